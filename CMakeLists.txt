@@ -10,6 +10,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Files with kernels add 
 project(oth_cuda VERSION 0.1.0 DESCRIPTION "Frequency-domain Maxwell solver" LANGUAGES C CXX)
 
 option(OTH_CUDA "Build the GPU code if nvcc is found" ON)
+option(OTH_ALL_GPUS "Build machine code for every generation of GPU" OFF)
 option(OTH_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(OTH_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(OTH_WARNINGS_AS_ERRORS "Stop at a compiler warning" OFF)
@@ -41,6 +42,13 @@ target_link_libraries(oth PUBLIC OpenMP::OpenMP_CXX spdlog::spdlog)
 # A folder may use those before it, and finds the packages that it alone needs.
 foreach(folder blas operators solver deck model results app)
   include(${folder}/sources.cmake)
+endforeach()
+
+# MPI libraries keep memory until the process ends, in plug-ins that a suppression cannot name once unloaded.
+foreach(mpi MPI::MPI_C MPI::MPI_CXX)
+  if(TARGET ${mpi} AND CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")
+    target_sources(${mpi} INTERFACE ${PROJECT_SOURCE_DIR}/cmake/no_leak_check.cpp)
+  endif()
 endforeach()
 
 if(OTH_TESTS)

@@ -1,4 +1,25 @@
 # Sets OTH_WITH_CUDA, and enables the language when nvcc is there.
+
+# Every generation from Volta to Blackwell that this nvcc knows. A card with no machine code of its own compiles
+# the nearest PTX when it first runs, so a build for one's own use spares itself all but A100's and H100's.
+function(oth_gpu_architectures result)
+  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-arch OUTPUT_VARIABLE known COMMAND_ERROR_IS_FATAL ANY)
+  if(OTH_ALL_GPUS)
+    set(chosen)
+    foreach(architecture 70 75 80 90 100 120)
+      if(known MATCHES "compute_${architecture}\n")
+        list(APPEND chosen ${architecture}-real)
+        set(newest ${architecture})
+      endif()
+    endforeach()
+    set(${result} ${chosen} ${newest}-virtual PARENT_SCOPE)
+  elseif(known MATCHES "compute_70\n")
+    set(${result} 70-virtual 80-real 90 PARENT_SCOPE)
+  else()
+    set(${result} 75-virtual 80-real 90 PARENT_SCOPE)
+  endif()
+endfunction()
+
 set(OTH_WITH_CUDA OFF)
 if(OTH_CUDA)
   include(CheckLanguage)
@@ -7,8 +28,8 @@ endif()
 if(OTH_CUDA AND CMAKE_CUDA_COMPILER)
   set(OTH_WITH_CUDA ON)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    # Machine code for A100 and H100; other cards compile the nearest PTX when they first run.
-    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90 CACHE STRING "GPU architectures to build for")
+    oth_gpu_architectures(architectures)
+    set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "GPU architectures to build for")
   endif()
   enable_language(CUDA)
   find_package(CUDAToolkit 12 REQUIRED)

@@ -8,7 +8,7 @@ function(oth_sources)
   target_sources(oth PRIVATE ${arg_UNPARSED_ARGUMENTS} ${arg_KERNELS})
   if(arg_KERNELS)
     set_source_files_properties(${arg_KERNELS} PROPERTIES
-      COMPILE_OPTIONS "-O3;-ffp-contract=fast;-fno-math-errno;-fno-trapping-math")
+      COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug>>:-O3>;-ffp-contract=fast;-fno-math-errno;-fno-trapping-math")
   endif()
   if(OTH_WITH_CUDA)
     target_sources(oth PRIVATE ${arg_CUDA})
