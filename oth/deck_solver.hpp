@@ -1,0 +1,38 @@
+#pragma once
+
+#include <stdexcept>
+
+#include "blas/errors.hpp"
+#include "deck/deck.hpp"
+#include "model/model.hpp"
+#include "results/results.hpp"
+
+namespace oth {
+
+class NotConverged : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Solves a deck at any frequency, and writes no file. Throws deck::DeckError for a bad model and
+/// ResourceError for a lack of memory.
+class DeckSolver {
+ public:
+  /// Meshes the deck. One with a study is refused: `deck::read_deck` gives its cases one by one.
+  DeckSolver(deck::Description description, const Device& device);
+
+  const Model& model() const { return model_; }
+  /// Those that the deck asks for, in Hz and rising.
+  std::vector<double> frequencies() const { return model_.description().all_frequencies(); }
+  /// About the deck and its mesh. Each result has its own.
+  std::vector<std::string> warnings() const;
+
+  /// Solves for every source. Throws NotConverged if one misses the deck's tolerance.
+  FrequencyResults solve(double hz) const;
+
+ private:
+  Model model_;
+  Device device_;
+};
+
+}  // namespace oth

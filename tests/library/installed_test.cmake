@@ -1,0 +1,26 @@
+# Installs BUILD under WORK, and uses only what was installed.
+function(run)
+  execute_process(COMMAND ${ARGN} WORKING_DIRECTORY ${WORK} COMMAND_ERROR_IS_FATAL ANY)
+endfunction()
+
+file(REMOVE_RECURSE ${WORK})
+file(MAKE_DIRECTORY ${WORK})
+set(prefix "${WORK}/a prefix")
+run(${CMAKE_COMMAND} --install ${BUILD} --prefix ${prefix} OUTPUT_QUIET)
+
+file(GLOB included RELATIVE ${prefix}/include ${prefix}/include/*)
+if(NOT included STREQUAL "oth")
+  message(FATAL_ERROR "include/ should hold oth/ alone, and holds: ${included}")
+endif()
+run(${prefix}/bin/oth_cuda -check ${prefix}/share/oth_cuda/inputs/horn.yaml)
+
+set(settings CMAKE_CXX_COMPILER CMAKE_CXX_FLAGS CMAKE_GENERATOR CMAKE_PREFIX_PATH)
+load_cache(${BUILD} READ_WITH_PREFIX built_ ${settings})
+foreach(setting ${settings})
+  file(APPEND ${WORK}/settings.cmake "set(${setting} [[${built_${setting}}]] CACHE STRING \"\")\n")
+endforeach()
+run(${CMAKE_COMMAND} -C settings.cmake -S ${prefix}/share/oth_cuda/examples -B build -Doth_ROOT=${prefix})
+run(${CMAKE_COMMAND} --build build --parallel 1)
+run(${WORK}/build/solve_deck)
+run(${WORK}/build/own_operator)
+file(REMOVE_RECURSE ${WORK})

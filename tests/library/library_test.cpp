@@ -1,0 +1,52 @@
+#include "oth/deck_solver.hpp"
+#include "oth/linear_solver.hpp"
+#include "tests/support/device_test.hpp"
+
+namespace oth::test {
+namespace {
+
+using Library = DeviceTest;
+
+/// diag(1 + j, 2 + j, ...), which takes as many iterations as it has rows.
+class Diagonal : public LinearOperator {
+ public:
+  void apply(const Vector& in, Vector& out) const override {
+    std::vector<Complex> values = in.to_host();
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] *= Complex(i + 1.0, 1);
+    out.upload(values);
+  }
+  const LinearOperator& transposed() const override { return *this; }
+};
+
+TEST_P(Library, ALinearSolveSaysHowItEnded) {
+  const Vector b(device, std::vector<Complex>(9, 1));
+  Vector x = b.like();
+  const LinearResult capped = solve(Diagonal(), b, x, {.max_iterations = 2});
+  EXPECT_EQ(capped.status, SolveStatus::iteration_limit);
+  EXPECT_EQ(capped.iterations, 2);
+
+  EXPECT_TRUE(solve(Diagonal(), b, x).converged());
+  EXPECT_LT(magnitude(x.read(2) - Complex(0.3, -0.1)), 1e-8);
+  EXPECT_EQ(solve(Diagonal(), b, x).iterations, 0);
+  EXPECT_FALSE(solve(Diagonal(), b, x, {.tolerance = -1, .max_iterations = 50}).converged());
+
+  EXPECT_TRUE(solve(Diagonal(), b.like(), x).converged());
+  EXPECT_EQ(norm(x), 0);
+  const Vector bad(device, std::vector<Complex>(9, std::nan("")));
+  EXPECT_EQ(solve(Diagonal(), bad, x).status, SolveStatus::not_finite);
+}
+
+TEST_P(Library, ADeckThatIsNotSolvedGivesNoResult) {
+  const std::string path = OTH_SOURCE_DIR "/inputs/dipole.yaml";
+  const DeckSolver capped(deck::read_deck(path, {"solver={preconditioner: none, max_iterations: 2}"}),
+                          device);
+  EXPECT_THROW(capped.solve(2e9), NotConverged);
+  EXPECT_THROW(capped.solve(0), std::invalid_argument);
+  EXPECT_THROW(DeckSolver(deck::read_deck(OTH_SOURCE_DIR "/inputs/metasurface.yaml"), device),
+               deck::DeckError);
+}
+
+OTH_ON_EACH_DEVICE(Library);
+
+}  // namespace
+}  // namespace oth::test
