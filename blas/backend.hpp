@@ -38,6 +38,8 @@ class Backend {
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
   /// Device memory for one reduction's result on its way to the host.
   virtual void* result_slot() = 0;
+  /// Host memory that copies reach at full speed. It is the same block until a call asks for more.
+  virtual void* staging(std::size_t bytes) = 0;
   virtual void synchronize() = 0;
   virtual void start_timer() = 0;
   /// Waits for the work queued since `start_timer`, and returns its duration in seconds.

@@ -34,6 +34,21 @@ Device Device::gpu([[maybe_unused]] int ordinal) {
 
 Backend& Device::backend() const { return *state_->backend; }
 
+Device Device::among(Ranks ranks) const {
+  Device handle = *this;
+  handle.ranks_ = std::move(ranks);
+  return handle;
+}
+
+void Device::sum_over_ranks(void* values, int count) const {
+  const TraceRange range("sum over ranks");
+  const std::size_t bytes = count * sizeof(double);
+  std::vector<double> host(count);
+  backend().copy(host.data(), values, bytes);
+  ranks_.sum(std::span(host));
+  backend().copy(values, host.data(), bytes);
+}
+
 void* Device::allocate(std::size_t bytes) const {
   if (bytes == 0) return nullptr;
   void* memory = backend().allocate(bytes);

@@ -6,6 +6,7 @@
 
 #include "blas/backend.hpp"
 #include "blas/profile.hpp"
+#include "blas/ranks.hpp"
 
 namespace oth {
 
@@ -22,7 +23,14 @@ class Device {
   Rates rates() const { return backend().rates(); }
   Backend& backend() const;
   void synchronize() const { backend().synchronize(); }
-  friend bool operator==(const Device&, const Device&) = default;
+  friend bool operator==(const Device& a, const Device& b) { return a.state_ == b.state_; }
+
+  /// A handle whose reductions are collective, and add up over these ranks. Buffers keep their handle.
+  Device among(Ranks ranks) const;
+  Device alone() const { return among({}); }
+  const Ranks& ranks() const { return ranks_; }
+  /// Collective. Adds up over the ranks some doubles in device memory.
+  void sum_over_ranks(void* values, int count) const;
 
   /// Throws OutOfMemory, naming the bytes needed and free.
   void* allocate(std::size_t bytes) const;
@@ -51,6 +59,7 @@ class Device {
   void end_timing(const char* name, double bytes, double flops) const;
 
   std::shared_ptr<State> state_;
+  Ranks ranks_;
 };
 
 /// Threads for CPU kernels and host set-up. The default is those granted to the process.

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <fstream>
 #include <limits>
+#include <vector>
 
 #include "blas/backend.hpp"
 #include "blas/device.hpp"
@@ -70,12 +71,17 @@ class HostBackend final : public Backend {
   }
 
   void* result_slot() override { return result_.data(); }
+  void* staging(std::size_t bytes) override {
+    staging_.resize(std::max(bytes, staging_.size()));
+    return staging_.data();
+  }
   void synchronize() override {}
   void start_timer() override { timer_ = {}; }
   double stop_timer() override { return timer_.seconds(); }
 
  private:
   alignas(cache_line) std::array<char, result_bytes> result_{};
+  std::vector<char> staging_;
   Stopwatch timer_;
 };
 

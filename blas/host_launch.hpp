@@ -130,12 +130,12 @@ void run(const Lattice& lattice, Kernel kernel, Sum* sum) {
   // Rows are walked in strips along z, so that a stencil finds the plane below still in the cache.
   constexpr int strip = 16;
   const int ny = lattice.extent[1];
-  const int nz = lattice.extent[2];
+  const int nz = lattice.planes();
   const auto task = [&](Index i) {
     const int first = static_cast<int>(i / nz) * strip;
     Partial<Sum> total{};
     for (int y = first; y < std::min(first + strip, ny); ++y) {
-      add_to(total, run_row<Sum>(kernel, lattice, y, static_cast<int>(i % nz)));
+      add_to(total, run_row<Sum>(kernel, lattice, y, lattice.first_plane + static_cast<int>(i % nz)));
     }
     return total;
   };

@@ -12,8 +12,12 @@ using Point3 = std::array<int, 3>;
 struct Lattice {
   Point3 extent{};
   Index plane_stride = 0;
+  /// The planes below this one are left out.
+  int first_plane = 0;
 
-  OTH_HD Index sites() const { return Index{extent[0]} * extent[1] * extent[2]; }
+  OTH_HD int planes() const { return extent[2] - first_plane; }
+  OTH_HD Index sites() const { return Index{extent[0]} * extent[1] * planes(); }
+  Lattice between(int low, int high) const { return {{extent[0], extent[1], high}, plane_stride, low}; }
 };
 
 /// A count of points that each loop over `length` elements, which a kernel's `bytes` then refers to.

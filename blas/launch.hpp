@@ -49,10 +49,12 @@ void for_each(const Device& device, const Range& range, const Kernel& kernel) {
   detail::launch(device, range, kernel, static_cast<void*>(nullptr));
 }
 
-/// Adds up what the kernel returns, in a fixed order, into device memory. Every reduction ends here.
+/// Adds up what the kernel returns, in a fixed order and over the device's ranks, into device memory. Every
+/// reduction ends here.
 template <class Range, class Kernel, class Sum>
 void reduce(const Device& device, const Range& range, const Kernel& kernel, Sum* device_sum) {
   detail::launch(device, range, kernel, device_sum);
+  if (device.ranks().several()) device.sum_over_ranks(device_sum, terms_in<Sum>);
 }
 
 /// As `reduce`, and waits for the result.

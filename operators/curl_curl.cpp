@@ -18,7 +18,7 @@ struct RowTables {
   Curl curl;
 
   RowTables(const Device& device, const System& system, const Grid& grid)
-      : differences(device, grid),
+      : differences(device, grid, system.map->slabs()),
         mass(device, system.table.permittivity),
         inverse_permeability(device, system.table.inverse_permeability),
         curl{differences.views(), grid.layout().component_stride()} {
@@ -46,7 +46,12 @@ class CurlCurl : public LinearOperator {
   friend Derived;
 
   CurlCurl(const Device& device, const System& system, const Grid& grid)
-      : device_(device), system_(system), grid_(grid), layout_(grid.layout()), ids_(system.map->on(device)) {}
+      : device_(device.alone()),
+        system_(system),
+        grid_(grid),
+        layout_(system.map->layout()),
+        ids_(system.map->on(device)),
+        part_sums_(device_, 3) {}
 
   template <bool projected>
   void multiply(const Vector& in, Vector& out, const Projection& onto) const {
@@ -54,14 +59,36 @@ class CurlCurl : public LinearOperator {
     if (in.size() != layout_.size() || in.margin() < layout_.plane_stride() || in.device() != device_) {
       throw std::invalid_argument("the vector is not a field of this operator's grid and device");
     }
-    exchange_ghost_planes(grid_, in);
+    const Slabs& slabs = system_.map->slabs();
+    const Lattice all = layout_.lattice();
+    if (!slabs.ranks().several()) {
+      slabs.exchange_ghosts(in);
+      return multiply_planes<projected>(all, in, out, onto, onto.result);
+    }
+    // The inner planes are worked on while the neighbours' planes travel.
+    const int top = all.planes() - 1;
+    DotAndNorm* const sums = part_sums_.data();
+    Exchange ghosts = slabs.ghost_exchange(device_, in.data());
+    ghosts.start();
+    multiply_planes<projected>(all.between(1, top), in, out, onto, sums);
+    ghosts.finish();
+    multiply_planes<projected>(all.between(0, 1), in, out, onto, sums + 1);
+    multiply_planes<projected>(all.between(top, top + 1), in, out, onto, sums + 2);
+    if constexpr (projected) {
+      reduce(device_.among(slabs.ranks()), part_sums_.size(), kernels::AddParts{sums}, onto.result);
+    }
+  }
+
+  template <bool projected>
+  void multiply_planes(const Lattice& planes, const Vector& in, Vector& out, const Projection& onto,
+                       [[maybe_unused]] DotAndNorm* sum) const {
     static_cast<const Derived&>(*this).with_rows([&]<class Rows>(const Rows& rows) {
       const kernels::Product<Rows, projected> kernel{
           rows, layout_.component_stride(), ids_.edges, in.data(), out.data(), onto};
       if constexpr (projected) {
-        reduce(device_, layout_.lattice(), kernel, onto.result);
+        reduce(device_, planes, kernel, sum);
       } else {
-        for_each(device_, layout_.lattice(), kernel);
+        for_each(device_, planes, kernel);
       }
     });
   }
@@ -71,6 +98,7 @@ class CurlCurl : public LinearOperator {
   Grid grid_;
   FieldLayout layout_;
   MaterialIds ids_;
+  mutable Buffer<DotAndNorm> part_sums_;
   mutable std::unique_ptr<LinearOperator> transposed_;
 };
 
@@ -109,11 +137,13 @@ class Stored final : public CurlCurl<Stored> {
   template <class Use>
   void with_rows(const Use& use) const {
     const Complex3 phases{grid_.axes[0].phase, grid_.axes[1].phase, grid_.axes[2].phase};
-    if (phases == Complex3{1, 1, 1}) {
-      return use(
-          kernels::StoredRows<false>{matrix(), layout_.component_stride(), layout_.box.extent(), phases});
-    }
-    use(kernels::StoredRows<true>{matrix(), layout_.component_stride(), layout_.box.extent(), phases});
+    if (phases == Complex3{1, 1, 1})
+      return use(kernels::StoredRows<false>{matrix(), layout_.component_stride(), {}, {}, phases});
+    Point3 first{};
+    Point3 end = grid_.layout().box.extent();
+    first[2] -= layout_.box.low[2];
+    end[2] -= layout_.box.low[2];
+    use(kernels::StoredRows<true>{matrix(), layout_.component_stride(), first, end, phases});
   }
 
  private:
@@ -131,10 +161,8 @@ class Stored final : public CurlCurl<Stored> {
     for_each(device_, layout_.lattice(),
              kernels::AssembleMatrix{tables.curl, ids_, tables.mass.data(),
                                      tables.inverse_permeability.data(), matrix()});
-    if (!grid_.axes[2].mesh.periodic()) return;
     for (int field = 0; field < MatrixCoefficients::fields; ++field) {
-      Complex* ghost = coefficients_->data() + field * field_stride();
-      device_.backend().copy(ghost, ghost + layout_.size(), layout_.plane_stride() * sizeof(Complex));
+      system_.map->slabs().exchange_lower_ghost(device_, matrix().values + field * field_stride());
     }
   }
 
@@ -159,9 +187,5 @@ std::unique_ptr<LinearOperator> make_stored_operator(const Device& device, const
 
 double clear_fixed_edges(const MaterialMap& map, Vector& field) { return keep_edges(map, false, field); }
 double clear_free_edges(const MaterialMap& map, Vector& field) { return keep_edges(map, true, field); }
-
-void exchange_ghost_planes(const Grid& grid, const Vector& field) {
-  if (grid.axes[2].mesh.periodic()) wrap_ghost_planes(grid.layout(), field);
-}
 
 }  // namespace oth

@@ -7,7 +7,7 @@
 
 namespace oth {
 
-/// A = C^T (1/mu) C - k^2 eps, on fields from `FieldLayout::allocate`. Rows of fixed edges give zero. Their
+/// A = C^T (1/mu) C - k^2 eps, on fields from `Slabs::allocate`. Rows of fixed edges give zero. Their
 /// columns are kept, so a value held on metal drives its neighbours.
 ///
 /// The system must outlive the operator. The first computes its coefficients; the second stores them.
@@ -18,8 +18,5 @@ std::unique_ptr<LinearOperator> make_stored_operator(const Device& device, const
 double clear_fixed_edges(const MaterialMap& map, Vector& field);
 /// Zeroes a field on the free edges, and returns its norm.
 double clear_free_edges(const MaterialMap& map, Vector& field);
-
-/// Brings a field's ghost planes up to date. Stencils need this before they read it.
-void exchange_ghost_planes(const Grid& grid, const Vector& field);
 
 }  // namespace oth

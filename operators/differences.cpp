@@ -18,7 +18,9 @@ Difference make_difference(const Axis& axis) {
   return difference;
 }
 
-Differences::Differences(const Device& device, const Grid& grid, const Box& box) {
+Differences::Differences(const Device& device, const Grid& grid, const Slabs& slabs) {
+  const Box& box = slabs.whole();
+  const Box slab = slabs.layout().box;
   std::vector<Complex> packed;
   std::array<std::array<Index, 3>, 3> starts{};
   for (int axis = 0; axis < 3; ++axis) {
@@ -30,7 +32,7 @@ Differences::Differences(const Device& device, const Grid& grid, const Box& box)
     int table = 0;
     for (const std::vector<Complex>* entries : {&difference.here, &difference.ahead, &difference.behind}) {
       packed.push_back((*entries)[high - 1]);
-      starts[axis][table++] = std::ssize(packed);
+      starts[axis][table++] = std::ssize(packed) + slab.low[axis] - low;
       packed.insert(packed.end(), entries->begin() + low, entries->begin() + high);
     }
   }

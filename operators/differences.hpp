@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "operators/grid.hpp"
+#include "operators/slabs.hpp"
 
 namespace oth {
 
@@ -26,12 +27,11 @@ struct DifferenceView {
   const Complex* behind;
 };
 
-/// The three differences of a grid, on a device, indexed from the corner of `box`.
+/// The three differences of a grid, on a device, indexed from the corner of this rank's slab.
 class Differences {
  public:
-  /// Fields are taken to be zero outside the box.
-  Differences(const Device& device, const Grid& grid, const Box& box);
-  Differences(const Device& device, const Grid& grid) : Differences(device, grid, grid.layout().box) {}
+  /// Fields are taken to be zero outside the slabs' whole box.
+  Differences(const Device& device, const Grid& grid, const Slabs& slabs);
 
   const std::array<DifferenceView, 3>& views() const { return views_; }
 

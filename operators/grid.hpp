@@ -60,6 +60,7 @@ Axis make_axis(const AxisMesh& mesh, std::array<Complex, 2> wavenumbers, Complex
 struct Grid {
   std::array<Axis, 3> axes;
 
+  /// Of the whole grid. This rank's slab is that of the MaterialMap.
   FieldLayout layout() const;
   /// False under a Floquet phase other than 1 or -1.
   bool symmetric() const;

@@ -140,14 +140,14 @@ void run_on_host(const Lattice& lattice, const Product<ComputedRows<Weigh>, proj
   constexpr int column = 16;
   const int ny = lattice.extent[1];
   const int nz = lattice.extent[2];
-  const int columns = (nz + column - 1) / column;
+  const int columns = (lattice.planes() + column - 1) / column;
   const int plane = static_cast<int>(lattice.plane_stride);
   const auto task = [&](Index i) {
     // Two planes of faces, used in turn. Only the strip's rows are touched.
     thread_local std::vector<Complex> faces;
     faces.resize(std::max<std::size_t>(faces.size(), 2 * lattice.plane_stride));
     const int first_y = static_cast<int>(i / columns) * strip;
-    const int first_z = static_cast<int>(i % columns) * column;
+    const int first_z = lattice.first_plane + static_cast<int>(i % columns) * column;
     Terms<DotAndNorm> total{};
     for (int z = first_z - 1; z < std::min(first_z + column, nz); ++z) {
       const bool upper = z % 2 != 0;

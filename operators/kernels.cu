@@ -15,6 +15,7 @@ template struct Launcher<Product<StoredRows<false>, true>>;
 template struct Launcher<Product<StoredRows<true>, false>>;
 template struct Launcher<Product<StoredRows<true>, true>>;
 template struct Launcher<AssembleMatrix>;
+template struct Launcher<AddParts>;
 template struct Launcher<KeepEdges>;
 template struct Launcher<FactorColumns>;
 template struct Launcher<FillModalPlane>;

@@ -68,14 +68,4 @@ struct FieldLayout {
   }
 };
 
-/// Fills the ghost planes from the opposite end of a field that is periodic along z.
-template <class T>
-void wrap_ghost_planes(const FieldLayout& layout, const Buffer<T>& field) {
-  T* const first = const_cast<T*>(field.data());  // Ghosts are a cache of the field, not part of its value.
-  const Index plane = layout.plane_stride();
-  Backend& backend = field.device().backend();
-  backend.copy(first - plane, first + layout.size() - plane, plane * sizeof(T));
-  backend.copy(first + layout.size(), first, plane * sizeof(T));
-}
-
 }  // namespace oth

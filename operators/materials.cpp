@@ -1,17 +1,25 @@
 #include "operators/materials.hpp"
 
+#include <stdexcept>
+
 namespace oth {
 
-MaterialMap::MaterialMap(const std::array<AxisMesh, 3>& meshes, bool magnetic)
-    : meshes_(meshes), layout_(layout_of(meshes)), edges_(layout_.allocate<MaterialId>(Device::cpu())) {
+MaterialMap::MaterialMap(const std::array<AxisMesh, 3>& meshes, bool magnetic, const Ranks& ranks)
+    : meshes_(meshes), slabs_(ranks, layout_of(meshes).box, meshes[2].periodic()), layout_(slabs_.layout()) {
+  if (ranks.count() > most_slabs({slabs_.whole()})) {
+    throw std::invalid_argument("the grid has too few planes for " + std::to_string(ranks.count()) +
+                                " slabs");
+  }
+  edges_ = slabs_.allocate<MaterialId>(Device::cpu());
   if (magnetic) faces_ = edges_.like();
 }
 
 void MaterialMap::close_boundaries() {
   const auto fix_plane = [&](int component, int axis, int position) {
-    Box plane = layout_.box;
+    Box plane = slabs_.whole();
     plane.low[axis] = position;
     plane.high[axis] = position + 1;
+    plane = slabs_.share_of(plane);
     for (int z = plane.low[2]; z < plane.high[2]; ++z) {
       for (int y = plane.low[1]; y < plane.high[1]; ++y) {
         std::fill_n(edges() + layout_.index(component, {plane.low[0], y, z}), plane.size(0), fixed_edge);
@@ -28,10 +36,8 @@ void MaterialMap::close_boundaries() {
       fix_plane((axis + 2) % 3, axis, end * mesh.cells());
     }
   }
-  if (meshes_[2].periodic()) {
-    wrap_ghost_planes(layout_, edges_);
-    if (magnetic()) wrap_ghost_planes(layout_, faces_);
-  }
+  slabs_.exchange_ghosts(edges_);
+  if (magnetic()) slabs_.exchange_ghosts(faces_);
   gpu_edges_ = {};
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "operators/grid.hpp"
+#include "operators/slabs.hpp"
 
 namespace oth {
 
@@ -19,12 +20,16 @@ struct MaterialIds {
   const MaterialId* faces;
 };
 
-/// Which material each edge and face has, for all frequencies. It is filled on the host.
+/// Which material each edge and face of this rank's slab has, for all frequencies. It is filled on the host.
+/// An id means the same on every rank.
 class MaterialMap {
  public:
-  /// All ids start as 0. Faces have ids only if `magnetic`.
-  MaterialMap(const std::array<AxisMesh, 3>& meshes, bool magnetic);
+  /// All ids start as 0. Faces have ids only if `magnetic`. Throws std::invalid_argument if there are more
+  /// ranks than `most_slabs`.
+  MaterialMap(const std::array<AxisMesh, 3>& meshes, bool magnetic, const Ranks& ranks = {});
 
+  const Slabs& slabs() const { return slabs_; }
+  /// Of this rank's slab.
   const FieldLayout& layout() const { return layout_; }
   bool magnetic() const { return !faces_.empty(); }
   MaterialId* edges() { return edges_.data(); }
@@ -32,7 +37,8 @@ class MaterialMap {
   const MaterialId* edges() const { return edges_.data(); }
   const MaterialId* faces() const { return faces_.data(); }
 
-  /// Call once when filled: fixes the edges in walls and past the last cell, and fills the ghost planes.
+  /// Collective; call once when filled. Fixes the edges in walls and past the last cell, and fills the ghost
+  /// planes.
   void close_boundaries();
 
   /// The ids in the device's memory. A GPU's copy is made on first use and kept.
@@ -40,12 +46,16 @@ class MaterialMap {
 
  private:
   std::array<AxisMesh, 3> meshes_;
+  Slabs slabs_;
   FieldLayout layout_;
   Buffer<MaterialId> edges_;
   Buffer<MaterialId> faces_;
   mutable Buffer<MaterialId> gpu_edges_;
   mutable Buffer<MaterialId> gpu_faces_;
 };
+
+/// Each slab of a grid needs two planes.
+inline int most_slabs(const FieldLayout& whole) { return std::max(whole.box.size(2) / 2, 1); }
 
 /// What the ids mean at one frequency. Edge ids and face ids are numbered apart.
 struct MaterialTable {

@@ -53,7 +53,8 @@ struct StoredRows {
   using M = MatrixCoefficients;
   M matrix;
   int component_stride;
-  Point3 extent;
+  /// Where the grid starts and ends, counted from the corner of the slab.
+  Point3 first, end;
   Complex3 phases;
 
   OTH_HD Complex3 operator()(const Site& site, const std::array<MaterialId, 3>& /*ids*/,
@@ -82,7 +83,7 @@ struct StoredRows {
     const Complex* along = in + site.index + c * component_stride;
     const Complex* across = in + site.index + t * component_stride;
     const auto ahead = [&](int axis, Complex value) {
-      return phased && site.at[axis] + 1 == extent[axis] ? value * phases[axis] : value;
+      return phased && site.at[axis] + 1 == end[axis] ? value * phases[axis] : value;
     };
     Complex front = matrix(parallel, own) * ahead(t, along[site.next[t]]);
     front = multiply_add(matrix(crossing[0], own), across[0], front);
@@ -90,7 +91,7 @@ struct StoredRows {
     Complex back = matrix(parallel, behind) * along[site.previous[t]];
     back = multiply_add(matrix(crossing[2], behind), across[site.previous[t]], back);
     back = multiply_add(matrix(crossing[3], behind), ahead(c, across[site.previous[t] + site.next[c]]), back);
-    return front + (phased && site.at[t] == 0 ? back * conj(phases[t]) : back);
+    return front + (phased && site.at[t] == first[t] ? back * conj(phases[t]) : back);
   }
 };
 
@@ -186,6 +187,13 @@ struct Product {
     const StoredField partner{onto.partner};
     return {partner(x), partner(y), partner(z)};
   }
+};
+
+struct AddParts {
+  static constexpr const char* name = "AddParts";
+  static constexpr int bytes = sizeof(DotAndNorm);
+  const DotAndNorm* parts;
+  OTH_HD DotAndNorm operator()(Index i) const { return parts[i]; }
 };
 
 /// Clears the fixed edges, or the free ones, and sums the squares of what is left.

@@ -22,12 +22,13 @@ class Excitation {
 class FieldSolver {
  public:
   /// Does the set-up that needs no device, so it can run while a GPU starts. `system` must outlive it.
+  /// This and `solve` are collective over the ranks of the system's slabs.
   FieldSolver(const System& system, const SolverOptions& options);
   ~FieldSolver();
   FieldSolver(FieldSolver&&) noexcept;
   FieldSolver& operator=(FieldSolver&&) noexcept;
 
-  /// `u` comes from `FieldLayout::allocate`, on the same device in every call, and holds the initial guess.
+  /// `u` comes from `Slabs::allocate`, on the same device in every call, and holds the initial guess.
   /// It returns the field reached, with the fixed edges' values and its ghost planes in place.
   SolveReport solve(const Excitation& excitation, Vector& u, const SolveObserver& observer = {});
 

@@ -19,7 +19,7 @@ class ReducedSystem {
         bodies_{structure.layout, structure.edges.data(), structure.coefficients.data(),
                 static_cast<Role>(role::dielectric |
                                   (terms.dense == role::exposed ? role::exposed : role::conductor))},
-        differences_(device(), basis.grid(), structure.layout.box),
+        differences_(device(), basis.grid(), Slabs({}, structure.layout.box)),
         curl_{differences_.views(), structure.layout.component_stride()},
         mass_(device(), plane_masses()),
         unused_sum_(device(), 1),

@@ -77,6 +77,7 @@ CudaBackend::~CudaBackend() {
   cudaSetDevice(ordinal_);
   if (cublas_ != nullptr) cublasDestroy(cublas_);
   if (cusolver_ != nullptr) cusolverDnDestroy(cusolver_);
+  cudaFreeHost(staging_);
   cudaFree(scratch_);
   cudaFree(result_);
   cudaEventDestroy(start_);
@@ -123,6 +124,17 @@ void CudaBackend::zero(void* memory, std::size_t bytes) {
 void CudaBackend::copy(void* to, const void* from, std::size_t bytes) {
   activate();
   check(cudaMemcpy(to, from, bytes, cudaMemcpyDefault), "copying");
+}
+
+void* CudaBackend::staging(std::size_t bytes) {
+  if (bytes > staging_bytes_) {
+    activate();
+    cudaFreeHost(std::exchange(staging_, nullptr));
+    staging_bytes_ = 0;
+    check(cudaMallocHost(&staging_, bytes), "allocating pinned host memory");
+    staging_bytes_ = bytes;
+  }
+  return staging_;
 }
 
 void CudaBackend::synchronize() {

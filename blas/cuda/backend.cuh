@@ -28,6 +28,7 @@ class CudaBackend final : public Backend {
   void zero(void* memory, std::size_t bytes) override;
   void copy(void* to, const void* from, std::size_t bytes) override;
   void* result_slot() override { return result_; }
+  void* staging(std::size_t bytes) override;
   void synchronize() override;
   void start_timer() override;
   double stop_timer() override;
@@ -52,6 +53,8 @@ class CudaBackend final : public Backend {
   void* result_ = nullptr;
   void* scratch_ = nullptr;
   std::size_t scratch_bytes_ = 0;
+  void* staging_ = nullptr;
+  std::size_t staging_bytes_ = 0;
   cublasHandle_t cublas_ = nullptr;
   cusolverDnHandle_t cusolver_ = nullptr;
 };

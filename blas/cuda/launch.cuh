@@ -66,7 +66,7 @@ __global__ void __launch_bounds__(warp_size* SiteTile<Kernel>::rows, SiteTile<Ke
   const int x = blockIdx.x * blockDim.x + threadIdx.x;
   const int y = blockIdx.y * blockDim.y + threadIdx.y;
   if (x < lattice.extent[0] && y < lattice.extent[1]) {
-    const int first = blockIdx.z * planes;
+    const int first = lattice.first_plane + blockIdx.z * planes;
     const int last = min(lattice.extent[2], first + planes);
     if constexpr (Climbs<Kernel>) {
       Site site = make_site(lattice, x, y, first);
@@ -122,8 +122,9 @@ void Launcher<Kernel>::run(const Device& device, const Lattice& lattice, const K
     using Sum = std::invoke_result_t<const Body&, Site>;
     CudaBackend& backend = activate(device);
     const dim3 tile(warp_size, SiteTile<Kernel>::rows);
-    const auto tiles = [&](int axis, int size) { return std::max(1, divide_up(lattice.extent[axis], size)); };
-    const Index tiles_in_all = Index{tiles(0, tile.x)} * tiles(1, tile.y) * lattice.extent[2];
+    const Point3 extent{lattice.extent[0], lattice.extent[1], lattice.planes()};
+    const auto tiles = [&](int axis, int size) { return std::max(1, divide_up(extent[axis], size)); };
+    const Index tiles_in_all = Index{tiles(0, tile.x)} * tiles(1, tile.y) * extent[2];
     const Index wanted_blocks = 12 * backend.properties().multiProcessorCount;
     const int most_planes =
         static_cast<int>(std::clamp<Index>(tiles_in_all / wanted_blocks, 1, SiteTile<Kernel>::most_planes));
