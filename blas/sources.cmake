@@ -1,6 +1,6 @@
 oth_sources(dense.cpp device.cpp exchange.cpp host_backend.cpp profile.cpp ranks.cpp tridiagonal.cpp zgemm.cpp
   KERNELS level1.cpp
-  CUDA cuda/backend.cu cuda/dense.cu cuda/kernels.cu cuda/zgemm.cu)
+  CUDA cuda/backend.cu cuda/dense.cu cuda/kernels.cu cuda/vendor_libraries.cpp cuda/zgemm.cu)
 
 find_package(Eigen3 REQUIRED NO_MODULE)
 set(BLA_VENDOR OpenBLAS)
@@ -10,5 +10,7 @@ find_path(LAPACKE_INCLUDE_DIR lapacke.h PATH_SUFFIXES openblas REQUIRED)
 target_include_directories(oth SYSTEM PRIVATE ${LAPACKE_INCLUDE_DIR})
 target_link_libraries(oth PRIVATE Eigen3::Eigen ${LAPACKE_LIBRARY} LAPACK::LAPACK)
 if(OTH_WITH_CUDA)
-  target_link_libraries(oth PRIVATE CUDA::cudart_static CUDA::cublas CUDA::cusolver)
+  target_link_libraries(oth PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
+  set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/cuda/vendor_libraries.cpp PROPERTIES
+    COMPILE_DEFINITIONS OTH_CUBLAS_DIR="$<TARGET_FILE_DIR:CUDA::cublas>")
 endif()

@@ -55,7 +55,7 @@ void check(cudaError_t status, const char* action) {
 
 void check(cublasStatus_t status, const char* action) {
   if (status == CUBLAS_STATUS_SUCCESS) return;
-  throw ResourceError(std::string("cuBLAS failed ") + action + ": " + cublasGetStatusString(status));
+  throw ResourceError(std::string("cuBLAS failed ") + action + ": " + vendor().blas_status_text(status));
 }
 
 void check(cusolverStatus_t status, const char* action) {
@@ -65,6 +65,7 @@ void check(cusolverStatus_t status, const char* action) {
 
 CudaBackend::CudaBackend(int ordinal) : ordinal_(ordinal) {
   require_gpu(ordinal);
+  vendor();  // A missing library is reported before any solve.
   activate();
   check(cudaGetDeviceProperties(&properties_, ordinal), "reading the GPU's properties");
   overlaps_launches_ = architecture_in_use(properties_) >= 90;
@@ -75,9 +76,9 @@ CudaBackend::CudaBackend(int ordinal) : ordinal_(ordinal) {
 
 CudaBackend::~CudaBackend() {
   cudaSetDevice(ordinal_);
-  if (cublas_ != nullptr) cublasDestroy(cublas_);
-  if (cusolver_ != nullptr) cusolverDnDestroy(cusolver_);
   cudaFreeHost(staging_);
+  if (cublas_ != nullptr) vendor().blas_destroy(cublas_);
+  if (cusolver_ != nullptr) vendor().solver_destroy(cusolver_);
   cudaFree(scratch_);
   cudaFree(result_);
   cudaEventDestroy(start_);
@@ -167,12 +168,12 @@ void* CudaBackend::reduction_scratch(std::size_t bytes) {
 }
 
 cublasHandle_t CudaBackend::cublas() {
-  if (cublas_ == nullptr) check(cublasCreate(&cublas_), "starting");
+  if (cublas_ == nullptr) check(vendor().blas_create(&cublas_), "starting");
   return cublas_;
 }
 
 cusolverDnHandle_t CudaBackend::cusolver() {
-  if (cusolver_ == nullptr) check(cusolverDnCreate(&cusolver_), "starting");
+  if (cusolver_ == nullptr) check(vendor().solver_create(&cusolver_), "starting");
   return cusolver_;
 }
 

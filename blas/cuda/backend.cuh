@@ -1,9 +1,8 @@
 #pragma once
 
-#include <cublas_v2.h>
 #include <cuda_runtime.h>
-#include <cusolverDn.h>
 
+#include "blas/cuda/vendor_libraries.hpp"
 #include "blas/device.hpp"
 
 namespace oth::cuda {

@@ -7,21 +7,21 @@ bool factor_lu(Vector& matrix, int order, Buffer<int>& pivots) {
   const cusolverDnHandle_t handle = activate(matrix.device()).cusolver();
   auto* values = reinterpret_cast<cuDoubleComplex*>(matrix.data());
   int work_size = 0;
-  check(cusolverDnZgetrf_bufferSize(handle, order, order, values, order, &work_size),
+  check(vendor().zgetrf_work_size(handle, order, order, values, order, &work_size),
         "sizing an LU factorisation");
   Vector work = Vector::uninitialised(matrix.device(), work_size);
-  check(cusolverDnZgetrf(handle, order, order, values, order, reinterpret_cast<cuDoubleComplex*>(work.data()),
-                         pivots.data(), pivots.data() + order),
+  check(vendor().zgetrf(handle, order, order, values, order, reinterpret_cast<cuDoubleComplex*>(work.data()),
+                        pivots.data(), pivots.data() + order),
         "in an LU factorisation");
   return pivots.read(order) == 0;
 }
 
 void solve_lu(const Vector& factors, int order, const Buffer<int>& pivots, Vector& x) {
   CudaBackend& backend = activate(factors.device());
-  check(cusolverDnZgetrs(backend.cusolver(), CUBLAS_OP_T, order, 1,
-                         reinterpret_cast<const cuDoubleComplex*>(factors.data()), order, pivots.data(),
-                         reinterpret_cast<cuDoubleComplex*>(x.data()), order,
-                         static_cast<int*>(backend.result_slot())),
+  check(vendor().zgetrs(backend.cusolver(), CUBLAS_OP_T, order, 1,
+                        reinterpret_cast<const cuDoubleComplex*>(factors.data()), order, pivots.data(),
+                        reinterpret_cast<cuDoubleComplex*>(x.data()), order,
+                        static_cast<int*>(backend.result_slot())),
         "in a triangular solve");
 }
 

@@ -272,10 +272,10 @@ void cublas_zgemm(cublasHandle_t handle, const MatrixProduct& p) {
   const cuDoubleComplex one{1, 0};
   const cuDoubleComplex zero{0, 0};
   const auto in = [](const Complex* data) { return reinterpret_cast<const cuDoubleComplex*>(data); };
-  check(cublasZgemmStridedBatched_64(
-            handle, CUBLAS_OP_N, CUBLAS_OP_N, p.columns, p.rows, p.depth, &one, in(p.b.data), p.b.row_stride,
-            p.b.batch_stride, in(p.a.data), p.a.row_stride, p.a.batch_stride, &zero,
-            reinterpret_cast<cuDoubleComplex*>(p.c.data), p.c.row_stride, p.c.batch_stride, p.batches),
+  check(vendor().zgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, p.columns, p.rows, p.depth, &one, in(p.b.data),
+                       p.b.row_stride, p.b.batch_stride, in(p.a.data), p.a.row_stride, p.a.batch_stride,
+                       &zero, reinterpret_cast<cuDoubleComplex*>(p.c.data), p.c.row_stride, p.c.batch_stride,
+                       p.batches),
         "in Zgemm");
 }
 
