@@ -19,6 +19,12 @@ struct Rates {
   }
 };
 
+/// The CPU's are the same at any thread count, which must not change the choice of method and with it the
+/// result. Cards made for graphics are slow in double precision.
+inline constexpr Rates cpu_rates{2e10, 8e10, 1e-6};
+inline constexpr Rates data_centre_gpu_rates{2.5e12, 3e13, 5e-6};
+inline constexpr Rates graphics_card_rates{7e11, 7e11, 5e-6};
+
 /// Memory and clock of one kind of processor. `Device` is the handle that other code uses.
 class Backend {
  public:
@@ -28,6 +34,7 @@ class Backend {
 
   virtual bool is_gpu() const = 0;
   virtual std::string name() const = 0;
+  virtual std::string identity() const = 0;
   virtual Rates rates() const = 0;
   virtual std::size_t free_bytes() const = 0;
   /// Null when the memory is exhausted.
@@ -48,5 +55,6 @@ class Backend {
 
 std::unique_ptr<Backend> make_host_backend();
 std::unique_ptr<Backend> make_cuda_backend(int ordinal);
+int count_cuda_devices();
 
 }  // namespace oth

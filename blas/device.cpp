@@ -4,6 +4,7 @@
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "blas/errors.hpp"
@@ -14,6 +15,7 @@ struct Device::State {
   std::unique_ptr<Backend> backend;
   std::size_t allocated = 0;
   std::size_t peak = 0;
+  std::size_t limit = std::numeric_limits<std::size_t>::max();
   bool profiling = false;
   KernelProfile profile;
 };
@@ -30,6 +32,11 @@ Device Device::gpu([[maybe_unused]] int ordinal) {
   } else {
     throw ResourceError("this program was built without CUDA (nvcc was not found or was switched off)");
   }
+}
+
+int Device::gpu_count() {
+  if constexpr (built_with_cuda) return count_cuda_devices();
+  return 0;
 }
 
 Backend& Device::backend() const { return *state_->backend; }
@@ -65,6 +72,12 @@ void Device::release(void* memory, std::size_t bytes) const noexcept {
   backend().release(memory);
   state_->allocated -= bytes;
 }
+
+std::size_t Device::free_bytes() const {
+  return std::min(backend().free_bytes(), state_->limit - std::min(state_->limit, state_->allocated));
+}
+
+void Device::limit_memory(std::size_t bytes) const { state_->limit = bytes; }
 
 std::size_t Device::peak_bytes() const { return state_->peak; }
 void Device::reset_peak() const { state_->peak = state_->allocated; }

@@ -17,9 +17,13 @@ class Device {
   static Device cpu();
   /// Starts the GPU, which takes some tenths of a second. Throws ResourceError with the reason if it cannot.
   static Device gpu(int ordinal = 0);
+  /// Those that this process can see; 0 without a driver.
+  static int gpu_count();
 
   bool is_gpu() const { return backend().is_gpu(); }
   std::string name() const { return backend().name(); }
+  /// Bytes that tell one GPU from all others, whatever its ordinal. Empty for the CPU.
+  std::string identity() const { return backend().identity(); }
   Rates rates() const { return backend().rates(); }
   Backend& backend() const;
   void synchronize() const { backend().synchronize(); }
@@ -35,7 +39,9 @@ class Device {
   /// Throws OutOfMemory, naming the bytes needed and free.
   void* allocate(std::size_t bytes) const;
   void release(void* memory, std::size_t bytes) const noexcept;
-  std::size_t free_bytes() const { return backend().free_bytes(); }
+  std::size_t free_bytes() const;
+  /// For a device that other processes plan with too: `free_bytes` then counts only this share of it.
+  void limit_memory(std::size_t bytes) const;
   /// The most that was allocated at one time since the start or `reset_peak`.
   std::size_t peak_bytes() const;
   void reset_peak() const;

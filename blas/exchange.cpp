@@ -16,7 +16,8 @@ void Exchange::deliver_own_messages() {
   for (const Message& send : sends_) {
     if (!own(send)) continue;
     receive = std::find_if(receive, receives_.end(), own);
-    device_.backend().copy(receive++->data, send.data, send.bytes);
+    if (receive->data != send.data) device_.backend().copy(receive->data, send.data, send.bytes);
+    ++receive;
   }
   std::erase_if(sends_, own);
   std::erase_if(receives_, own);

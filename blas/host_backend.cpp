@@ -1,16 +1,14 @@
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <cstring>
-#include <fstream>
-#include <limits>
 #include <vector>
 
 #include "blas/backend.hpp"
 #include "blas/device.hpp"
+#include "blas/host_memory.hpp"
 #include "blas/stopwatch.hpp"
 
 namespace oth {
@@ -33,18 +31,9 @@ class HostBackend final : public Backend {
   bool is_gpu() const override { return false; }
   std::string name() const override { return "CPU, " + std::to_string(cpu_threads()) + " threads"; }
 
-  /// The same at any thread count, which must not change the choice of method and with it the result.
-  Rates rates() const override { return {2e10, 8e10, 1e-6}; }
-
-  std::size_t free_bytes() const override {
-    std::ifstream table("/proc/meminfo");
-    std::size_t kibibytes = 0;
-    for (std::string key; table >> key >> kibibytes;) {
-      if (key == "MemAvailable:") return kibibytes * 1024;
-      table.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
-    }
-    return static_cast<std::size_t>(sysconf(_SC_AVPHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-  }
+  std::string identity() const override { return {}; }
+  Rates rates() const override { return cpu_rates; }
+  std::size_t free_bytes() const override { return free_host_bytes(); }
 
   void* allocate(std::size_t bytes) override {
     const bool large = bytes >= 2 * huge_page;

@@ -1,4 +1,4 @@
-oth_sources(dense.cpp device.cpp exchange.cpp host_backend.cpp profile.cpp ranks.cpp tridiagonal.cpp zgemm.cpp
+oth_sources(dense.cpp device.cpp exchange.cpp host_backend.cpp host_memory.cpp profile.cpp ranks.cpp tridiagonal.cpp zgemm.cpp
   KERNELS level1.cpp
   CUDA cuda/backend.cu cuda/dense.cu cuda/kernels.cu cuda/vendor_libraries.cpp cuda/zgemm.cu)
 

@@ -91,8 +91,7 @@ Rates CudaBackend::rates() const {
   int slowdown = 0;
   check(cudaDeviceGetAttribute(&slowdown, cudaDevAttrSingleToDoublePrecisionPerfRatio, ordinal_),
         "reading the GPU's properties");
-  // A data-centre card, or one made for graphics, which is slow in double precision.
-  return slowdown <= 2 ? Rates{2.5e12, 3e13, 5e-6} : Rates{7e11, 7e11, 5e-6};
+  return slowdown <= 2 ? data_centre_gpu_rates : graphics_card_rates;
 }
 
 std::size_t CudaBackend::free_bytes() const {
@@ -178,6 +177,13 @@ cusolverDnHandle_t CudaBackend::cusolver() {
 }
 
 }  // namespace cuda
+
+int count_cuda_devices() {
+  int count = 0;
+  if (cudaGetDeviceCount(&count) == cudaSuccess) return count;
+  cudaGetLastError();
+  return 0;
+}
 
 std::unique_ptr<Backend> make_cuda_backend(int ordinal) {
   return std::make_unique<cuda::CudaBackend>(ordinal);

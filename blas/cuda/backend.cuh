@@ -20,6 +20,7 @@ class CudaBackend final : public Backend {
 
   bool is_gpu() const override { return true; }
   std::string name() const override { return properties_.name; }
+  std::string identity() const override { return {properties_.uuid.bytes, sizeof(properties_.uuid.bytes)}; }
   Rates rates() const override;
   std::size_t free_bytes() const override;
   void* allocate(std::size_t bytes) override;
