@@ -2,22 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <span>
 
 #include "deck/constants.hpp"
 
 namespace oth {
-namespace {
-
-/// Divides `value` down to the largest of `units`, each a thousand times the last, that leaves it at 1 or
-/// more.
-const char* reduce_to_unit(double& value, std::span<const char* const> units) {
-  std::size_t unit = 0;
-  for (; unit + 1 < units.size() && value >= 1000; ++unit) value /= 1000;
-  return units[unit];
-}
-
-}  // namespace
 
 std::string joined(const std::vector<std::string>& items, std::string_view separator) {
   std::string text;
@@ -46,16 +34,11 @@ std::string escape_markup(std::string_view text) {
   return markup;
 }
 
-std::string frequency_text(double hz) {
-  static constexpr const char* units[] = {"Hz", "kHz", "MHz", "GHz", "THz", "PHz"};
-  const char* unit = reduce_to_unit(hz, units);
-  return fmt::format("{:.7g} {}", hz, unit);
-}
-
 std::string bytes_text(double bytes) {
   static constexpr const char* units[] = {"B", "kB", "MB", "GB", "TB", "PB"};
-  const char* unit = reduce_to_unit(bytes, units);
-  return fmt::format("{:.{}f} {}", bytes, unit == units[0] || bytes >= 100 ? 0 : bytes < 10 ? 2 : 1, unit);
+  std::size_t unit = 0;
+  for (; unit + 1 < std::size(units) && bytes >= 1000; ++unit) bytes /= 1000;
+  return fmt::format("{:.{}f} {}", bytes, unit == 0 || bytes >= 100 ? 0 : bytes < 10 ? 2 : 1, units[unit]);
 }
 
 double power_decibels(double ratio) { return 10 * std::log10(std::max(ratio, 1e-24)); }

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "model/messages.hpp"
+
 // Numbers and users' text as the writers print them. Nothing here depends on the locale.
 namespace oth {
 
@@ -24,8 +26,8 @@ std::string one_line(std::string_view text);
 /// As text or a quoted attribute in HTML and XML.
 std::string escape_markup(std::string_view text);
 
-/// "2.45 GHz".
-std::string frequency_text(double hz);
+using model::frequency_text;
+
 /// "1.25 GB", in powers of 1000.
 std::string bytes_text(double bytes);
 

@@ -92,8 +92,7 @@ void Page::write(const std::filesystem::path& path, std::string_view plot_data) 
       program_version(), report_format, escape_markup(title_), report_style(), header_, navigation_);
   const std::string footer = fmt::format(
       "</main><footer>oth_cuda {}. Time factor exp(+j&omega;t), peak phasors. Plots of large results are "
-      "thinned; "
-      "results.json and fields.h5 hold every value.</footer>\n",
+      "thinned; results.json and fields.h5 hold every value.</footer>\n",
       program_version());
   if (plotly_script().empty()) {
     const char* notice =

@@ -294,16 +294,13 @@ PlotJson field_data(const FieldRequest& request, const std::vector<View>& views,
 }
 
 PlotJson fields_data(const RunResults& run) {
-  const auto has_fields = [](const SolveResults& solve) {
-    return !solve.planes.empty() || !solve.lines.empty();
-  };
   PlotJson data = PlotJson::array();
-  std::vector<View> views = choose_views(run, 1, has_fields);
+  std::vector<View> views = choose_views(run, 1, has_near_fields);
   if (views.empty()) return data;
   const std::vector<FieldRequest> requests = field_requests(run.description().outputs);
   std::size_t each = 0;
   for (const FieldRequest& request : requests) each += request.field_of(*views[0].solve).nodes.sites();
-  views = choose_views(run, std::max<std::size_t>(views_within(most_field_nodes, each), 2), has_fields);
+  views = choose_views(run, std::max<std::size_t>(views_within(most_field_nodes, each), 2), has_near_fields);
   const double share = std::min(1.0, double{most_field_nodes} / (each * views.size()));
   for (const FieldRequest& request : requests) data.push_back(field_data(request, views, share));
   return data;

@@ -122,6 +122,8 @@ const FarFieldSample* pattern_peak(const SolveResults& solve) {
   return peak;
 }
 
+bool has_near_fields(const SolveResults& solve) { return !solve.planes.empty() || !solve.lines.empty(); }
+
 std::vector<Series> as_series(const std::vector<std::vector<Quantity>>& rows) {
   std::vector<Series> series;
   std::map<std::string, std::size_t> places;

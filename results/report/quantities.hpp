@@ -25,6 +25,8 @@ std::string spectral_text(double hz);
 /// The strongest of all of a solve's far-field samples, or null.
 const FarFieldSample* pattern_peak(const SolveResults& solve);
 
+bool has_near_fields(const SolveResults& solve);
+
 /// A quantity over the rows of a table. Where a row lacks it, it is not a number.
 struct Series {
   Quantity quantity;

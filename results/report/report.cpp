@@ -1,5 +1,7 @@
 #include "results/report/report.hpp"
 
+#include <algorithm>
+
 #include "results/report/assets.hpp"
 #include "results/report/plot_data.hpp"
 #include "results/report/result_tables.hpp"
@@ -12,8 +14,7 @@ void write_report(const std::filesystem::path& path, const RunResults& run, cons
   bool has_fields = false;
   for (const FrequencyResults& frequency : run.frequencies) {
     rows.push_back(quantities_of(frequency, run.description()));
-    for (const SolveResults& solve : frequency.solves)
-      has_fields |= !solve.planes.empty() || !solve.lines.empty();
+    has_fields |= std::ranges::any_of(frequency.solves, has_near_fields);
   }
   const std::vector<Series> series = as_series(rows);
   const bool solved = !run.frequencies.empty();
