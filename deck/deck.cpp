@@ -4,6 +4,7 @@
 #include "deck/limits.hpp"
 #include "deck/oth/read.hpp"
 #include "deck/text.hpp"
+#include "deck/text_file.hpp"
 #include "deck/validate.hpp"
 #include "deck/yaml/overrides.hpp"
 #include "deck/yaml/read.hpp"
@@ -74,12 +75,12 @@ bool is_openthfd_path(const std::string& path) {
 
 Description read_deck(const std::string& path, const std::vector<std::string>& overrides,
                       const std::vector<Parameter>& study_point) {
-  return parse_deck(read_file(path, limits::text_bytes, {path}), path, overrides, study_point);
+  return parse_deck(read_file(path, limits::deck_bytes, {path}), path, overrides, study_point);
 }
 
 Description parse_deck(const std::string& bytes, const std::string& path,
                        const std::vector<std::string>& overrides, const std::vector<Parameter>& study_point) {
-  limits::check(bytes.size(), limits::text_bytes, "bytes in the deck", {path});
+  limits::check(bytes.size(), limits::deck_bytes, "bytes in the deck", {path});
   Description deck = is_openthfd_path(path) || openthfd::has_header(bytes, path)
                          ? parse_openthfd(bytes, path, overrides)
                          : parse_yaml(bytes, path, overrides, study_point, true);

@@ -17,8 +17,6 @@ using Number = std::complex<double>;
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 /// Takes in every character outside ASCII, for the sake of Greek letters.
 bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || (c & 0x80); }
 

@@ -15,6 +15,7 @@ namespace oth::deck {
 
 /// A binary or ASCII STL file whose numbers are in `unit`. Refuses a surface that is not closed.
 Surface parse_stl(std::string_view bytes, const std::string& file, const Unit& unit);
+Surface read_stl(const std::string& file, const Unit& unit, const Location& named_at);
 
 /// Joins the corners that facets share, three corners to a facet. Refuses a surface that is not closed.
 Surface closed_surface(const std::vector<Vec3>& corners, const Location& where);

@@ -5,10 +5,15 @@
 #include <cmath>
 #include <map>
 
+#include "deck/limits.hpp"
+#include "deck/table_rows.hpp"
 #include "deck/text.hpp"
+#include "deck/text_file.hpp"
 
 namespace oth::deck {
 namespace {
+
+using namespace table_rows;
 
 enum class Column { wavelength, n, k, other };
 
@@ -16,59 +21,6 @@ struct TableRow {
   int line = 0;
   std::vector<std::string_view> cells;
 };
-
-bool starts_with_number(std::string_view text) {
-  const std::size_t digit = text.find_first_not_of(" \t\"'+-.,;|");
-  return digit != std::string_view::npos && text[digit] >= '0' && text[digit] <= '9';
-}
-
-/// Commas separate cells only in a row that nothing else separates, since they may be decimal marks.
-char find_separator(std::string_view row) {
-  for (const char separator : {';', '\t', '|'}) {
-    if (row.find(separator) != std::string_view::npos) return separator;
-  }
-  const std::vector<std::string_view> words = split_words(row);
-  const auto at_comma = [](std::string_view word) { return word.starts_with(',') || word.ends_with(','); };
-  return words.size() > 1 && std::ranges::none_of(words, at_comma) ? ' ' : ',';
-}
-
-std::vector<std::string_view> split_cells(std::string_view line, char separator) {
-  std::vector<std::string_view> cells;
-  bool quoted = false;
-  for (std::size_t start = 0, end = 0; end <= line.size(); ++end) {
-    if (end < line.size() && line[end] == '"') quoted = !quoted;
-    if (end < line.size() && (quoted || (line[end] != separator && (separator != ' ' || line[end] != '\t'))))
-      continue;
-    std::string_view cell = trim(line.substr(start, end - start));
-    if (cell.size() >= 2 && cell.front() == '"' && cell.back() == '"')
-      cell = trim(cell.substr(1, cell.size() - 2));
-    // Runs of spaces or tabs line up columns.
-    if (!cell.empty() || (separator != ' ' && separator != '\t')) cells.push_back(cell);
-    start = end + 1;
-  }
-  while (!cells.empty() && cells.back().empty()) cells.pop_back();
-  return cells;
-}
-
-/// The start of a line, up to its first word.
-std::string_view leading_figures(std::string_view line) {
-  return trim(line.substr(0, line.find_first_not_of("0123456789eE+-.,;| \t\"'")));
-}
-
-/// A row of figures, however they are separated. A title may start with a number, but not with three.
-bool looks_like_data(std::string_view line) {
-  const std::string_view figures = leading_figures(line);
-  return starts_with_number(line) &&
-         (figures == line || split_cells(figures, find_separator(figures)).size() >= 3);
-}
-
-/// A spreadsheet's #N/A or #DIV/0! starts no comment.
-std::string_view without_comment(std::string_view line) {
-  const std::size_t mark = line.find_first_of("#%!");
-  if (mark == std::string_view::npos) return trim(line);
-  const bool error_cell = line.substr(mark, 2) >= "#A" && line.substr(mark, 2) <= "#Z";
-  return trim(error_cell ? line : line.substr(0, mark));
-}
 
 /// The runs of letters in a heading, in lower case.
 std::vector<std::string> heading_words(std::string_view heading) {
@@ -95,19 +47,18 @@ class TableReader {
  public:
   TableReader(const std::string& file, const Unit& unit) : file_(file), unit_(unit) {}
 
-  void read(const std::vector<std::string_view>& lines) {
-    const auto first = std::ranges::find_if(lines, looks_like_data, without_comment);
-    if (first == lines.end()) fail(0, "the table has no rows of numbers", "Each row is wavelength, n, k");
-    const char separator = find_separator(leading_figures(without_comment(*first)));
-
-    const std::size_t width = split_cells(without_comment(*first), separator).size();
+  void read(Lines lines) {
+    const Lines first = first_data_row(lines);
+    const char separator = find_separator(leading_figures(without_comment(first.text())));
+    const std::size_t width = split_cells(without_comment(first.text()), separator).size();
 
     TableRow heading;
     int stray_text = 0;
-    for (int line = 1; line <= std::ssize(lines); ++line) {
-      const std::string_view text = without_comment(lines[line - 1]);
+    while (lines.next()) {
+      const int line = lines.number();
+      const std::string_view text = without_comment(lines.text());
       const TableRow row{line, split_cells(text, separator)};
-      const bool begun = line > first - lines.begin();
+      const bool begun = line >= first.number();
       if (begun ? starts_with_number(text) : row.cells.size() > 1 && parse_number(row.cells[0])) {
         if (stray_text) fail(stray_text, "this row does not start with a number");
         if (columns_.empty() || heading.line) set_columns(heading, row);
@@ -119,7 +70,7 @@ class TableReader {
         if (names_columns || (!begun && !heading_names_columns(heading))) heading = row;
         if (begun && !names_columns && !stray_text) stray_text = line;
       } else if (!begun && !heading.line) {
-        commented_heading(lines[line - 1], separator, line, heading);
+        commented_heading(lines.text(), separator, line, heading);
       }
     }
   }
@@ -146,6 +97,13 @@ class TableReader {
 
   [[noreturn]] void fail(int line, const std::string& cause, const std::string& remedy = {}) const {
     throw DeckError({file_, line}, cause, remedy);
+  }
+
+  Lines first_data_row(Lines lines) const {
+    while (lines.next()) {
+      if (looks_like_data(without_comment(lines.text()))) return lines;
+    }
+    fail(0, "the table has no rows of numbers", "Each row is wavelength, n, k");
   }
 
   static bool heading_names_columns(const TableRow& heading) {
@@ -188,6 +146,10 @@ class TableReader {
       if (fits || count(Column::other) == 0) return;
     }
     if (fits) refuse_other_quantities(heading);
+    if (fits && std::ranges::count(row.cells, "") + 2 == std::ssize(row.cells) && count(Column::n) == 1 &&
+        count(Column::k) == 1) {
+      fail(heading.line, "the table has no column of wavelengths");
+    }
     const std::vector<Column> named = std::move(columns_);
     columns_.assign(std::ranges::find_if_not(row.cells, &std::string_view::empty) - row.cells.begin(),
                     Column::other);
@@ -279,7 +241,7 @@ class TableReader {
 std::vector<IndexSample> parse_index_table(std::string_view bytes, const std::string& file,
                                            const Unit& unit) {
   TableReader reader(file, unit);
-  reader.read(split_lines(bytes, file));
+  reader.read(Lines(bytes, file, limits::table_lines));
   return reader.samples();
 }
 

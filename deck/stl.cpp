@@ -3,11 +3,13 @@
 #include <charconv>
 #include <cmath>
 #include <cstring>
+#include <filesystem>
 #include <utility>
 
 #include "deck/imports.hpp"
 #include "deck/limits.hpp"
 #include "deck/text.hpp"
+#include "deck/text_file.hpp"
 
 namespace oth::deck {
 namespace {
@@ -16,6 +18,8 @@ static_assert(std::endian::native == std::endian::little, "binary STL is little-
 
 constexpr std::size_t stl_header_bytes = 84;
 constexpr std::size_t stl_facet_bytes = 50;
+/// An ASCII file has its first corner within these.
+constexpr std::size_t stl_start_bytes = 1 << 16;
 
 std::size_t declared_facets(std::string_view bytes) {
   std::uint32_t count = 0;
@@ -24,23 +28,35 @@ std::size_t declared_facets(std::string_view bytes) {
 }
 
 /// The header proves nothing, since many programs start a binary file with "solid" too.
-bool is_binary_stl(std::string_view bytes) {
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) return false;
-  return bytes.substr(0, stl_header_bytes).find('\0') != std::string_view::npos ||
-         bytes.size() == stl_header_bytes + stl_facet_bytes * declared_facets(bytes);
+bool is_binary_stl(std::string_view start, std::size_t size) {
+  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) return false;
+  return start.substr(0, stl_header_bytes).find('\0') != std::string_view::npos ||
+         size == stl_header_bytes + stl_facet_bytes * declared_facets(start);
+}
+
+[[noreturn]] void refuse_empty_stl(const std::string& file) {
+  throw DeckError({file}, "the file has no facets", "Export the model as STL");
+}
+
+/// Refuses another kind of file by its start and its size, so that the rest need not be read.
+void check_stl_start(std::string_view start, std::size_t size, const std::string& file) {
+  if (!is_binary_stl(start, size)) {
+    for (Lines lines(start, file); lines.next();) {
+      if (lower_case(lines.text()).find("vertex") != std::string::npos) return;
+    }
+    refuse_empty_stl(file);
+  }
+  const std::size_t facets = declared_facets(start);
+  const std::size_t held = size < stl_header_bytes ? 0 : (size - stl_header_bytes) / stl_facet_bytes;
+  if (held == facets) return;
+  throw DeckError(
+      {file},
+      "the header declares " + std::to_string(facets) + " facets, and the file holds " + std::to_string(held),
+      "Is it cut short, or not STL?");
 }
 
 std::vector<Vec3> binary_corners(std::string_view bytes, const std::string& file) {
   const std::size_t facets = declared_facets(bytes);
-  const std::size_t held =
-      bytes.size() < stl_header_bytes ? 0 : (bytes.size() - stl_header_bytes) / stl_facet_bytes;
-  if (held != facets) {
-    throw DeckError({file},
-                    "the header declares " + std::to_string(facets) + " facets, and the file holds " +
-                        std::to_string(held),
-                    "Is it cut short, or not STL?");
-  }
-  limits::check(facets, limits::triangles, "facets", {file});
   std::vector<Vec3> corners;
   corners.reserve(3 * facets);
   for (std::size_t facet = 0; facet < facets; ++facet) {
@@ -57,32 +73,38 @@ std::vector<Vec3> binary_corners(std::string_view bytes, const std::string& file
   return corners;
 }
 
+bool is_keyword(std::string_view word, std::string_view keyword) {
+  return word.size() == keyword.size() && lower_case(word) == keyword;
+}
+
 std::vector<Vec3> ascii_corners(std::string_view bytes, const std::string& file) {
   std::vector<Vec3> corners;
   std::size_t finished = 0;
-  int number = 0;
-  for (const std::string_view line : split_lines(bytes, file)) {
-    ++number;
-    const std::vector<std::string_view> words = split_words(line);
-    for (std::size_t i = 0; i < words.size(); ++i) {
-      const std::string keyword = lower_case(words[i]);
-      if (keyword == "solid" || keyword == "endsolid") break;
-      if (keyword == "endloop" && corners.size() - std::exchange(finished, corners.size()) != 3) {
-        throw DeckError({file, number}, "the facet does not have three corners");
+  Lines lines(bytes, file);
+  const auto fail = [&](const std::string& cause, const std::string& remedy = {}) {
+    throw DeckError({file, lines.number()}, cause, remedy);
+  };
+  while (lines.next()) {
+    std::string_view rest = lines.text();
+    for (std::string_view word; !rest.empty() && !(word = take_word(rest)).empty();) {
+      if (is_keyword(word, "solid") || is_keyword(word, "endsolid")) break;
+      if (is_keyword(word, "endloop") && corners.size() - std::exchange(finished, corners.size()) != 3) {
+        fail("the facet does not have three corners");
       }
-      if (keyword != "vertex") continue;
+      if (!is_keyword(word, "vertex")) continue;
+      if (corners.size() - finished == 3) fail("the facet does not have three corners");
       for (double& coordinate : corners.emplace_back()) {
-        const std::optional<double> value = ++i < words.size() ? parse_number(words[i]) : std::nullopt;
+        const std::optional<double> value = parse_number(take_word(rest));
         if (!value || std::abs(*value) > 1e30) {
-          throw DeckError({file, number}, in_quotes(trim(line)) + " does not give three numbers",
-                          line.find(',') < line.size() ? "STL needs decimal points, not commas" : "");
+          const bool commas = lines.text().find(',') != std::string_view::npos;
+          fail(in_quotes(trim(lines.text())) + " does not give three numbers",
+               commas ? "STL needs decimal points, not commas" : "");
         }
         coordinate = *value;
       }
     }
   }
-  if (corners.size() != finished) throw DeckError({file, number}, "the file ends inside a facet");
-  limits::check(corners.size() / 3, limits::triangles, "facets", {file});
+  if (corners.size() != finished) fail("the file ends inside a facet");
   return corners;
 }
 
@@ -97,9 +119,10 @@ double shortest_decimal(float value) {
 }  // namespace
 
 Surface parse_stl(std::string_view bytes, const std::string& file, const Unit& unit) {
-  const bool binary = is_binary_stl(bytes);
+  check_stl_start(bytes.substr(0, stl_start_bytes), bytes.size(), file);
+  const bool binary = is_binary_stl(bytes, bytes.size());
   const std::vector<Vec3> corners = binary ? binary_corners(bytes, file) : ascii_corners(bytes, file);
-  if (corners.empty()) throw DeckError({file}, "the file has no facets", "Export the model as STL");
+  if (corners.empty()) refuse_empty_stl(file);
   Surface surface = closed_surface(corners, {file});
   const auto convert = [&](Vec3& point) {
     for (double& x : point) x = unit.to_si(binary ? shortest_decimal(static_cast<float>(x)) : x);
@@ -108,6 +131,14 @@ Surface parse_stl(std::string_view bytes, const std::string& file, const Unit& u
   convert(surface.bounds.from);
   convert(surface.bounds.to);
   return surface;
+}
+
+Surface read_stl(const std::string& file, const Unit& unit, const Location& named_at) {
+  std::error_code no_size;
+  if (const std::uintmax_t size = std::filesystem::file_size(file, no_size); !no_size) {
+    check_stl_start(read_file(file, limits::stl_bytes, named_at, stl_start_bytes), size, file);
+  }
+  return parse_stl(read_file(file, limits::stl_bytes, named_at), file, unit);
 }
 
 }  // namespace oth::deck

@@ -7,8 +7,6 @@
 #include <cerrno>
 #include <charconv>
 #include <cmath>
-#include <cstdio>
-#include <filesystem>
 #include <memory>
 #include <numeric>
 #include <system_error>
@@ -16,7 +14,23 @@
 namespace oth::deck {
 namespace {
 
-constexpr std::string_view blanks = " \t\r\n";
+/// Hands the converted text to `take`, a part at a time. False if the bytes are not in the encoding `from`.
+template <class Take>
+bool convert(std::string_view bytes, const char* from, const char* to, const Take& take) {
+  iconv_t opened = iconv_open(to, from);
+  if (reinterpret_cast<std::intptr_t>(opened) == -1) return false;
+  const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, iconv_close);
+  char* input = const_cast<char*>(bytes.data());
+  std::array<char, 1 << 16> part;
+  for (std::size_t unread = bytes.size(); unread > 0;) {
+    char* output = part.data();
+    std::size_t room = part.size();
+    iconv(opened, &input, &unread, &output, &room);
+    if (unread > 0 && errno != E2BIG) return false;
+    take(std::string_view(part.data(), output));
+  }
+  return true;
+}
 
 /// Counts insertions, deletions, changes and swaps of neighbours.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -39,66 +53,16 @@ bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
 
 }  // namespace
 
-std::string read_file(const std::string& path, std::int64_t limit, const Location& named_at) {
-  const std::string name = path == named_at.file ? "the file" : "'" + path + "'";
-  const auto fault = [&] {
-    return DeckError(named_at, "cannot read " + name + ": " + std::generic_category().message(errno));
-  };
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
-  if (!file) throw fault();
-  const auto check_size = [&](std::uintmax_t size) {
-    if (size <= limit) return;
-    throw DeckError(named_at, name + " is larger than the limit of " + std::to_string(limit >> 20) + " MiB");
-  };
-  std::error_code no_size;
-  if (const std::uintmax_t size = std::filesystem::file_size(path, no_size); !no_size) check_size(size);
-  std::string bytes;
-  std::vector<char> block(1 << 16);
-  while (!std::feof(file.get())) {
-    bytes.append(block.data(), std::fread(block.data(), 1, block.size(), file.get()));
-    if (std::ferror(file.get())) throw fault();
-    check_size(bytes.size());
-  }
-  return bytes;
-}
-
-std::vector<std::string_view> split_lines(std::string_view bytes, const std::string& file) {
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF") || bytes.substr(0, 2).find('\0') < 2) {
-    throw DeckError({file, 1}, "the file is UTF-16 or binary", "Save it as UTF-8 text");
-  }
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
-  const char line_end = bytes.find('\n') == std::string_view::npos ? '\r' : '\n';
-  std::vector<std::string_view> lines;
-  while (!bytes.empty()) {
-    std::string_view line = bytes.substr(0, bytes.find(line_end));
-    bytes.remove_prefix(std::min(line.size() + 1, bytes.size()));
-    while (line.ends_with('\r')) line.remove_suffix(1);
-    lines.push_back(line);
-  }
-  return lines;
-}
-
 std::optional<std::string> to_utf8(std::string_view bytes, const char* encoding) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
-  std::string input(bytes), output(3 * bytes.size(), '\0');
-  char* from = input.data();
-  char* to = output.data();
-  std::size_t unread = input.size(), room = output.size();
-  iconv(converter, &from, &unread, &to, &room);
-  iconv_close(converter);
-  if (unread > 0) return std::nullopt;
-  output.resize(output.size() - room);
-  return output;
+  std::string text;
+  if (!convert(bytes, encoding, "UTF-8", [&](std::string_view part) { text += part; })) return std::nullopt;
+  return text;
 }
 
 bool is_utf8(std::string_view bytes) {
-  if (std::ranges::none_of(bytes, [](unsigned char byte) { return byte >= 0x80; })) return true;
-  // glibc lets code points above U+10FFFF through, and JSON and XML do not.
-  for (std::size_t i = 0; i + 1 < bytes.size(); ++i) {
-    if (bytes.substr(i, 2) > "\xF4\x8F") return false;
-  }
-  return to_utf8(bytes, "UTF-8").has_value();
+  // Between two UTF-8 texts glibc lets code points above U+10FFFF through, and JSON and XML do not.
+  return std::ranges::none_of(bytes, [](unsigned char byte) { return byte >= 0x80; }) ||
+         convert(bytes, "UTF-8", "UTF-16LE", [](std::string_view /*part*/) {});
 }
 
 std::string ascii_only(std::string_view bytes) {
@@ -126,15 +90,21 @@ std::string printable(std::string_view text) {
 }
 
 std::string_view trim(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+std::string_view take_word(std::string_view& text) {
+  const auto start = std::ranges::find_if_not(text, is_blank);
+  const auto end = std::find_if(start, text.end(), is_blank);
+  text = {end, text.end()};
+  return {start, end};
 }
 
 std::vector<std::string_view> split_words(std::string_view line) {
   std::vector<std::string_view> words;
-  for (line = trim(line); !line.empty(); line = trim(line.substr(words.back().size()))) {
-    words.push_back(line.substr(0, line.find_first_of(blanks)));
-  }
+  for (std::string_view word; !(word = take_word(line)).empty();) words.push_back(word);
   return words;
 }
 

@@ -1,22 +1,13 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "deck/error.hpp"
-
 // What all the readers do with text. Nothing here depends on the locale.
 namespace oth::deck {
-
-/// The bytes of a file of at most `limit` bytes. A fault is blamed on `named_at`.
-std::string read_file(const std::string& path, std::int64_t limit, const Location& named_at);
-
-/// The lines of a text file, without its byte order mark and line ends. Refuses UTF-16.
-std::vector<std::string_view> split_lines(std::string_view bytes, const std::string& file);
 
 /// Converted from one of iconv's encodings; nothing if the bytes are not in that encoding.
 std::optional<std::string> to_utf8(std::string_view bytes, const char* encoding);
@@ -26,7 +17,11 @@ std::string ascii_only(std::string_view bytes);
 /// UTF-8 as one trimmed line, with plain spaces in place of control characters and no-break spaces.
 std::string printable(std::string_view text);
 
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
 std::string_view trim(std::string_view text);
+/// Removes the first word from the text, and returns it. Empty if there is none.
+std::string_view take_word(std::string_view& text);
 std::vector<std::string_view> split_words(std::string_view line);
 std::string lower_case(std::string_view text);
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 #include <filesystem>
-#include <map>
+#include <unordered_map>
 #include <utility>
 
 #include "deck/imports.hpp"
@@ -69,11 +69,40 @@ std::vector<std::string> top_names(hid_t file) {
 /// Rounds to a grid whose step is at most 2 voxel_rounding times the value's size.
 std::complex<double> coarsened(std::complex<double> value) {
   const auto round = [](double part) {
-    if (part == 0) return part;
-    const double step = std::exp2(std::floor(std::log2(std::abs(part) * 2 * voxel_rounding)));
+    if (!std::isnormal(part * voxel_rounding)) return 0.0;
+    const double step = std::ldexp(1.0, std::ilogb(part * 2 * voxel_rounding));
     return std::round(part / step) * step;
   };
   return {round(value.real()), round(value.imag())};
+}
+
+struct VoxelHash {
+  std::size_t operator()(std::complex<double> value) const {
+    return 3 * std::hash<double>()(value.real()) + std::hash<double>()(value.imag());
+  }
+};
+
+using VoxelIndex = std::array<hsize_t, 3>;
+
+/// Whole planes if they fit, else whole rows, else part of a row. Blocks are large because a compressed chunk
+/// is unpacked for every read that touches it.
+VoxelIndex block_at(const VoxelIndex& start, const VoxelIndex& shape) {
+  VoxelIndex count{};
+  hsize_t room = 1 << 22;
+  for (int rank = 2; rank >= 0; --rank) {
+    count[rank] = std::clamp<hsize_t>(room, 1, shape[rank] - start[rank]);
+    room /= shape[rank];
+  }
+  return count;
+}
+
+/// To the voxel after a block.
+void advance(VoxelIndex& start, const VoxelIndex& count, const VoxelIndex& shape) {
+  for (int rank = 2; rank >= 0; --rank) {
+    start[rank] += count[rank];
+    if (rank == 0 || start[rank] < shape[rank]) return;
+    start[rank] = 0;
+  }
 }
 
 class VoxelReader {
@@ -89,8 +118,8 @@ class VoxelReader {
   }
 
   VoxelValues read() const {
-    std::optional<VoxelValues> voxels = labelled(false);
-    return std::move(voxels ? *voxels : *(voxels = labelled(true)));
+    std::optional<VoxelValues> exact = labelled(false);
+    return exact ? std::move(*exact) : *labelled(true);
   }
 
  private:
@@ -98,13 +127,13 @@ class VoxelReader {
     throw DeckError(where_, subject_ + " " + fault, remedy);
   }
 
-  std::array<hsize_t, 3> shape() const {
+  VoxelIndex shape() const {
     const Hdf5Id space(H5Dget_space(dataset_));
     const int rank = H5Sget_simple_extent_ndims(space);
     if (rank != 3)
       fail("has " + std::to_string(rank) + " dimensions, not 3",
            "Index it [z][y][x], with length 1 where it is flat");
-    std::array<hsize_t, 3> sizes{};
+    VoxelIndex sizes{};
     H5Sget_simple_extent_dims(space, sizes.data(), nullptr);
     const double total = static_cast<double>(sizes[0]) * sizes[1] * sizes[2];
     if (total == 0) fail("is empty");
@@ -119,9 +148,11 @@ class VoxelReader {
     for (const auto& [real, imaginary] :
          {std::pair("r", "i"), std::pair("real", "imag"), std::pair("re", "im")}) {
       if (H5Tget_member_index(stored, real) < 0 || H5Tget_member_index(stored, imaginary) < 0) continue;
-      Hdf5Id type(H5Tcreate(H5T_COMPOUND, 2 * sizeof(double)));
-      H5Tinsert(type, real, 0, H5T_NATIVE_DOUBLE);
-      H5Tinsert(type, imaginary, sizeof(double), H5T_NATIVE_DOUBLE);
+      // In the file's own precision, since HDF5 converts a compound slowly.
+      const hid_t part = H5Tget_size(stored) == 2 * sizeof(float) ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
+      Hdf5Id type(H5Tcreate(H5T_COMPOUND, 2 * H5Tget_size(part)));
+      H5Tinsert(type, real, 0, part);
+      H5Tinsert(type, imaginary, H5Tget_size(part), part);
       return type;
     }
     fail("is a compound whose parts are not named r and i");
@@ -131,23 +162,23 @@ class VoxelReader {
   std::optional<VoxelValues> labelled(bool rounding) const {
     const auto [nz, ny, nx] = shape();
     const Hdf5Id type = memory_type();
-    const std::size_t parts = H5Tget_size(type) / sizeof(double);
+    const std::size_t parts = H5Tget_class(type) == H5T_COMPOUND ? 2 : 1;
+    const bool single = H5Tget_size(type) == parts * sizeof(float);
     VoxelValues voxels{.array = {.count = {static_cast<int>(nx), static_cast<int>(ny), static_cast<int>(nz)}},
                        .rounded = rounding};
     voxels.array.labels.reserve(nx * ny * nz);
-    std::map<std::pair<double, double>, int> labels;
+    std::unordered_map<std::complex<double>, int, VoxelHash> labels;
     auto last = labels.end();
-    // Many planes at once, because a compressed chunk is unpacked for every read that touches it.
-    const hsize_t planes = std::max<hsize_t>(1, (1 << 22) / (nx * ny));
-    for (hsize_t z = 0; z < nz; z += planes) {
+    for (VoxelIndex start{}, count{}; start[0] < nz; advance(start, count, {nz, ny, nx})) {
+      count = block_at(start, {nz, ny, nx});
       const std::vector<double> block =
-          read_block({z, 0, 0}, {std::min(planes, nz - z), ny, nx}, type, parts);
+          single ? read_block<float>(start, count, type) : read_block<double>(start, count, type);
       for (std::size_t i = 0; i < block.size(); i += parts) {
         std::complex<double> value(block[i] + 0.0, parts == 2 ? block[i + 1] + 0.0 : 0);
         if (!std::isfinite(std::norm(value))) fail("holds a value that is not finite");
         if (rounding) value = coarsened(value);
-        const std::pair key(value.real(), value.imag());
-        if (last == labels.end() || last->first != key) last = labels.try_emplace(key, labels.size()).first;
+        if (last == labels.end() || last->first != value)
+          last = labels.try_emplace(value, labels.size()).first;
         if (labels.size() > voxels.values.size()) voxels.values.push_back(value);
         if (!rounding && labels.size() > most_exact_values) return std::nullopt;
         if (labels.size() > limits::materials)
@@ -158,15 +189,15 @@ class VoxelReader {
     return voxels;
   }
 
-  std::vector<double> read_block(const std::array<hsize_t, 3>& start, const std::array<hsize_t, 3>& count,
-                                 hid_t type, std::size_t parts) const {
+  template <class Part>
+  std::vector<double> read_block(const VoxelIndex& start, const VoxelIndex& count, hid_t type) const {
     const Hdf5Id stored(H5Dget_space(dataset_)), wanted(H5Screate_simple(3, count.data(), nullptr));
     H5Sselect_hyperslab(stored, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr);
-    std::vector<double> block(count[0] * count[1] * count[2] * parts);
+    std::vector<Part> block(count[0] * count[1] * count[2] * H5Tget_size(type) / sizeof(Part));
     if (H5Dread(dataset_, type, wanted, stored, H5P_DEFAULT, block.data()) < 0) {
       fail("cannot be read as numbers", "Store it uncompressed or with gzip");
     }
-    return block;
+    return {block.begin(), block.end()};
   }
 
   std::string subject_;

@@ -1,7 +1,6 @@
 #include "deck/oth/read.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "deck/limits.hpp"
 #include "deck/ranges.hpp"
@@ -12,6 +11,7 @@ namespace {
 
 MeshAxis read_mesh_line(const Statement& line) {
   line.expect("x0 n1 x1");
+  limits::check(line.size() / 2, limits::cells_per_axis, "spans along one axis", line.where());
   MeshAxis axis{.lines = {line.number(0)}, .where = line.where()};
   for (std::size_t i = 1; i < line.size(); i += 2) {
     axis.cells.push_back(line.integer(i, "a count of cells", 1, limits::cells_per_axis));

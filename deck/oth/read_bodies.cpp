@@ -31,8 +31,9 @@ Material read_material_line(const Statement& line, Statements& lines) {
 
 void read_material_lines(Statements& lines, Description& deck) {
   std::unordered_set<std::string> names{"vacuum", "pec"};
-  for (const Statement& line : lines.all("material")) {
-    limits::check(deck.materials.size() - 1, limits::materials, "materials", line.where());
+  const std::deque<Statement>& materials = lines.all("material");
+  limits::check(materials.size(), limits::materials, "materials", deck.where);
+  for (const Statement& line : materials) {
     Material material = read_material_line(line, lines);
     const std::string id = std::to_string(deck.materials.size());
     if (material.name.empty()) material.name = "material " + id;
@@ -144,15 +145,14 @@ std::optional<Shape> read_shape_line(const Statement& line, Statements& lines) {
 }
 
 void read_geometry_lines(Statements& lines, Description& deck) {
-  const std::vector<Statement>& bodies = lines.all("geometry");
-  const std::vector<Statement>& names = lines.all("name");
+  const std::deque<Statement>& bodies = lines.all("geometry");
+  const std::deque<Statement>& names = lines.all("name");
   auto name = names.begin();
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     const Statement& line = bodies[i];
     Body body{.name = "body " + std::to_string(i + 1), .where = line.where()};
-    for (; name != names.end() && (i + 1 == bodies.size() || name->where().line < bodies[i + 1].where().line);
-         ++name) {
-      if (name->where().line > line.where().line) body.name = name->text();
+    for (; name != names.end() && (i + 1 == bodies.size() || name->line() < bodies[i + 1].line()); ++name) {
+      if (name->line() > line.line()) body.name = name->text();
     }
     body.material = line.integer(0, "its material", 0, limits::materials + 1);
     if (body.material >= deck.materials.size()) {

@@ -19,13 +19,13 @@ constexpr std::string_view keywords_without_effect[] = {
 
 void read_points(Statements& lines, Outputs& outputs) {
   static constexpr std::string_view directions[] = {"+x", "+y", "+z", "-x", "-y", "-z"};
-  const std::vector<Statement>& points = lines.all("point");
+  const std::deque<Statement>& points = lines.all("point");
   for (const Statement& line : points) {
     line.expect("dir x y z");
     outputs.points.push_back({line.edge(), line.where()});
   }
   if (points.empty() || points[0].size() < 5) return;
-  const std::string& word = points[0].word(4);
+  const std::string word = points[0].word(4);
   const int index = std::ranges::find(directions, lower_case(word)) - directions;
   if (index < 6) {
     outputs.propagation = {index % 3, index < 3 ? 1 : -1};

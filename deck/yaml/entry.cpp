@@ -115,6 +115,23 @@ std::vector<Entry> Entry::items(std::size_t count) const {
   return items();
 }
 
+std::vector<Entry> Entry::numbers() const {
+  std::vector<Entry> entries = items();
+  std::size_t suspect = 0, splits = 0;
+  for (std::size_t i = 1; i < entries.size(); ++i) {
+    const Node& item = *entries[i].node_;
+    if (!item.follows_digit_and_comma || !is_digit(item.text[0])) continue;
+    // No number has two decimal commas, so this list is merely written without spaces.
+    if (suspect > 0 && suspect + 1 == i) return entries;
+    suspect = i;
+    ++splits;
+  }
+  if (splits == 0 || splits + 1 == entries.size()) return entries;
+  fail("holds " + in_quotes(entries[suspect - 1].node_->text + "," + entries[suspect].text()) +
+           ", which could be one number or two",
+       "Write decimals with a point, and a space after each comma");
+}
+
 const std::string& Entry::text() const {
   if (is_null()) fail("has no value");
   if (!is_scalar()) fail(is_list() ? "must be one value, not a list" : "must be one value, not a map");
@@ -238,7 +255,7 @@ std::vector<double> Entry::range(const Dimension& dimension) const {
   if (node_->children.empty()) fail("is empty");
   limits::check(node_->children.size(), limits::range_points, "values in the range", where());
   std::vector<double> values;
-  for (const Entry& item : items()) values.push_back(item.real(dimension));
+  for (const Entry& item : numbers()) values.push_back(item.real(dimension));
   return values;
 }
 

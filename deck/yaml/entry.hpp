@@ -37,6 +37,8 @@ class Entry {
   std::vector<Entry> members() const;
   std::vector<Entry> items() const;
   std::vector<Entry> items(std::size_t count) const;
+  /// Of a list of any length, where a decimal comma would otherwise pass for one more item.
+  std::vector<Entry> numbers() const;
 
   const std::string& text() const;
   /// One printable line, not empty.

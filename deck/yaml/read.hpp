@@ -32,7 +32,7 @@ void read_geometry(const Map& top, Description& deck);
 void read_sources(const Map& top, Description& deck);
 void read_outputs(const Map& top, Description& deck);
 
-Polyhedron read_stl(const Entry& entry, Description& deck);
+Polyhedron read_stl_body(const Entry& entry, Description& deck);
 /// Adds a material to the deck for each permittivity.
 Voxels read_voxel_body(const Entry& entry, const MaterialIndex& material_index, Description& deck);
 

@@ -12,7 +12,7 @@ namespace {
 MeshAxis read_mesh_axis(const Entry& entry) {
   const Map keys = entry.map({"lines", "cells"});
   MeshAxis axis{.where = entry.where()};
-  const std::vector<Entry> lines = keys["lines"].items();
+  const std::vector<Entry> lines = keys["lines"].numbers();
   if (lines.size() < 2) keys["lines"].fail("needs two or more positions", "Is a comma missing?");
   limits::check(lines.size() - 1, limits::cells_per_axis, "cells along one axis", axis.where);
   for (const Entry& line : lines) {

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "deck/limits.hpp"
 #include "deck/yaml/names.hpp"
@@ -16,7 +15,7 @@ Box read_box(const Entry& entry) {
 }
 
 Box read_layer(const Entry& entry) {
-  constexpr double unbounded = std::numeric_limits<double>::infinity();
+  constexpr double unbounded = HUGE_VAL;
   const Map keys = entry.map({"x", "y", "z"});
   Box box{{-unbounded, -unbounded, -unbounded}, {unbounded, unbounded, unbounded}};
   if (!keys.find("x") && !keys.find("y") && !keys.find("z"))
@@ -109,7 +108,7 @@ Shape read_shape(const Entry& entry, const MaterialIndex& material_index, Descri
   if (kind == "sphere") return read_sphere(entry);
   if (kind == "cylinder") return read_cylinder(entry);
   if (kind == "prism") return read_prism(entry);
-  if (kind == "stl") return read_stl(entry, deck);
+  if (kind == "stl") return read_stl_body(entry, deck);
   if (kind == "voxels") return read_voxel_body(entry, material_index, deck);
   return read_frustum(entry);
 }
@@ -119,7 +118,7 @@ Repeat read_repeat(const Entry& entry) {
   Repeat repeat{.step = keys["step"].point()};
   const std::vector<Entry> counts = keys["count"].items(3);
   for (int axis = 0; axis < 3; ++axis) {
-    repeat.count[axis] = counts[axis].integer(1, limits::bodies);
+    repeat.count[axis] = counts[axis].integer(1, limits::cells_per_axis);
     if (repeat.count[axis] > 1 && repeat.step[axis] == 0) {
       keys["step"].fail("is zero along " + std::string(names::axes[axis]) + ", so the copies would coincide");
     }

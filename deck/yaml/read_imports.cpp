@@ -64,13 +64,12 @@ void add_permittivities(const Entry& entry, const VoxelValues& read, Voxels& vox
 
 }  // namespace
 
-Polyhedron read_stl(const Entry& entry, Description& deck) {
+Polyhedron read_stl_body(const Entry& entry, Description& deck) {
   const Map keys = entry.map({"file", "units"});
   const std::string path = path_beside_deck(keys["file"], deck);
   const Unit unit = unit_of_file(keys, deck);
   Polyhedron shape{absolute_path(path), keys.find("units") ? keys["units"].text() : deck.units.name};
-  shape.surface =
-      std::make_shared<Surface>(parse_stl(read_file(path, limits::stl_bytes, entry.where()), path, unit));
+  shape.surface = std::make_shared<Surface>(read_stl(path, unit, entry.where()));
   deck.notes.push_back(size_report(shape, deck));
   return shape;
 }

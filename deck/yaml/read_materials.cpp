@@ -1,6 +1,7 @@
 #include "deck/index_table.hpp"
 #include "deck/limits.hpp"
 #include "deck/text.hpp"
+#include "deck/text_file.hpp"
 #include "deck/yaml/read.hpp"
 
 namespace oth::deck::yaml {
@@ -23,7 +24,7 @@ std::vector<IndexSample> read_table(const Entry& entry, const Description& deck)
   const Unit unit = unit_of_file(keys, deck);
   if (source.key() == "file") {
     const std::string path = path_beside_deck(source, deck);
-    return parse_index_table(read_file(path, limits::text_bytes, source.where()), path, unit);
+    return parse_index_table(read_file(path, limits::table_bytes, source.where()), path, unit);
   }
   std::vector<IndexSample> table;
   for (const Entry& row : source.items()) {

@@ -12,22 +12,19 @@
 
 #include "deck/limits.hpp"
 #include "deck/text.hpp"
+#include "deck/yaml/screen.hpp"
 
 namespace oth::deck::yaml {
 namespace {
 
-[[noreturn]] void refuse_nesting(const Location& where) {
-  throw DeckError(where,
-                  "lists and maps are nested deeper than the limit of " + std::to_string(limits::nesting));
-}
-
 /// Builds nodes from yaml-cpp's events. Its own nodes take repeated keys, lack merge keys, and may be cyclic.
 class Builder : public YAML::EventHandler {
  public:
-  Builder(Tree& tree, Origin file, bool numbered) : tree_(tree), file_(file), numbered_(numbered) {}
+  Builder(Tree& tree, const Source& source, std::string_view text)
+      : tree_(tree), source_(source), text_(text) {}
 
-  const Node* root() const { return root_ ? root_ : tree_.add({.origin = file_}); }
-  Origin at(int line) const { return {file_.file, numbered_ ? line : 0}; }
+  const Node* root() const { return root_ ? root_ : tree_.add({.origin = at(0)}); }
+  Origin at(int line) const { return source_.at(line); }
   /// Of the innermost [ or { that is still open, or 0.
   int open_bracket_line() const { return !open_.empty() && open_.back().flow ? open_.back().line : 0; }
 
@@ -49,7 +46,14 @@ class Builder : public YAML::EventHandler {
                       "Save the deck with the UTF-8 encoding");
     }
     if (!open_.empty() && !open_.back().key) open_.back().merging = value == "<<" && tag != "!";
-    finish({Node::Kind::scalar, value, {}, origin, 1 + std::ssize(value)}, anchor);
+    const std::string_view before = text_.substr(0, mark.pos);
+    finish(
+        {.kind = Node::Kind::scalar,
+         .text = value,
+         .origin = origin,
+         .expanded_bytes = static_cast<std::int32_t>(value.size()),
+         .follows_digit_and_comma = before.size() > 1 && before.back() == ',' && is_digit(before.end()[-2])},
+        anchor);
   }
 
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -120,11 +124,11 @@ class Builder : public YAML::EventHandler {
   void attach(const Node* node, const Origin& origin) {
     if (open_.empty()) return set_root(node);
     Collection& parent = open_.back();
-    parent.node.expanded_size += node->expanded_size;
-    if (parent.node.expanded_size > limits::expanded_size) {
-      throw DeckError(origin.location(),
-                      "with its aliases written out, the deck is larger than the limit of " +
-                          std::to_string(limits::expanded_size >> 20) + " MiB");
+    if ((parent.node.expanded_values += node->expanded_values) > limits::values) {
+      limits::refuse(limits::values, "values, with the aliases written out,", origin.location());
+    }
+    if ((parent.node.expanded_bytes += node->expanded_bytes) > limits::deck_bytes) {
+      limits::refuse(limits::deck_bytes, "bytes, with the aliases written out,", origin.location());
     }
     if (parent.node.kind == Node::Kind::list) {
       parent.node.children.push_back({{}, origin, node});
@@ -178,66 +182,16 @@ class Builder : public YAML::EventHandler {
   }
 
   Tree& tree_;
-  Origin file_;
-  bool numbered_;
+  Source source_;
+  std::string_view text_;
   std::vector<Collection> open_;
   std::unordered_map<YAML::anchor_t, const Node*> anchors_;
   const Node* root_ = nullptr;
 };
 
-/// Follows the brackets of one line, outside quotes and comments.
-int bracket_depth_after(std::string_view line, int depth, const Origin& origin) {
-  char quote = 0, previous = ' ';
-  for (const char c : line) {
-    const bool starts_token = std::string_view(" \t[{,:").find(previous) != std::string_view::npos;
-    if (quote) {
-      if (c == quote && (c == '\'' || previous != '\\')) quote = 0;
-    } else if ((c == '"' || c == '\'') && starts_token) {
-      quote = c;
-    } else if (c == '#' && (previous == ' ' || previous == '\t')) {
-      break;
-    } else if ((c == '[' || c == '{') && (starts_token || depth > 0)) {
-      // yaml-cpp would queue every token up to the closing bracket before it reported any.
-      if (++depth > limits::nesting) refuse_nesting(origin.location());
-    } else if (c == ']' || c == '}') {
-      depth = std::max(depth - 1, 0);
-    }
-    previous = c;
-  }
-  return depth;
-}
-
-/// The text with plain line ends, once it is free of the faults that yaml-cpp misses or meets too late.
-std::string screened(const std::vector<std::string_view>& lines, const Builder& builder) {
-  std::string text;
-  int depth = 0, number = 0;
-  for (const std::string_view line : lines) {
-    const Origin origin = builder.at(++number);
-    const std::size_t indent = line.find_first_not_of(" \t");
-    const bool content = indent != std::string_view::npos && line[indent] != '#';
-    if (content && depth == 0 && line.substr(0, indent).find('\t') != std::string_view::npos) {
-      throw DeckError(origin.location(), "the line is indented with a tab", "YAML needs spaces");
-    }
-    if (content &&
-        (line.substr(indent).starts_with("\u00A0") || line.find(":\u00A0") != std::string_view::npos)) {
-      throw DeckError(origin.location(), "the line has a no-break space where YAML needs a plain one",
-                      "Type plain spaces");
-    }
-    // yaml-cpp takes these for the end of the file, or for the start of an escape.
-    if (line.find_first_of(std::string_view("\0\4", 2)) != std::string_view::npos) {
-      throw DeckError(origin.location(), "the line holds a control character", "A deck is UTF-8 text");
-    }
-    depth = bracket_depth_after(line, depth, origin);
-    if (content) text += line;
-    text += '\n';
-  }
-  return text;
-}
-
-[[noreturn]] void refuse_syntax(const YAML::Exception& error, const std::vector<std::string_view>& lines,
-                                const Builder& builder) {
+[[noreturn]] void refuse_syntax(const YAML::Exception& error, int lines, const Builder& builder) {
   const std::string& message = error.msg;
-  int line = std::clamp<int>(error.mark.line + 1, 1, std::max<int>(lines.size(), 1));
+  int line = std::clamp(error.mark.line + 1, 1, std::max(lines, 1));
   std::string remedy;
   if (message == YAML::ErrorMsg::BLOCK_ENTRY) {
     remedy = "A - followed by a space starts a list item: write a negative value as -w/2, not - w/2";
@@ -263,9 +217,9 @@ const Node::Child* Node::find(std::string_view key) const {
 }
 
 const Node* Tree::parse(std::string_view bytes, const std::string& file, bool numbered) {
-  const std::vector<std::string_view> lines = split_lines(bytes, file);
-  Builder builder(*this, origin(file), numbered);
-  std::istringstream stream(screened(lines, builder));
+  const Source source{origin(file).file, numbered};
+  std::istringstream stream(screened(bytes, source));
+  Builder builder(*this, source, stream.view());
   try {
     YAML::Parser parser(stream);
     // On a stray comma yaml-cpp reports empty documents for ever.
@@ -274,7 +228,7 @@ const Node* Tree::parse(std::string_view bytes, const std::string& file, bool nu
         throw DeckError({file}, "this is not valid YAML", "Look for a stray comma");
     }
   } catch (const YAML::Exception& error) {
-    refuse_syntax(error, lines, builder);
+    refuse_syntax(error, std::ranges::count(stream.view(), '\n'), builder);
   }
   return builder.root();
 }

@@ -18,6 +18,15 @@ struct Origin {
   Location location() const { return {*file, line}; }
 };
 
+/// A text that is being parsed.
+struct Source {
+  const std::string* file = nullptr;
+  /// Whether its lines mean anything to the user.
+  bool numbered = true;
+
+  Origin at(int line) const { return {file, numbered ? line : 0}; }
+};
+
 /// Scalars keep their text, so that YAML's guesses at types play no part. Aliases share their anchor's node.
 struct Node {
   enum class Kind { null, scalar, list, map };
@@ -33,8 +42,11 @@ struct Node {
   std::string text;
   std::vector<Child> children;
   Origin origin;
-  /// Values and characters in and under this node, with aliases written out.
-  std::int64_t expanded_size = 1;
+  /// In and under this node, with aliases written out.
+  std::int32_t expanded_values = 1;
+  std::int32_t expanded_bytes = 0;
+  /// Whether a digit and a comma stand right before it, as before the 5 of [0, 1,5].
+  bool follows_digit_and_comma = false;
 
   const Child* find(std::string_view key) const;
 };

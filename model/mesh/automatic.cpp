@@ -30,13 +30,30 @@ class Mesher {
     features_ = find_features(survey_, region_, usual_);
     for (int axis = 0; axis < 3; ++axis) {
       features_[axis].limits.insert(features_[axis].limits.end(), limits[axis].begin(), limits[axis].end());
-      refine_gaps(axis);
     }
+    // Refining only adds cells, and takes long if there are many faces.
+    check_cell_counts();
+    for (int axis = 0; axis < 3; ++axis) refine_gaps(axis);
     refine_rims();
+    check_cell_counts();
   }
 
   const Bounds& region() const { return region_; }
 
+  deck::MeshAxis mesh(int axis) {
+    const std::vector<double> lines =
+        choose_lines(features_[axis].anchors, field(axis), grading(axis), deck_.smoothing);
+    std::vector<Limit> limits = features_[axis].limits;
+    for (std::size_t i = 0; i + 1 < lines.size(); ++i)
+      limits.push_back({lines[i], lines[i + 1], lines[i + 1] - lines[i]});
+    deck::MeshAxis result = graded_axis(lines, limits, grading(axis));
+    result.where = deck_.mesh[axis].where;
+    deck::limits::check(result.cell_count(), deck::limits::cells_per_axis, "cells along one automatic axis",
+                        result.where);
+    return result;
+  }
+
+ private:
   /// Before any is built, since a slip in the units may ask for billions of cells.
   void check_cell_counts() const {
     double total = 1;
@@ -54,26 +71,12 @@ class Mesher {
     const double wavelength = survey_.background().cell * deck_.automatic_mesh.cells_per_wavelength;
     const double longest = std::max({region_.size(0), region_.size(1), region_.size(2)});
     throw deck::DeckError(deck_.where,
-                          "the automatic mesh would have " + counts +
+                          "the automatic mesh would have at least " + counts +
                               " cells, which is past the limit; it spans " + messages_.bounds(region_) +
                               ", or " + number_text(longest / wavelength) + " wavelengths",
                           "Check the units of the deck and of its files, or set mesh.min_cell");
   }
 
-  deck::MeshAxis mesh(int axis) {
-    const std::vector<double> lines =
-        choose_lines(features_[axis].anchors, field(axis), grading(axis), deck_.smoothing);
-    std::vector<Limit> limits = features_[axis].limits;
-    for (std::size_t i = 0; i + 1 < lines.size(); ++i)
-      limits.push_back({lines[i], lines[i + 1], lines[i + 1] - lines[i]});
-    deck::MeshAxis result = graded_axis(lines, limits, grading(axis));
-    result.where = deck_.mesh[axis].where;
-    deck::limits::check(result.cell_count(), deck::limits::cells_per_axis, "cells along one automatic axis",
-                        result.where);
-    return result;
-  }
-
- private:
   Grading grading(int axis) const {
     return {
         {region_.low[axis], region_.high[axis], std::min(survey_.background().cell, region_.size(axis) / 2)},
@@ -169,7 +172,6 @@ class Mesher {
 oth::deck::Description& oth::model::mesh_automatic_axes(deck::Description& deck, Messages& messages) {
   if (!deck.has_automatic_axis()) return deck;
   automatic::Mesher mesher(deck, messages);
-  mesher.check_cell_counts();
   std::array<deck::MeshAxis, 3> axes = deck.mesh;
   for (int axis = 0; axis < 3; ++axis) {
     if (axes[axis].automatic()) axes[axis] = mesher.mesh(axis);

@@ -3,15 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "deck/limits.hpp"
 #include "model/mesh/facets.hpp"
 
 namespace oth::model::automatic {
 namespace {
 
 using Rank = Anchor::Rank;
-
-constexpr std::int64_t most_anchors = 4'000'000;
 
 // Counts of cells at 20 cells per wavelength; they scale with that setting.
 constexpr double across_layer = 4;
@@ -52,7 +49,7 @@ class FeatureFinder {
   }
 
   Features find() {
-    Bounds metal_so_far{{0, 0, 0}, {-1, -1, -1}};
+    Bounds metal_so_far = Bounds::nowhere();
     for (index_ = 0; index_ < std::ssize(survey_.deck.bodies); ++index_) {
       const Bounds& all = survey_.bodies[index_];
       if (all.clipped(region_).empty()) continue;
@@ -65,8 +62,6 @@ class FeatureFinder {
       std::visit([this](const auto& shape) { add(shape); }, body().shape);
       for (int axis = 0; axis < 3; ++axis) {
         if (body().max_cell) limit_inside(axis, *body().max_cell);
-        deck::limits::check(features_[axis].anchors.size(), most_anchors, "faces to be meshed along one axis",
-                            body().where);
       }
     }
     for (const Bounds& element : survey_.elements) add_element(element);
@@ -90,7 +85,7 @@ class FeatureFinder {
 
   // These three add to every copy of the body.
   void limit(int axis, double low, double high, double width) {
-    for (const double shift : shifts_along(body(), axis))
+    for (const double shift : shifts_along(body(), axis, features_[axis].limits.size()))
       features_[axis].limits.push_back({low + shift, high + shift, width});
   }
 
@@ -98,13 +93,13 @@ class FeatureFinder {
   void anchor(int axis, double position, Rank rank, int side = -1) {
     if (!std::isfinite(position)) return;
     const std::array open{!metal_ || side != 1, !metal_ || side != 0};
-    for (const double shift : shifts_along(body(), axis)) {
+    for (const double shift : shifts_along(body(), axis, features_[axis].anchors.size())) {
       features_[axis].anchors.push_back({position + shift, rank, open, survey_.bodies[index_], index_});
     }
   }
 
   void rim(int axis, double position, double cell, int normal = -1) {
-    for (const double shift : shifts_along(body(), axis)) {
+    for (const double shift : shifts_along(body(), axis, features_[axis].rims.size())) {
       if (!is_inner(axis, position + shift)) continue;
       features_[axis].rims.push_back({position + shift, cell, normal, normal < 0 ? 0 : bounds_.low[normal]});
     }
@@ -334,7 +329,7 @@ class FeatureFinder {
   }
 
   void voxel_face(int axis, double position, Rank rank) {
-    for (const double shift : shifts_along(body(), axis))
+    for (const double shift : shifts_along(body(), axis, features_[axis].anchors.size()))
       features_[axis].anchors.push_back({position + shift, rank});
   }
 

@@ -12,7 +12,7 @@ constexpr std::size_t planes_searched = 4;
 
 /// The faces of one plane that are open to one side, taken together so that the search stays linear.
 struct OpenSide {
-  Bounds all{{0, 0, 0}, {-1, -1, -1}};
+  Bounds all = Bounds::nowhere();
   Bounds metal = all;
   int body = -1;
 };

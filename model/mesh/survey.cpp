@@ -4,7 +4,9 @@
 #include <cmath>
 
 #include "deck/constants.hpp"
+#include "deck/limits.hpp"
 #include "model/conductors.hpp"
+#include "model/messages.hpp"
 
 namespace oth::model::automatic {
 namespace {
@@ -73,7 +75,11 @@ Bounds given_region(const deck::Description& deck) {
 
 }  // namespace
 
-std::vector<double> shifts_along(const deck::Body& body, int axis) {
+std::vector<double> shifts_along(const deck::Body& body, int axis, std::size_t listed) {
+  if (listed + body.repeat.count[axis] > deck::limits::faces_per_axis) {
+    deck::limits::refuse(deck::limits::faces_per_axis, "faces to be meshed along " + axis_name(axis),
+                         body.where, "Give the lines of all three axes");
+  }
   std::vector<double> shifts(body.repeat.count[axis]);
   for (std::size_t copy = 0; copy < shifts.size(); ++copy) shifts[copy] = copy * body.repeat.step[axis];
   return shifts;

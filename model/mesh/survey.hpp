@@ -41,8 +41,9 @@ struct Survey {
   double structure_cell() const;
 };
 
-/// The shift of each copy of a body along one axis.
-std::vector<double> shifts_along(const deck::Body& body, int axis);
+/// The shift of each copy of a body along one axis, for a list that has `listed` items and is to get one for
+/// each. Throws DeckError if that passes the limit.
+std::vector<double> shifts_along(const deck::Body& body, int axis, std::size_t listed);
 
 /// Extends one axis of the bounds to a position, if that is finite.
 void include_position(Bounds& bounds, int axis, double position);

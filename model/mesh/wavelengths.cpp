@@ -6,8 +6,6 @@
 namespace oth::model::automatic {
 namespace {
 
-bool has_flat_faces(const deck::Shape& shape) { return std::holds_alternative<deck::Box>(shape); }
-
 /// The cell that a body's materials ask for, or infinity.
 double material_cell(const deck::Body& body, const Survey& survey) {
   const auto* voxels = std::get_if<deck::Voxels>(&body.shape);
@@ -35,9 +33,9 @@ std::array<std::vector<Limit>, 3> wavelength_limits(const Survey& survey) {
     if (cell >= survey.background().cell) continue;
     for (int axis = 0; axis < 3; ++axis) {
       // In an opaque block or film, the field varies quickly only on its way in from a face.
-      const bool skin_only =
-          has_flat_faces(body.shape) && bounds.size(axis) > 8 * survey.media[body.material].skin_depth;
-      for (const double shift : shifts_along(body, axis)) {
+      const bool skin_only = std::holds_alternative<deck::Box>(body.shape) &&
+                             bounds.size(axis) > 8 * survey.media[body.material].skin_depth;
+      for (const double shift : shifts_along(body, axis, limits[axis].size())) {
         const double low = bounds.low[axis] + shift, high = bounds.high[axis] + shift;
         if (!skin_only) limits[axis].push_back({low, high, cell});
         for (const double face : {low, high}) {

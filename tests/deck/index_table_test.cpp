@@ -47,6 +47,8 @@ TEST(IndexTable, JoinsCurvesOfNAndKGivenAtDifferentWavelengths) {
 
 TEST(IndexTable, RefusesWhatItWouldHaveToGuess) {
   const std::pair<const char*, std::vector<std::string>> cases[] = {
+      {"n,k\n1.47,1.95\n", {"gold.csv:1", "no column of wavelengths"}},
+      {",n,k\n,1.47,1.95\n", {"gold.csv:1", "no column of wavelengths"}},
       {"wl,n,k\n", {"gold.csv", "no rows"}},
       {"0,5,0,97,1,87\n", {"gold.csv:1", "6 cells"}},
       {"0.5,0.97,1.87\n0.6,0.25\n", {"gold.csv:2", "2 cells"}},

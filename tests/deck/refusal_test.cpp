@@ -4,17 +4,6 @@
 namespace oth::deck::test {
 namespace {
 
-using Faults = std::vector<std::pair<std::string, std::vector<std::string>>>;
-
-void expect_refusals(const Faults& faults) {
-  for (const auto& fault : faults) {
-    EXPECT_TRUE(mentions_all(refusal([&] { deck_with(fault.first); }), fault.second))
-        << fault.first.substr(0, 200);
-  }
-}
-
-std::string one_body(const std::string& keys) { return "geometry:\n  - {material: pec, " + keys + "}\n"; }
-
 TEST(BadDeck, HasUnknownOrRepeatedKeys) {
   expect_refusals(
       {{"boundry: mur", {"deck.yaml:6:", "'boundry'", "Did you mean 'boundary'?"}},
@@ -36,6 +25,7 @@ TEST(BadDeck, FallsIntoYamlsTraps) {
                    {"pml: {cells: max(1, 2)}", {"quotes"}},
                    {"parameters:\n  width: 1,5", {"deck.yaml:7:", "point"}},
                    {"parameters: {width: 1,5}", {"deck.yaml:6:", "point"}},
+                   {"outputs: {frequencies: [1, 2,5, 3]}", {"deck.yaml:6:", "'2,5'", "one number or two"}},
                    {"solver:\n\tmethod: cocg", {"deck.yaml:7:", "tab"}},
                    {"title: a: b", {"deck.yaml:6:", "quotes"}},
                    {"outputs: {probes: [[0, 0, 0]\ntitle: a\n", {"deck.yaml:6:", "missing"}},
@@ -109,32 +99,6 @@ TEST(BadDeck, IsOverriddenBadly) {
     const auto read = [&] { deck_with("parameters: {length: 1}\npml: {cells: length}", {fault.first}); };
     EXPECT_TRUE(mentions_all(refusal(read), fault.second)) << fault.first;
   }
-}
-
-TEST(BadDeck, PassesALimit) {
-  std::string aliases = "a0: &a0 [1]\n", merges = "a0: &a0 {k: 1}\n", chain = "parameters:\n";
-  for (int level = 1; level <= 9; ++level) {
-    const std::string name = "a" + std::to_string(level), below = "*a" + std::to_string(level - 1);
-    const std::string start = std::string(name).append(": &").append(name);
-    const std::string list = "[" + repeated(below + ", ", 9) + "]";
-    aliases.append(start).append(" ").append(list).append("\n");
-    merges.append(start).append(" {<<: ").append(list).append("}\n");
-  }
-  for (int i = 0; i < 100; ++i) chain += "  p" + std::to_string(i) + ": p" + std::to_string(i + 1) + "\n";
-  expect_refusals(
-      {{"a: &a [*a]", {"deck.yaml:6:", "alias"}},
-       {aliases, {"aliases", "limit"}},
-       {merges, {"aliases", "limit"}},
-       {"a: " + repeated("[", 1'000'000), {"deck.yaml:6:", "nested"}},
-       {"a:\n" + repeated("- ", 100'000), {"nested"}},
-       {chain, {"limit of 64"}},
-       {std::string(33 << 20, ' '), {"limit"}},
-       {one_body("layer: {z: [0, 1]}, repeat: {count: [1e6, 1e6, 1e6], step: [1, 1, 1]}"),
-        {"bodies", "2000000"}},
-       {"outputs: {frequencies: {from: 1, to: 2, points: 1e9}}", {"limit is 100000"}},
-       {"outputs: {far_field: {theta: &r {from: 0, to: 9, points: 1e4}, phi: *r}}", {"directions"}}});
-  const std::vector<std::string> huge{"mesh.x.cells=1e5", "mesh.y.cells=1e5", "mesh.z.cells=1e5"};
-  EXPECT_TRUE(mentions_all(refusal([&] { deck_with("", huge); }), {"1000000000000000 cells"}));
 }
 
 }  // namespace

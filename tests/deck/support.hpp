@@ -46,6 +46,20 @@ inline testing::AssertionResult mentions_all(const std::string& message,
   return testing::AssertionSuccess();
 }
 
+using Faults = std::vector<std::pair<std::string, std::vector<std::string>>>;
+
+/// Each text is added to `whole_deck`, and the message must hold all of its parts.
+inline void expect_refusals(const Faults& faults) {
+  for (const auto& fault : faults) {
+    EXPECT_TRUE(mentions_all(refusal([&] { deck_with(fault.first); }), fault.second))
+        << fault.first.substr(0, 200);
+  }
+}
+
+inline std::string one_body(const std::string& keys) {
+  return "geometry:\n  - {material: pec, " + keys + "}\n";
+}
+
 inline std::string repeated(const std::string& text, int count) {
   std::string result;
   for (int i = 0; i < count; ++i) result += text;

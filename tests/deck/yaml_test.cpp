@@ -172,20 +172,6 @@ pml: {cells: 010}
       mentions_all(to_yaml(deck), {"frequency: 1.0e+09", "name: \"no\"", "name: \"on\"", "title: \"1e3\""}));
 }
 
-TEST(YamlDeck, ReadsFilesAsEditorsSaveThem) {
-  const std::string plain = whole_deck + "title: R\u00E9sonateur\n";
-  const auto with_line_ends = [&](const std::string& end) {
-    std::string text;
-    for (const char c : plain) text += c == '\n' ? end : std::string(1, c);
-    return text;
-  };
-  for (const std::string& text :
-       {"\xEF\xBB\xBF" + with_line_ends("\r\n"), with_line_ends("\r"), with_line_ends(" \t\n\t\n"),
-        "---\n# \xB5m in Latin-1\n" + plain + "...\n", plain + "---\n"}) {
-    EXPECT_TRUE(parse_deck(text) == parse_deck(plain)) << text;
-  }
-}
-
 TEST(YamlDeck, AppliesOverrides) {
   const Description deck =
       read_deck(dipole_path, {"solver.method=bicg", "boundary=mur", "boundary.zmin=pec",

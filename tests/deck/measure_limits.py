@@ -1,0 +1,159 @@
+#!/usr/bin/env python3
+"""Measures how long the program takes to refuse a deck past each limit, and to check large valid ones.
+
+    tests/deck/measure_limits.py PROGRAM [PART OF A CASE'S NAME...]
+
+Prints the CPU seconds and peak memory of `PROGRAM -check`. Needs GNU time, and h5py for the voxels.
+"""
+
+import os
+import random
+import struct
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+JUNK = 30_000_000
+START = "units: mm\nfrequency: 3 GHz\nplane_wave: {from: {theta: 0}}\n"
+OTH = "OpenTHFD 1 0\nxmesh = 0 50 1\nymesh = 0 50 1\nzmesh = 0 50 1\nfrequency = 1e8 1e8 0\nplanewave = 0 0 1\n"
+STL = START + "geometry: [{material: pec, stl: {file: data}}]"
+TABLE = START + "materials: {a: {table: {file: data}}}"
+VOXELS = START + "geometry: [{voxels: {file: data, dataset: eps, from: [0, 0, 0], to: [9, 9, 9]}}]"
+CUBE = "box: {from: [0, 0, 0], to: [1, 1, 1]}"
+
+
+def filled(text, size=JUNK):
+    return text * (size // len(text))
+
+
+def numbered(pattern, count):
+    return "".join(pattern % i for i in range(count))
+
+
+def noise(size=JUNK):
+    return random.Random(1).randbytes(size)
+
+
+def sparse(start, size):
+    def write(path):
+        path.write_bytes(start)
+        os.truncate(path, size)
+
+    return write
+
+
+def voxels(shape, distinct=False):
+    def write(path):
+        import h5py
+        import numpy
+
+        with h5py.File(path, "w") as file:
+            array = file.create_dataset("eps", shape, "c8", chunks=True)
+            if distinct:
+                rows = numpy.random.default_rng(1).uniform(1, 80, (2, 100, shape[2]))
+                array[0, :100] = rows[0] - 1j * rows[1]
+
+    return write
+
+
+def corners(count):
+    return [(i % 47, i // 47 % 47, i // 47**2) for i in range(count)]
+
+
+def boxes(count):
+    line = "  - {material: pec, box: {from: [%d, %d, %d], to: [%d.5, %d.5, %d.5]}}\n"
+    return START + "geometry:\n" + "".join(line % (corner * 2) for corner in corners(count))
+
+
+def oth_boxes(count):
+    line = "geometry = 1 1 %g %g %g %g %g %g\n"
+    return OTH + "".join(line % tuple((x + end) / 50 for x in c for end in (0, 1)) for c in corners(count))
+
+
+def repeated(counts, bodies=1):
+    body = "  - {material: a, %s, repeat: {count: %s, step: [2, 2, 2]}}\n" % (CUBE, counts)
+    return START + "materials: {a: {eps: 4}}\ngeometry:\n" + body * bodies
+
+
+def aliases():
+    levels = (f"a{i + 1}: &a{i + 1} [{f'*a{i}, ' * 9}]\n" for i in range(9))
+    return START + "a0: &a0 [1]\n" + "".join(levels)
+
+
+# By name: the deck, and the file that it may import.
+CASES = {
+    "size": lambda: (sparse(b"a", 1 << 32),),
+    "yaml values in a list": lambda: (START + "geometry:\n  - [" + filled("1,"),),
+    "yaml values in lines": lambda: (START + "geometry:\n" + filled("- [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]\n"),),
+    "yaml one value": lambda: (filled("junk "),),
+    "yaml top keys": lambda: (numbered("k%d: 1\n", 990_000),),
+    "yaml junk: prose": lambda: (filled("some words, and then some more words\n"),),
+    "yaml junk: noise": lambda: (b"a:" + noise(),),
+    "yaml lines": lambda: (filled("\n"),),
+    "yaml nesting of brackets": lambda: ("a: " + filled("["),),
+    "yaml nesting of lists": lambda: ("a:\n" + "- " * 3_000_000,),
+    "yaml nesting in an expression": lambda: (START + "pml: {cells: " + "(" * 60_000 + "}",),
+    "yaml aliases": lambda: (aliases(),),
+    "yaml materials": lambda: (START + "materials:\n" + numbered("  m%d: {eps: 2, sigma: 1}\n", 900_000),),
+    "yaml frequencies in a list": lambda: ("frequency: [" + numbered("1%d, ", 3_000_000) + "]",),
+    "yaml frequencies in a range": lambda: ("frequency: {from: 1, to: 2, points: 1e9}",),
+    "yaml bodies": lambda: (repeated([1000, 1000, 1000]),),
+    "yaml bodies, after 100,000 others": lambda: (boxes(100_000) + repeated([999] * 3).split("geometry:\n")[1].replace(" a,", " pec,"),),
+    "yaml cells": lambda: (START + "mesh: {x: &a {lines: [0, 1], cells: 1e5}, y: *a, z: *a}",),
+    "yaml cells, automatic": lambda: (repeated([100_000, 1, 1]),),
+    "yaml cells, automatic, most faces": lambda: (repeated([83_000, 1, 1], 3),),
+    "yaml faces": lambda: (repeated([100_000, 1, 1], 20),),
+    "oth words in a line": lambda: (OTH + "xmesh = " + filled("1 "),),
+    "oth words in lines": lambda: (OTH + "a = 1 2 3\n" * 990_000,),
+    "oth junk: keywords": lambda: (OTH + numbered("k%d = 1\n", 990_000),),
+    "oth junk: prose": lambda: (OTH + filled("some words, and then some more words\n"),),
+    "oth junk: accents": lambda: (OTH + "name = \u00e9 a b\n" * 990_000,),
+    "oth junk: Latin-1": lambda: (OTH.encode() + b"name = \xe9 a b\n" * 990_000,),
+    "oth junk: noise": lambda: (OTH.encode() + noise(),),
+    "oth lines": lambda: (filled("\n"),),
+    "oth materials": lambda: (OTH + "material = 1 2 0 1 0\n" * 500_000,),
+    "oth frequencies": lambda: (OTH + "frequency = 1 2 1000000000",),
+    "oth cells": lambda: (OTH + "".join(f"{axis}mesh = 0 100000 1\n" for axis in "xyz"),),
+    "stl size": lambda: (STL, sparse(b" " * 80 + struct.pack("<I", 22_000_000), 84 + 50 * 22_000_000)),
+    "stl junk: binary": lambda: (STL, sparse(b"PK", 1_000_000_000)),
+    "stl junk: words": lambda: (STL, "solid\nvertex 0 0 0\n" + filled("a ")),
+    "stl junk: lines": lambda: (STL, "solid\nvertex 0 0 0\n" + filled("\n")),
+    "table size": lambda: (TABLE, filled("1,1,1\n")),
+    "table junk: commas": lambda: (TABLE, filled("1,", 4_000_000)),
+    "table junk: lines": lambda: (TABLE, filled("some words, and then more\n", 4_000_000) + "1,1,1,1"),
+    "table junk: noise": lambda: (TABLE, b"ab" + noise(4_000_000)),
+    "voxels count": lambda: (VOXELS, voxels((1000, 1000, 1000))),
+    "voxels values": lambda: (VOXELS, voxels((1, 10_000, 10_000), distinct=True)),
+    "voxels junk": lambda: (VOXELS, noise()),
+    "valid yaml, 10,000 boxes": lambda: (boxes(10_000),),
+    "valid yaml, 100,000 boxes": lambda: (boxes(100_000),),
+    "valid yaml, 10,000 copies": lambda: (repeated([25, 20, 20]),),
+    "valid yaml, 100,000 copies": lambda: (repeated([50, 50, 40]),),
+    "oth valid, 10,000 boxes": lambda: (oth_boxes(10_000),),
+    "oth valid, 100,000 boxes": lambda: (oth_boxes(100_000),),
+}
+
+
+def measure(program, name, folder):
+    deck = folder / ("deck.oth" if name.startswith("oth") else "deck.yaml")
+    for path, contents in zip((deck, folder / "data"), CASES[name]()):
+        if callable(contents):
+            contents(path)
+        else:
+            path.write_bytes(contents if isinstance(contents, bytes) else contents.encode())
+    command = ["time", "-f", "%U %S %M", program, "-check", "-n", "1", deck.name]
+    run = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    *messages, figures = run.stderr.splitlines()
+    user, system, kib = map(float, figures.split())
+    outcome = messages[-2][:130] if run.returncode else "accepted"
+    print(f"{name:36} {user + system:5.2f} s {kib * 1024 / 1e6:5.0f} MB  {outcome}", flush=True)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    for case in CASES:
+        if any(part in case for part in sys.argv[2:] or [""]):
+            with tempfile.TemporaryDirectory() as scratch:
+                measure(os.path.abspath(sys.argv[1]), case, Path(scratch))
