@@ -350,19 +350,20 @@ Mixture Averager::average(const std::array<Stretch, 3>& box, int component, int 
   return mixture;
 }
 
-void average_dielectrics(const deck::Description& deck, const Scene& scene, const Mesh& mesh, bool faces,
-                         MixtureTable& table, MaterialId* ids, std::vector<char>& seen) {
+void average_dielectrics(const deck::Description& deck, const Scene& scene, const Mesh& mesh,
+                         const Slab& slab, bool faces, MixtureTable& table, MaterialId* ids,
+                         std::vector<char>& seen) {
   const bool fine = deck.smoothing;
   const std::array<AxisStretches, 3> axes{{{mesh, 0, fine}, {mesh, 1, fine}, {mesh, 2, fine}}};
   const int outer = mesh.outermost;
   const std::array lists{pieces_by_plane(scene.pieces, outer, axes[outer].inner[0]),
                          pieces_by_plane(scene.pieces, outer, axes[outer].inner[1])};
-  const int tasks = 3 * mesh.axes[outer].sites();
+  const Box stored = slab.slabs().layout().box;
 #pragma omp parallel
   {
     PlaneAverager averager(deck, scene, mesh, table);
 #pragma omp for schedule(dynamic) nowait
-    for (int task = 0; task < tasks; ++task) {
+    for (int task = 3 * stored.low[2]; task < 3 * stored.high[2]; ++task) {
       const int plane = task / 3;
       const int component = task % 3;
       const auto on_node = [&](int axis) { return (axis == component) == faces; };
@@ -375,7 +376,7 @@ void average_dielectrics(const deck::Description& deck, const Scene& scene, cons
         corner[axis] = mesh.first_site(axis) + (axis == outer ? plane : 0);
       }
       averager.fill(canvas, stretches, component, plane, lists[on_node(outer)][plane],
-                    ids + mesh.index(component, corner));
+                    ids + slab.index({component, corner}));
     }
 #pragma omp critical
     for (std::size_t body = 0; body < seen.size(); ++body) seen[body] |= averager.seen()[body];

@@ -4,6 +4,7 @@
 
 #include "model/mixture.hpp"
 #include "model/painter.hpp"
+#include "model/slab.hpp"
 
 namespace oth::model {
 
@@ -55,8 +56,10 @@ class Averager {
   std::vector<Tally> tallies_;
 };
 
-/// Gives every edge, or every face, its dielectric under native rules. Marks the bodies that show in `seen`.
-void average_dielectrics(const deck::Description& deck, const Scene& scene, const Mesh& mesh, bool faces,
-                         MixtureTable& table, MaterialId* ids, std::vector<char>& seen);
+/// Gives every edge or every face of the slab its dielectric under native rules. Marks the bodies that show
+/// in `seen`.
+void average_dielectrics(const deck::Description& deck, const Scene& scene, const Mesh& mesh,
+                         const Slab& slab, bool faces, MixtureTable& table, MaterialId* ids,
+                         std::vector<char>& seen);
 
 }  // namespace oth::model

@@ -58,11 +58,6 @@ class ElementPlacer {
   }
 
  private:
-  static std::string subject(const Element& element) {
-    if (element.kind == Element::Kind::port) return "port " + quoted_name(element.name);
-    return element.kind == Element::Kind::load ? "load " + quoted_name(element.name) : element.name;
-  }
-
   std::string outside_text(const Bounds& bounds, const std::string& what) const {
     return what + " at " +
            (bounds.flat_axes() == 3 ? messages_.point(bounds.low) : messages_.bounds(bounds)) +
@@ -81,12 +76,12 @@ class ElementPlacer {
   void add(Element element) {
     for (const Branch& branch : element.branches) {
       if (mesh_.in_pec_wall(branch.edge)) {
-        throw deck::DeckError(element.where, subject(element) + " lies in a PEC wall, which shorts it",
+        throw deck::DeckError(element.where, element.subject() + " lies in a PEC wall, which shorts it",
                               "Move it a cell or more inwards");
       }
-      const auto [entry, added] = owners_.try_emplace(branch.edge, subject(element));
+      const auto [entry, added] = owners_.try_emplace(branch.edge, element.subject());
       if (!added) {
-        throw deck::DeckError(element.where, subject(element) + " shares a mesh edge with " + entry->second,
+        throw deck::DeckError(element.where, element.subject() + " shares a mesh edge with " + entry->second,
                               "Move them apart, or refine the mesh there");
       }
     }
@@ -94,7 +89,7 @@ class ElementPlacer {
   }
 
   void place_gap(Element element, const deck::Gap& gap) {
-    require_inside({gap.from, gap.to}, element.where, subject(element));
+    require_inside({gap.from, gap.to}, element.where, element.subject());
     const int axis = gap.direction.axis;
     Snapper snapper(mesh_);
     Point3 from = snapper.node(gap.from);
@@ -105,7 +100,7 @@ class ElementPlacer {
       snapper.record(axis, gap.from[axis], from[axis]);
       snapper.record(axis, gap.to[axis], to[axis]);
     }
-    snapper.report(messages_, element.where, subject(element));
+    snapper.report(messages_, element.where, element.subject());
     element.sign = gap.direction.sign;
     element.bounds = {mesh_.position(from), mesh_.position(to)};
 
@@ -293,6 +288,11 @@ class ElementPlacer {
 };
 
 }  // namespace
+
+std::string Element::subject() const {
+  if (kind == Kind::port) return "port " + quoted_name(name);
+  return kind == Kind::load ? "load " + quoted_name(name) : name;
+}
 
 bool Element::ideal(const deck::Description& deck) const {
   if (kind != Kind::load) return kind == Kind::feed && deck.feed_resistance == 0;

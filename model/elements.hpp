@@ -29,6 +29,8 @@ struct Element {
   std::vector<Branch> branches;
   Bounds bounds;
 
+  /// As a message names it.
+  std::string subject() const;
   bool has_terminals() const { return kind == Kind::port || kind == Kind::feed; }
   /// A feed without resistance, or a short circuit: its edges carry no unknown.
   bool ideal(const deck::Description& deck) const;

@@ -4,10 +4,11 @@
 
 namespace oth::model {
 
-DeviceGrid::DeviceGrid(const Device& device, const Mesh& mesh, const Grid& grid) {
+DeviceGrid::DeviceGrid(const Device& device, const Mesh& mesh, const Slab& slab, const Grid& grid) {
   TablePack pack;
   std::array<std::array<Index, 4>, 3> starts{};
-  view_.index = mesh.index;
+  view_.index = slab.addressing();
+  view_.planes = slab.planes();
   for (int rank = 0; rank < 3; ++rank) {
     const int a = view_.order[rank] = mesh.user_axis(rank);
     const Axis& axis = grid.axes[rank];

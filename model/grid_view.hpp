@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "model/mesh.hpp"
+#include "model/slab.hpp"
 
 namespace oth::model {
 
@@ -22,13 +22,15 @@ struct AxisView {
 struct Stored {
   Index index = -1;
   Complex phase = 1;
+  Point3 at{};
 
   OTH_HD bool exists() const { return index >= 0; }
 };
 
-/// The grid for kernels, in the user's axes.
+/// The grid and this rank's slab of it for kernels, in the user's axes.
 struct GridView {
   Addressing index;
+  Planes planes;
   std::array<AxisView, 3> axes;
   /// The user's axis for each of the solver's.
   Point3 order;
@@ -36,18 +38,23 @@ struct GridView {
   OTH_HD Point3 user_site(const Site& site) const {
     Point3 at{};
     for (int rank = 0; rank < 3; ++rank) at[order[rank]] = site.at[rank] + axes[order[rank]].first;
+    at[planes.axis] = site.at[2] + planes.first;
     return at;
   }
 
+  /// The place must lie within a plane of an owned one.
   OTH_HD Stored locate(int component, Point3 at) const {
     Stored found;
     for (int a = 0; a < 3; ++a) {
       const AxisView& axis = axes[a];
-      if (at[a] >= axis.first && at[a] < axis.end) continue;
-      if (!axis.periodic) return found;
-      found.phase *= at[a] < 0 ? conj(axis.phase) : axis.phase;
-      at[a] += at[a] < 0 ? axis.end : -axis.end;
+      while (at[a] < axis.first || at[a] >= axis.end) {
+        if (!axis.periodic) return found;
+        found.phase *= at[a] < 0 ? conj(axis.phase) : axis.phase;
+        at[a] += at[a] < 0 ? axis.end : -axis.end;
+      }
     }
+    found.at = at;
+    at[planes.axis] = planes.in_memory(at[planes.axis]);
     found.index = index(component, at);
     return found;
   }
@@ -81,7 +88,7 @@ class TablePack {
 /// A grid's tables in a device's memory.
 class DeviceGrid {
  public:
-  DeviceGrid(const Device& device, const Mesh& mesh, const Grid& grid);
+  DeviceGrid(const Device& device, const Mesh& mesh, const Slab& slab, const Grid& grid);
   const GridView& view() const { return view_; }
 
  private:

@@ -80,19 +80,15 @@ Mesh::Mesh(const deck::Description& deck) {
   tolerance_ = 1e-6 * narrowest;
 }
 
-void Mesh::set_outermost(int axis) {
-  outermost = axis;
-  const FieldLayout layout = layout_of(solver_axes());
-  index.stride[user_axis(0)] = 1;
-  index.stride[user_axis(1)] = layout.box.size(0);
-  index.stride[user_axis(2)] = layout.plane_stride();
-  Index origin = 0;
-  for (int a = 0; a < 3; ++a) origin -= first_site(a) * index.stride[a];
-  for (int c = 0; c < 3; ++c) index.component_start[user_axis(c)] = origin + c * layout.component_stride();
-}
-
 std::array<AxisMesh, 3> Mesh::solver_axes() const {
   return {axes[user_axis(0)], axes[user_axis(1)], axes[user_axis(2)]};
+}
+
+bool Mesh::stores(const Point3& at) const {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (at[axis] < first_site(axis) || at[axis] >= end_site(axis)) return false;
+  }
+  return true;
 }
 
 double Mesh::node(int axis, int i) const {

@@ -8,7 +8,7 @@
 #include "operators/grid.hpp"
 
 // In model/ and results/ an axis is the user's, and an index counts from the first mesh line, so it is
-// negative in a low PML. Only `Addressing` knows the solver's axes.
+// negative in a low PML. Only `Slab` knows the solver's axes.
 namespace oth::model {
 
 using deck::Vec3;
@@ -43,26 +43,14 @@ struct Edge {
   auto operator<=>(const Edge&) const = default;
 };
 
-/// Where an edge or a face lies in a field.
-struct Addressing {
-  std::array<Index, 3> component_start{};
-  std::array<Index, 3> stride{};
-
-  OTH_HD Index operator()(int component, const Point3& at) const {
-    return component_start[component] + at[0] * stride[0] + at[1] * stride[1] + at[2] * stride[2];
-  }
-};
-
 struct Mesh {
   /// Without the PML.
   std::array<std::vector<double>, 3> lines;
   std::array<AxisMesh, 3> axes;
   /// The solver's z. Its x and y follow in cyclic order, which keeps the sign of the curl.
   int outermost = 2;
-  Addressing index;
 
   explicit Mesh(const deck::Description& deck);
-  void set_outermost(int axis);
   int user_axis(int solver_axis) const { return (outermost + 1 + solver_axis) % 3; }
   int solver_axis(int axis) const { return (axis + 2 - outermost) % 3; }
   std::array<AxisMesh, 3> solver_axes() const;
@@ -79,6 +67,10 @@ struct Mesh {
   /// The indices that a field stores.
   int first_site(int axis) const { return -axes[axis].pml_cells(0); }
   int end_site(int axis) const { return first_site(axis) + axes[axis].sites(); }
+  Box sites() const {
+    return {{first_site(0), first_site(1), first_site(2)}, {end_site(0), end_site(1), end_site(2)}};
+  }
+  bool stores(const Point3& at) const;
 
   /// These go on past the ends: periodically, or in steps of the outermost cell.
   double node(int axis, int i) const;

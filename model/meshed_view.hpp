@@ -6,7 +6,8 @@
 
 #include "model/model.hpp"
 
-// The model as it was meshed, for drawing and export: user's axes, metres, without the PML.
+// The model as it was meshed, for drawing and export: user's axes, metres, without the PML. The model must be
+// rasterised. Both functions are collective over its ranks, and give each the whole result.
 
 namespace oth {
 
@@ -39,11 +40,10 @@ struct MeshedGeometry {
   std::vector<MeshedElement> elements;
 };
 
-/// The model must be rasterised.
 MeshedGeometry meshed_geometry(const Model& model);
 
 /// Index into the description's materials at each node of a box of indices into `Model::lines`, x fastest.
-/// A node that a metal edge touches is metal. The model must be rasterised.
+/// A node that a metal edge touches is metal.
 std::vector<int> node_materials(const Model& model, const Box& nodes);
 
 }  // namespace oth

@@ -27,20 +27,22 @@ std::map<Edge, int> MetalMap::find_surface_owners() const {
       return piece.contains(above_is_metal ? crossing.high : crossing.low);
     };
     for (int normal = 0; normal < 3; ++normal) {
-      Box faces;
+      Box all;
       for (int axis = 0; axis < 3; ++axis) {
         const int first = mesh_.cell_at(axis, piece.bounds.low[axis]);
         const int last = mesh_.cell_at(axis, piece.bounds.high[axis]) + (axis == normal);
-        faces.low[axis] = std::max(first, box_.low[axis]);
-        faces.high[axis] = std::min(last + 1, box_.high[axis]);
+        all.low[axis] = std::max(first, box_.low[axis]);
+        all.high[axis] = std::min(last + 1, box_.high[axis]);
       }
-      for (int z = faces.low[2]; z < faces.high[2]; ++z) {
-        for (int y = faces.low[1]; y < faces.high[1]; ++y) {
-          Index at = place({faces.low[0], y, z});
-          for (int x = faces.low[0]; x < faces.high[0]; ++x, ++at) {
-            const bool plain = flags_[at] <= cell && flags_[at] == flags_[at - stride_[normal]];
-            if (plain && !mesh_.periodic(normal)) continue;
-            if (claims(normal, {x, y, z})) owners[mesh_.wrapped({normal, {x, y, z}})] = piece.substance;
+      for (const Box& faces : mapped_parts(all)) {
+        for (int z = faces.low[2]; z < faces.high[2]; ++z) {
+          for (int y = faces.low[1]; y < faces.high[1]; ++y) {
+            Index at = place({faces.low[0], y, z});
+            for (int x = faces.low[0]; x < faces.high[0]; ++x, ++at) {
+              const bool plain = flags_[at] <= cell && flags_[at] == flags_[at - stride_[normal]];
+              if (plain && !mesh_.periodic(normal)) continue;
+              if (claims(normal, {x, y, z})) owners[mesh_.wrapped({normal, {x, y, z}})] = piece.substance;
+            }
           }
         }
       }
@@ -89,14 +91,15 @@ std::map<Edge, MetalMap::Skin> MetalMap::find_skins() const {
   for (const MetalStep& step : scene_.metal_steps) {
     const Bounds& line = step.snapped.bounds;
     if (!step.adds || line.flat_axes() != 2) continue;
-    Edge edge{line.flat(0) ? 1 + line.flat(1) : 0, sites_under(step.snapped).low};
-    for (const int end = sites_under(step.snapped).high[edge.axis]; edge.at[edge.axis] < end;
-         ++edge.at[edge.axis]) {
-      const Index at = place(edge.at);
-      const Index u = stride_[(edge.axis + 1) % 3];
-      const Index v = stride_[(edge.axis + 2) % 3];
-      const bool buried = flags_[at] & flags_[at - u] & flags_[at - v] & flags_[at - u - v] & cell;
-      if ((flags_[at] & wire(edge.axis)) && !buried) add(edge, step.snapped.substance, step.girth);
+    const int axis = line.flat(0) ? 1 + line.flat(1) : 0;
+    const Index u = stride_[(axis + 1) % 3];
+    const Index v = stride_[(axis + 2) % 3];
+    for (const Box& part : mapped_parts(sites_under(step.snapped))) {
+      for_each_site(part, [&](const Point3& site) {
+        const Index at = place(site);
+        const bool buried = flags_[at] & flags_[at - u] & flags_[at - v] & flags_[at - u - v] & cell;
+        if ((flags_[at] & wire(axis)) && !buried) add({axis, site}, step.snapped.substance, step.girth);
+      });
     }
   }
   return skins;

@@ -48,6 +48,18 @@ int corners_inside(const Piece& piece, const Bounds& box) {
 
 }  // namespace
 
+/// Ordered as one rank would make them.
+struct MetalMap::Removal {
+  int round = 0;
+  Point3 at{};
+
+  bool operator==(const Removal&) const = default;
+  bool operator<(const Removal& other) const {
+    return std::tie(round, at[2], at[1], at[0]) <
+           std::tie(other.round, other.at[2], other.at[1], other.at[0]);
+  }
+};
+
 /// Indexed as `flags_`, and meant only for metal cells.
 std::vector<char> MetalMap::find_shallow_cells() const {
   std::array<Stretches, 3> cores = centres_;
@@ -62,28 +74,26 @@ std::vector<char> MetalMap::find_shallow_cells() const {
   for (const MetalStep& step : scene_.metal_steps) {
     // A bore is left alone: its TE modes already see it too wide.
     if (!step.adds || kind_of(step.snapped.bounds) != cell) continue;
-    Box all = canvas.touching(step.snapped.bounds);
+    const Box touched = canvas.touching(step.snapped.bounds);
     bool slender = false;
     for (int axis = 0; axis < 3 && step.snapped.solid; ++axis) {
-      slender |= step.snapped.solid->varies_along(axis) && all.size(axis) < fewest_cells_across &&
+      slender |= step.snapped.solid->varies_along(axis) && touched.size(axis) < fewest_cells_across &&
                  !reaches(step.snapped.bounds, axis, 0, mesh_) &&
                  !reaches(step.snapped.bounds, axis, 1, mesh_);
     }
-    for (int axis = 0; axis < 3; ++axis) {
-      all.low[axis] = std::max(all.low[axis], box_.low[axis]);
-      all.high[axis] = std::min(all.high[axis], box_.high[axis]);
-    }
+    for (const Box& all : mapped_parts(common_sites(touched, box_))) {
 #pragma omp parallel for schedule(dynamic) if (all.sites() > 4096)
-    for (int z = all.low[2]; z < all.high[2]; ++z) {
-      const Box plane{{all.low[0], all.low[1], z}, {all.high[0], all.high[1], z + 1}};
-      canvas.search(step.snapped, plane, [&](const Box& sites, Cover cover) {
-        if (cover == Cover::cut && corners_inside(step.snapped, canvas.box(sites)) < (slender ? 1 : 8))
+      for (int z = all.low[2]; z < all.high[2]; ++z) {
+        const Box plane{{all.low[0], all.low[1], z}, {all.high[0], all.high[1], z + 1}};
+        canvas.search(step.snapped, plane, [&](const Box& sites, Cover cover) {
+          if (cover == Cover::cut && corners_inside(step.snapped, canvas.box(sites)) < (slender ? 1 : 8))
+            return true;
+          for (int y = sites.low[1]; y < sites.high[1]; ++y) {
+            std::fill_n(&shallow[place({sites.low[0], y, z})], sites.size(0), 0);
+          }
           return true;
-        for (int y = sites.low[1]; y < sites.high[1]; ++y) {
-          std::fill_n(&shallow[place({sites.low[0], y, z})], sites.size(0), 0);
-        }
-        return true;
-      });
+        });
+      }
     }
   }
   return shallow;
@@ -102,11 +112,8 @@ bool MetalMap::keeps_topology(const Point3& at) const {
          form_one_group(~metal & face_neighbours, ~metal & ~corner_neighbours & ((1 << 27) - 1), false);
 }
 
-void MetalMap::trim_staircases(const Elements& elements) {
-  if (solid_metal_steps_.empty() ||
-      std::ranges::none_of(scene_.metal_steps, [](const MetalStep& step) { return step.snapped.solid; })) {
-    return;
-  }
+/// The shallow cells of this rank that lie in front of a deep one, x fastest. So thin parts stay.
+std::vector<Point3> MetalMap::find_spare_cells(const Elements& elements) const {
   std::vector<char> shallow = find_shallow_cells();
   // Ports and loads were snapped to the true surface, and must stay in touch with it.
   for (const Element& element : elements.lumped) {
@@ -114,33 +121,77 @@ void MetalMap::trim_staircases(const Elements& elements) {
       for (int n = 0; n < 27; ++n) {
         Point3 at = branch.edge.at;
         for (int axis = 0; axis < 3; ++axis) at[axis] += neighbour_offset(n)[axis];
-        if (box_.joined(Box::around(at)).sites() == box_.sites()) shallow[place(at)] = 0;
+        if (is_mapped(at)) shallow[place(at)] = 0;
       }
     }
   }
-  // A cell goes only from in front of a deep one, so thin parts stay.
-  std::vector<std::vector<Point3>> candidates(box_.size(2));
+  const Box own = slab_.share_of(box_);
+  if (own.empty()) return {};
+  std::vector<std::vector<Point3>> by_plane(own.size(2));
 #pragma omp parallel for schedule(dynamic)
-  for (int z = box_.low[2]; z < box_.high[2]; ++z) {
-    for (int y = box_.low[1]; y < box_.high[1]; ++y) {
-      for (int x = box_.low[0]; x < box_.high[0]; ++x) {
-        const Index at = place({x, y, z});
+  for (int z = own.low[2]; z < own.high[2]; ++z) {
+    for (int y = own.low[1]; y < own.high[1]; ++y) {
+      Index at = place({own.low[0], y, z});
+      for (int x = own.low[0]; x < own.high[0]; ++x, ++at) {
         if (flags_[at] != cell || !shallow[at]) continue;
         const auto backed = [&](Index behind) { return (flags_[behind] & cell) && !shallow[behind]; };
-        if (std::ranges::any_of(stride_,
-                                [&](Index step) { return backed(at + step) || backed(at - step); })) {
-          candidates[z - box_.low[2]].push_back({x, y, z});
-        }
+        if (std::ranges::any_of(stride_, [&](Index step) { return backed(at + step) || backed(at - step); }))
+          by_plane[z - own.low[2]].push_back({x, y, z});
       }
     }
   }
+  std::vector<Point3> spare;
+  for (const std::vector<Point3>& plane : by_plane) spare.insert(spare.end(), plane.begin(), plane.end());
+  return spare;
+}
+
+/// Returns the removals of this rank. Those `by_others` are sorted, and are made in their turn.
+std::vector<MetalMap::Removal> MetalMap::remove_cells(const std::vector<Point3>& spare,
+                                                      const std::vector<Removal>& by_others) {
+  std::vector<Removal> own;
+  auto other = by_others.begin();
   // A cell that is hidden at first may be uncovered by the first round.
   for (int round = 0; round < 2; ++round) {
-    for (const std::vector<Point3>& plane : candidates) {
-      for (const Point3& at : plane) {
-        if (flags_[place(at)] == cell && keeps_topology(at)) flags_[place(at)] = 0;
-      }
+    for (const Point3& at : spare) {
+      for (; other != by_others.end() && *other < Removal{round, at}; ++other) flags_[place(other->at)] = 0;
+      if (flags_[place(at)] != cell || !keeps_topology(at)) continue;
+      flags_[place(at)] = 0;
+      own.push_back({round, at});
     }
+  }
+  for (; other != by_others.end(); ++other) flags_[place(other->at)] = 0;
+  return own;
+}
+
+/// Whether a cell may go depends on those that went before it, beyond a cut too. So each rank repeats its
+/// work with what the others last removed, until that stays the same. Every pass settles the next removal at
+/// least, and the end is what one rank would reach.
+void MetalMap::trim_staircases(const Elements& elements) {
+  if (solid_metal_steps_.empty() ||
+      std::ranges::none_of(scene_.metal_steps, [](const MetalStep& step) { return step.snapped.solid; })) {
+    return;
+  }
+  const std::vector<Point3> spare = find_spare_cells(elements);
+  const Planes& planes = slab_.planes();
+  const std::array seen_by_others{planes.first, planes.end - 1, 0, mesh_.cells(planes.axis) - 1};
+  std::vector<Removal> published;
+  std::vector<Removal> by_others;
+  while (true) {
+    std::vector<Removal> removals = remove_cells(spare, by_others);
+    if (!slab_.ranks().several()) return;
+    std::erase_if(removals, [&](const Removal& removal) {
+      return std::ranges::count(seen_by_others, removal.at[planes.axis]) == 0;
+    });
+    removals = slab_.ranks().concatenate(std::move(removals));
+    if (removals == published) return;
+    published = std::move(removals);
+    for (const Point3& at : spare) flags_[place(at)] = cell;
+    for (const Removal& removal : by_others) flags_[place(removal.at)] = cell;
+    by_others.clear();
+    std::ranges::copy_if(published, std::back_inserter(by_others), [&](const Removal& removal) {
+      return is_mapped(removal.at) && !slab_.owns(removal.at);
+    });
+    std::ranges::sort(by_others, std::less{});
   }
 }
 

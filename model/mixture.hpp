@@ -24,7 +24,7 @@ struct Mixture {
   struct Part {
     int substance = 0;
     int share = 0;
-    bool operator==(const Part&) const = default;
+    auto operator<=>(const Part&) const = default;
   };
 
   /// By rising substance. Unused ones have no shares.
@@ -49,7 +49,7 @@ struct Mixture {
 
   static Mixture pure(int substance) { return {{{{substance, whole}}}}; }
   void set_skin(int substance, double per_metre, double inner_term);
-  bool operator==(const Mixture&) const = default;
+  auto operator<=>(const Mixture&) const = default;
 };
 
 /// Numbers mixtures as threads meet them.
@@ -74,6 +74,8 @@ class MixtureTable {
   MixtureTable(const std::vector<Substance>& substances, bool faces);
 
   MaterialId id(const Mixture& mixture);
+  /// Collective. Makes this the table of all ranks' mixtures, the same on each, and renumbers `ids` to suit.
+  void merge(const Ranks& ranks, std::span<MaterialId> ids);
   /// Metal is `fixed_edge` on edges. On faces it has the background's permeability.
   MaterialId pure(int substance) const { return pure_[substance]; }
   const Mixture& operator[](MaterialId id) const { return mixtures_[id]; }
@@ -84,6 +86,8 @@ class MixtureTable {
   std::vector<Mixture> mixtures_;
   std::unordered_map<Mixture, MaterialId, Hash> ids_;
   std::vector<MaterialId> pure_;
+  /// The constructor makes this many, so they are the same on all ranks.
+  MaterialId common_ = 0;
 };
 
 /// Relative permittivity and permeability.

@@ -42,7 +42,7 @@ struct Model::Stages {
         mesh(model::mesh_automatic_axes(deck, messages)),
         scene(place_bodies(deck, mesh, messages)),
         elements(place_elements(deck, scene, mesh, messages)) {
-    mesh.set_outermost(outermost_axis(scene, mesh));
+    mesh.outermost = outermost_axis(scene, mesh);
     if (deck.plane_wave)
       illumination =
           plan_illumination(deck, scene, mesh, !elements.lumped.empty() || !elements.waves.empty(), messages);
@@ -76,14 +76,15 @@ bool Model::magnetic() const {
   });
 }
 
-void Model::rasterise() {
+void Model::rasterise(const Ranks& ranks) {
   if (stages_->raster) return;
   const TraceRange range("rasterise");
-  stages_->raster.emplace(description_, mesh(), scene(), elements(), illumination(), magnetic(),
+  stages_->raster.emplace(description_, mesh(), scene(), elements(), illumination(), magnetic(), ranks,
                           stages_->messages);
   warnings_ = stages_->messages.warnings();
 }
 
+const Slabs& Model::slabs() const { return raster().map.slabs(); }
 const model::Mesh& Model::mesh() const { return stages_->mesh; }
 const model::Scene& Model::scene() const { return stages_->scene; }
 const model::Elements& Model::elements() const { return stages_->elements; }

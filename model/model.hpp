@@ -32,7 +32,7 @@ class Model {
   /// Mesh lines in metres, and cell counts, both without the PML.
   const std::vector<double>& lines(int axis) const;
   Point3 cells() const;
-  /// Of a field in the solver's axes, PML included.
+  /// Of the whole grid in the solver's axes, PML included.
   FieldLayout layout() const;
   bool magnetic() const;
   /// One name for each solve at a frequency: the ports in order, then one for the deck's other sources.
@@ -40,9 +40,12 @@ class Model {
   /// Those of the model, not of the deck's reader. `rasterise` may add some, anywhere in the list.
   const std::vector<std::string>& warnings() const { return warnings_; }
 
-  /// Gives every edge its material, on the host's threads. Needs no device, and does nothing the second time.
-  /// Throws DeckError for what only the meshed metal can show, such as a current inside it.
-  void rasterise();
+  /// Gives every edge of this rank's slab its material, on the host's threads. It is collective, needs no
+  /// device, and does nothing the second time. Each rank must have two planes or more.
+  /// Throws DeckError on all ranks for what only the meshed metal can show, such as a current inside it.
+  void rasterise(const Ranks& ranks = {});
+  /// How the grid is cut among those ranks. Only after `rasterise`.
+  const Slabs& slabs() const;
 
   const model::Mesh& mesh() const;
   const model::Scene& scene() const;

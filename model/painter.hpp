@@ -13,6 +13,9 @@ struct Stretches {
   std::vector<double> high;
 
   int size() const { return static_cast<int>(low.size()); }
+  Stretches part(int first, int end) const {
+    return {{low.begin() + first, low.begin() + end}, {high.begin() + first, high.begin() + end}};
+  }
   /// The sites from the first up to, not including, the second touch this interval.
   std::array<int, 2> touching(double from, double to) const {
     return {static_cast<int>(std::ranges::lower_bound(high, from) - high.begin()),

@@ -16,7 +16,8 @@ struct PortWave;
 class Source;
 }  // namespace model
 
-/// A model at one frequency: the system and what drives it. Making one needs no device.
+/// A model at one frequency: the system and what drives it. Making one needs no device and no
+/// other rank.
 class Problem {
  public:
   /// `model` must be rasterised, and must outlive the problem without being moved.

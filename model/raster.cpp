@@ -1,56 +1,62 @@
 #include "model/raster.hpp"
 
-#include <map>
+#include <cmath>
 
 #include "model/averaging.hpp"
+#include "model/connections.hpp"
 #include "model/metal.hpp"
 #include "model/sampling.hpp"
 
 namespace oth::model {
 namespace {
 
-/// Visits the tangential edges in one end of the mesh, with those in the PML of the other axes.
+/// Visits this rank's tangential edges in one end of the mesh, with those in the PML of the other axes.
 template <class Visit>
-void for_edges_in_end(const Mesh& mesh, int axis, int end, const Visit& visit) {
-  const auto [u, v] = deck::axes_across(axis);
-  Point3 at{};
-  at[axis] = end * mesh.cells(axis);
-  for (const int c : {u, v}) {
-    for (at[v] = mesh.first_site(v); at[v] < mesh.end_site(v); ++at[v]) {
-      for (at[u] = mesh.first_site(u); at[u] < mesh.end_site(u); ++at[u]) visit(c, at);
-    }
+void for_edges_in_end(const Mesh& mesh, const Slab& slab, int axis, int end, const Visit& visit) {
+  Box sites = mesh.sites();
+  sites.low[axis] = end * mesh.cells(axis);
+  sites.high[axis] = sites.low[axis] + 1;
+  for (const int c : deck::axes_across(axis)) {
+    for_each_site(slab.share_of(sites), [&](const Point3& at) { visit(Edge{c, at}); });
   }
 }
 
 std::vector<Raster::Patch> find_patches(const Raster& raster, const Mesh& mesh, int axis, int end) {
+  const int u = deck::axes_across(axis)[0];
+  const int v = deck::axes_across(axis)[1];
+  const auto span = [&](int a) { return mesh.node(a, mesh.end_site(a)) - mesh.node(a, mesh.first_site(a)); };
+  // Whole numbers add up to the same in any order, so the cuts between ranks cannot break a tie.
+  const double unit = 0x1p-44 * span(u) * span(v);
   std::vector<double> areas(raster.edges.size());
-  const auto across = deck::axes_across(axis);
-  for_edges_in_end(mesh, axis, end, [&](int c, const Point3& at) {
-    areas[raster.map.edges()[mesh.index(c, at)]] +=
-        mesh.width(across[0], at[across[0]]) * mesh.width(across[1], at[across[1]]);
+  for_edges_in_end(mesh, raster.slab, axis, end, [&](const Edge& edge) {
+    areas[raster.id_of(edge)] += std::ceil(mesh.width(u, edge.at[u]) * mesh.width(v, edge.at[v]) / unit);
   });
+  raster.slab.ranks().sum(std::span(areas));
   std::vector<Raster::Patch> patches;
   for (MaterialId id = fixed_edge + 1; id < areas.size(); ++id) {
-    if (areas[id] > 0 && raster.edges[id].conductor == 0) patches.push_back({id, areas[id]});
+    if (areas[id] > 0 && raster.edges[id].conductor == 0) patches.push_back({id, areas[id] * unit});
   }
-  // Ids depend on the order in which threads ran, so they must not break a tie.
+  // Nor must the ids, which depend on the order in which threads ran.
   std::ranges::sort(patches, {}, [&](const Raster::Patch& patch) {
-    const Mixture::Part& part = raster.edges[patch.id].parts[0];
-    return std::tuple(-patch.area, part.substance, -part.share);
+    const Mixture& mixture = raster.edges[patch.id];
+    return std::tuple(-patch.area, mixture.parts[0].substance, -mixture.parts[0].share, mixture);
   });
   return patches;
 }
 
 void mark_mur_face(Raster& raster, const Mesh& mesh, int axis, int end) {
-  std::vector<MaterialId> marked(raster.edges.size(), fixed_edge);
-  for_edges_in_end(mesh, axis, end, [&](int c, const Point3& at) {
-    MaterialId& id = raster.map.edges()[mesh.index(c, at)];
-    if (id != fixed_edge && marked[id] == fixed_edge) {
-      Mixture mixture = raster.edges[id];
-      mixture.mur_faces |= 1 << (2 * axis + end);
-      marked[id] = raster.edges.id(mixture);
-    }
-    id = marked[id];
+  std::vector<char> used(raster.edges.size());
+  for_edges_in_end(mesh, raster.slab, axis, end, [&](const Edge& edge) { used[raster.id_of(edge)] = 1; });
+  raster.slab.join(used);
+  std::vector<MaterialId> marked(used.size(), fixed_edge);
+  for (MaterialId id = fixed_edge + 1; id < used.size(); ++id) {
+    if (!used[id]) continue;
+    Mixture mixture = raster.edges[id];
+    mixture.mur_faces |= 1 << (2 * axis + end);
+    marked[id] = raster.edges.id(mixture);
+  }
+  for_edges_in_end(mesh, raster.slab, axis, end, [&](const Edge& edge) {
+    raster.map.edges()[raster.slab.index(edge)] = marked[raster.id_of(edge)];
   });
 }
 
@@ -64,128 +70,57 @@ bool ends_strip(const Scene& scene, const Mesh& mesh, int axis, int end) {
   });
 }
 
-void place_lumped(Raster& raster, const deck::Description& deck, const Mesh& mesh, const Elements& elements) {
+void place_lumped(Raster& raster, const deck::Description& deck, const Elements& elements) {
   for (int element = 0; element < std::ssize(elements.lumped); ++element) {
     const std::vector<Branch>& branches = elements.lumped[element].branches;
     for (int branch = 0; branch < std::ssize(branches); ++branch) {
-      MaterialId& id = raster.map.edges()[mesh.index(branches[branch].edge.axis, branches[branch].edge.at)];
-      if (elements.lumped[element].ideal(deck)) {
-        id = fixed_edge;
-      } else {
-        raster.lumped.push_back({element, branch, id});
-        id = raster.edges.size() + raster.lumped.size() - 1;
+      MaterialId id = fixed_edge;
+      if (!elements.lumped[element].ideal(deck)) {
+        id = raster.edges.size() + raster.lumped.size();
+        raster.lumped.push_back({element, branch});
       }
+      const Edge& edge = branches[branch].edge;
+      if (raster.slab.owns(edge.at)) raster.map.edges()[raster.slab.index(edge)] = id;
     }
   }
 }
 
-bool lies_in_metal(const Raster& raster, const Mesh& mesh, const Edge& edge) {
-  const Edge stored = mesh.wrapped(edge);
-  for (int axis = 0; axis < 3; ++axis) {
-    if (stored.at[axis] < mesh.first_site(axis) || stored.at[axis] >= mesh.end_site(axis)) return false;
-  }
-  return raster.is_metal(raster.map.edges()[mesh.index(stored.axis, stored.at)]);
-}
-
-/// Whether metal joins the two ends of a port, one cell to the side of any of its columns.
-bool is_shorted(const Raster& raster, const Mesh& mesh, const Element& port) {
-  const int c = port.branches[0].edge.axis;
-  const int first = mesh.nearest_node(c, port.bounds.low[c]);
-  const int last = mesh.nearest_node(c, port.bounds.high[c]);
-  for (const Branch& branch : port.branches) {
-    if (branch.edge.at[c] != first) continue;
-    for (int side = 0; side < 4; ++side) {
-      const int across = deck::axes_across(c)[side / 2];
-      Edge beside = branch.edge;
-      Edge bridge{across, beside.at};
-      beside.at[across] += side % 2 == 0 ? 1 : -1;
-      bridge.at[across] -= side % 2;
-      bool closed = lies_in_metal(raster, mesh, bridge);
-      for (; closed && beside.at[c] < last; ++beside.at[c]) closed = lies_in_metal(raster, mesh, beside);
-      bridge.at[c] = last;
-      if (closed && lies_in_metal(raster, mesh, bridge)) return true;
-    }
-  }
-  return false;
-}
-
-/// Whether metal or another lumped element meets one end of an element, at any of its columns.
-bool is_connected(const Raster& raster, const Mesh& mesh, const Element& element, int end) {
-  const int c = element.branches[0].edge.axis;
-  const int last = mesh.nearest_node(c, end == 0 ? element.bounds.low[c] : element.bounds.high[c]);
-  if (mesh.periodic(c) && last % mesh.cells(c) == 0) return true;
-  for (const Branch& branch : element.branches) {
-    if (branch.edge.at[c] + end != last) continue;
-    for (int side = 0; side < 6; ++side) {
-      Edge edge{side / 2, branch.edge.at};
-      edge.at[c] = last;
-      edge.at[edge.axis] -= side % 2;
-      edge = mesh.wrapped(edge);
-      const bool is_own = edge.axis == c && side % 2 == end;
-      if (is_own || edge.at[edge.axis] < 0 || edge.at[edge.axis] >= mesh.cells(edge.axis)) continue;
-      const MaterialId id = raster.map.edges()[mesh.index(edge.axis, edge.at)];
-      if (raster.is_metal(id) || id >= raster.edges.size()) return true;
-    }
-  }
-  return false;
-}
-
-void check_connections(const Raster& raster, const deck::Description& deck, const Scene& scene,
-                       const Mesh& mesh, const Elements& elements, Messages& messages) {
-  // A conductor that is meshed as a volume has no metal edges to look for.
-  if (std::ranges::any_of(scene.substances, [&](const Substance& substance) {
-        return !substance.metal && deck.materials[substance.material].sigma > 100;
-      })) {
-    return;
-  }
-  for (const Element& element : elements.lumped) {
-    const bool port = element.kind == Element::Kind::port;
-    for (int end = 0; end < 2 && (port || element.kind == Element::Kind::load); ++end) {
-      if (is_connected(raster, mesh, element, end)) continue;
-      messages.warn("loose ends", element.where,
-                    (port ? "port " : "load ") + quoted_name(element.name) + " touches no metal at " +
-                        messages.point(end == 0 ? element.bounds.low : element.bounds.high) +
-                        ", so it is an open circuit. Move that end, or refine the mesh there");
-    }
-  }
-}
-
-void check_sources(const Raster& raster, const deck::Description& deck, const Mesh& mesh,
-                   const Elements& elements, Messages& messages) {
-  for (const Current& current : elements.currents) {
-    const auto in_metal = [&](const EdgeCurrent& part) { return lies_in_metal(raster, mesh, part.edge); };
-    if (std::ranges::all_of(current.edges, in_metal)) {
-      throw deck::DeckError(current.where, current.name + " drives no edge: it lies in metal", "Move it");
-    }
-  }
-  for (const Element& element : elements.lumped) {
-    if (!element.has_terminals() || !is_shorted(raster, mesh, element)) continue;
-    const std::string subject = deck.ports.empty() ? element.name : "port " + quoted_name(element.name);
-    messages.warn("shorted ports", element.where, subject + " is shorted by the metal beside it");
-  }
-}
-
-}  // namespace
-
-Raster::Raster(const deck::Description& deck, const Mesh& mesh, const Scene& scene, const Elements& elements,
-               const Illumination* wave, bool magnetic, Messages& messages)
-    : map(mesh.solver_axes(), magnetic), edges(scene.substances, false), faces(scene.substances, true) {
+void place_materials(Raster& raster, const deck::Description& deck, const Mesh& mesh, const Scene& scene,
+                     const Elements& elements, Messages& messages) {
+  const Slab& slab = raster.slab;
+  MaterialId* const edges = raster.map.edges();
+  MaterialId* const faces = raster.map.magnetic() ? raster.map.faces() : nullptr;
   std::vector<char> seen(deck.bodies.size());
   if (deck.rules == deck::Rules::openfdtd) {
-    sample_materials(deck, scene, mesh, edges, map.edges(), faces, magnetic ? map.faces() : nullptr, seen);
+    sample_materials(deck, scene, mesh, slab, raster.edges, edges, raster.faces, faces, seen);
   } else {
-    average_dielectrics(deck, scene, mesh, false, edges, map.edges(), seen);
-    if (magnetic) average_dielectrics(deck, scene, mesh, true, faces, map.faces(), seen);
-    const MetalMap metal(deck, scene, mesh, elements, messages);
-    metal.apply(edges, map.edges());
+    average_dielectrics(deck, scene, mesh, slab, false, raster.edges, edges, seen);
+    if (faces) average_dielectrics(deck, scene, mesh, slab, true, raster.faces, faces, seen);
+    const MetalMap metal(deck, scene, mesh, slab, elements, messages);
+    metal.apply(raster.edges, edges);
     metal.mark_seen(seen);
   }
+  const auto count = static_cast<std::size_t>(raster.map.layout().size());
+  raster.edges.merge(slab.ranks(), {edges, count});
+  if (faces) raster.faces.merge(slab.ranks(), {faces, count});
+  slab.join(seen);
   for (std::size_t body = 0; body < seen.size(); ++body) {
     if (seen[body]) continue;
     messages.warn("bodies without effect", deck.bodies[body].where,
                   "body " + quoted_name(deck.bodies[body].name) +
                       " has no effect: it changes no edge of the mesh, or later bodies overwrite all of it");
   }
+}
+
+}  // namespace
+
+Raster::Raster(const deck::Description& deck, const Mesh& mesh, const Scene& scene, const Elements& elements,
+               const Illumination* wave, bool magnetic, const Ranks& ranks, Messages& messages)
+    : map(mesh.solver_axes(), magnetic, ranks),
+      slab(mesh, map.slabs()),
+      edges(scene.substances, false),
+      faces(scene.substances, true) {
+  place_materials(*this, deck, mesh, scene, elements, messages);
   for (int face = 0; face < 6; ++face) {
     if (mesh.absorbs(face / 2, face % 2))
       patches[face / 2][face % 2] = find_patches(*this, mesh, face / 2, face % 2);
@@ -196,9 +131,8 @@ Raster::Raster(const deck::Description& deck, const Mesh& mesh, const Scene& sce
     ends_openfdtd_strip[face] =
         deck.rules == deck::Rules::openfdtd && ends_strip(scene, mesh, face / 2, face % 2);
   }
-  place_lumped(*this, deck, mesh, elements);
+  place_lumped(*this, deck, elements);
   map.close_boundaries();
-  check_sources(*this, deck, mesh, elements, messages);
   check_connections(*this, deck, scene, mesh, elements, messages);
   if (wave) column = layer_column(deck, scene, mesh, *wave);
   for (const WavePort& port : elements.waves) guides.emplace_back(deck, scene, mesh, *this, port, messages);

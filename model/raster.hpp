@@ -7,7 +7,8 @@
 
 namespace oth::model {
 
-/// The ids of all edges and faces, and what they stand for.
+/// The ids of the edges and faces in this rank's slab, and what they stand for, which is the same on all
+/// ranks.
 struct Raster {
   /// How much of a face of the mesh one edge id covers.
   struct Patch {
@@ -19,20 +20,21 @@ struct Raster {
   struct Lumped {
     int element = 0;
     int branch = 0;
-    /// What it replaced.
-    MaterialId covered = fixed_edge;
   };
 
-  /// Throws DeckError if a current lies wholly in metal. `wave` may be null.
+  /// Collective. Throws DeckError if a current lies wholly in metal. `wave` may be null.
   Raster(const deck::Description& deck, const Mesh& mesh, const Scene& scene, const Elements& elements,
-         const Illumination* wave, bool magnetic, Messages& messages);
+         const Illumination* wave, bool magnetic, const Ranks& ranks, Messages& messages);
 
+  /// Of a stored edge in this rank's slab, or in one of its ghost planes.
+  MaterialId id_of(const Edge& edge) const { return map.edges()[slab.index(edge)]; }
   /// A perfect conductor or a wall, or the surface of a good conductor.
   bool is_metal(MaterialId id) const {
     return id == fixed_edge || (id < edges.size() && edges[id].conductor != 0);
   }
 
   MaterialMap map;
+  Slab slab;
   MixtureTable edges;
   MixtureTable faces;
   /// Their ids follow those of `edges`.

@@ -70,8 +70,9 @@ struct PaintedPlane {
 
 class PlaneSampler {
  public:
-  PlaneSampler(const SamplingPlan& plan, const Scene& scene, const Mesh& mesh, std::size_t bodies)
-      : plan_(plan), scene_(scene), mesh_(mesh), seen_(bodies) {}
+  PlaneSampler(const SamplingPlan& plan, const Scene& scene, const Mesh& mesh, const Slab& slab,
+               std::size_t bodies)
+      : plan_(plan), scene_(scene), mesh_(mesh), index_(slab.addressing()), seen_(bodies) {}
 
   void fill(int plane, const MixtureTable& edge_table, MaterialId* edges, const MixtureTable& face_table,
             MaterialId* faces) {
@@ -83,7 +84,7 @@ class PlaneSampler {
       }
       if (!faces) continue;
       for_sites(c, true, plane, faces_[0][c].used, [&](const Point3& at) {
-        faces[mesh_.index(c, at)] = face_table.pure(substance(faces_[0][c].at(at)));
+        faces[index_(c, at)] = face_table.pure(substance(faces_[0][c].at(at)));
       });
     }
     if (!near_faces.empty())
@@ -91,8 +92,7 @@ class PlaneSampler {
     for (int c = 0; c < 3; ++c) {
       edges_.paint(plan_, scene_, mesh_, c, false, plane);
       for_sites(c, false, plane, edges_.used.joined(near_faces), [&](const Point3& at) {
-        edges[mesh_.index(c, at)] =
-            edge_table.pure(substance(after_surface_pass({c, at}, edges_.at(at), plane)));
+        edges[index_(c, at)] = edge_table.pure(substance(after_surface_pass({c, at}, edges_.at(at), plane)));
       });
     }
   }
@@ -139,14 +139,41 @@ class PlaneSampler {
   const SamplingPlan& plan_;
   const Scene& scene_;
   const Mesh& mesh_;
+  Addressing index_;
   /// In this plane and the one below.
   std::array<std::array<PaintedPlane, 3>, 2> faces_;
   PaintedPlane edges_;
   std::vector<char> seen_;
 };
 
-void continue_into_pml(const Mesh& mesh, const Scene& scene, bool faces, MixtureTable& table,
-                       MaterialId* ids) {
+/// Collective. A copy of the planes of the mesh that the PML at one end of the outermost axis takes after,
+/// for the ranks that own some of it.
+class EndPlanes {
+ public:
+  EndPlanes(const Mesh& mesh, const Slab& slab, const MaterialId* ids, int end)
+      : stride_(slab.addressing().stride[mesh.outermost]), first_(end * (mesh.cells(mesh.outermost) - 1)) {
+    const Slabs& slabs = slab.slabs();
+    const Index start = first_ - mesh.first_site(mesh.outermost);
+    Shares wanted;
+    for (const Interval& planes : slabs.planes()) {
+      const bool beyond = end == 0 ? planes.first < start : planes.last > start + 1;
+      wanted.push_back({start, start + (beyond ? 1 + end : 0)});
+    }
+    ids_.resize(wanted[slab.ranks().rank()].size() * stride_);
+    redistribute(Device::cpu().among(slab.ranks()), ids, slabs.planes(), ids_.data(), wanted,
+                 stride_ * sizeof(MaterialId));
+  }
+
+  const MaterialId* plane(int plane) const { return ids_.data() + (plane - first_) * stride_; }
+
+ private:
+  Index stride_;
+  int first_;
+  std::vector<MaterialId> ids_;
+};
+
+void continue_into_pml(const Mesh& mesh, const Slab& slab, const Scene& scene, bool faces,
+                       MixtureTable& table, MaterialId* ids) {
   std::vector<MaterialId> lossless(table.size());
   for (int substance = 0; substance < std::ssize(scene.substances); ++substance) {
     if (scene.substances[substance].metal) continue;
@@ -157,13 +184,17 @@ void continue_into_pml(const Mesh& mesh, const Scene& scene, bool faces, Mixture
   const int u = mesh.user_axis(0);
   const int v = mesh.user_axis(1);
   const int w = mesh.outermost;
+  const Addressing& index = slab.addressing();
+  const std::array ends{EndPlanes(mesh, slab, ids, 0), EndPlanes(mesh, slab, ids, 1)};
 #pragma omp parallel for schedule(static)
-  for (int plane = mesh.first_site(w); plane < mesh.end_site(w); ++plane) {
+  for (int plane = slab.planes().first; plane < slab.planes().end; ++plane) {
     for (int c = 0; c < 3; ++c) {
       const auto last = [&](int axis) { return mesh.cells(axis) - ((axis == c) != faces); };
       Point3 at{};
       Point3 from{};
       from[w] = std::clamp(at[w] = plane, 0, last(w));
+      const Index start = (from[w] - slab.planes().first) * index.stride[w];
+      const MaterialId* const source = from[w] == plane ? ids + start : ends[plane > 0].plane(from[w]);
       for (at[v] = mesh.first_site(v); at[v] < mesh.end_site(v); ++at[v]) {
         from[v] = std::clamp(at[v], 0, last(v));
         for (at[u] = mesh.first_site(u); at[u] < mesh.end_site(u); ++at[u]) {
@@ -171,7 +202,7 @@ void continue_into_pml(const Mesh& mesh, const Scene& scene, bool faces, Mixture
           if (from == at) {
             at[u] = last(u);
           } else {
-            ids[mesh.index(c, at)] = lossless[ids[mesh.index(c, from)]];
+            ids[index(c, at)] = lossless[source[index(c, from) - start]];
           }
         }
       }
@@ -181,27 +212,27 @@ void continue_into_pml(const Mesh& mesh, const Scene& scene, bool faces, Mixture
 
 }  // namespace
 
-void sample_materials(const deck::Description& deck, const Scene& scene, const Mesh& mesh,
+void sample_materials(const deck::Description& deck, const Scene& scene, const Mesh& mesh, const Slab& slab,
                       MixtureTable& edge_table, MaterialId* edges, MixtureTable& face_table,
                       MaterialId* faces, std::vector<char>& seen) {
   const SamplingPlan plan(deck, scene, mesh);
-  const Index plane_size = mesh.index.stride[mesh.outermost];
-  const int planes = mesh.axes[mesh.outermost].sites();
+  const Index plane_size = slab.addressing().stride[mesh.outermost];
+  const int planes = slab.planes().end - slab.planes().first;
 #pragma omp parallel
   {
-    PlaneSampler sampler(plan, scene, mesh, seen.size());
+    PlaneSampler sampler(plan, scene, mesh, slab, seen.size());
 #pragma omp for schedule(dynamic) nowait
     for (int stored = 0; stored < planes; ++stored) {
       std::fill_n(edges + stored * plane_size, plane_size, edge_table.pure(Scene::background));
-      const int plane = stored + mesh.first_site(mesh.outermost);
+      const int plane = stored + slab.planes().first;
       if (plane >= 0 && plane <= mesh.cells(mesh.outermost))
         sampler.fill(plane, edge_table, edges, face_table, faces);
     }
 #pragma omp critical
     for (std::size_t body = 0; body < seen.size(); ++body) seen[body] |= sampler.seen()[body];
   }
-  continue_into_pml(mesh, scene, false, edge_table, edges);
-  if (faces) continue_into_pml(mesh, scene, true, face_table, faces);
+  continue_into_pml(mesh, slab, scene, false, edge_table, edges);
+  if (faces) continue_into_pml(mesh, slab, scene, true, face_table, faces);
 }
 
 int material_spread_to(const deck::Description& deck, const Scene& scene, const Mesh& mesh,

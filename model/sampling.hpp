@@ -1,13 +1,14 @@
 #pragma once
 
 #include "model/mixture.hpp"
+#include "model/slab.hpp"
 
 namespace oth::model {
 
 /// OpenFDTD's rules: each edge and face takes the material at its centre, metal and dispersive faces spread
 /// to their edges, and the PML repeats the boundary without its loss. `faces` is null unless the model is
-/// magnetic. Marks the bodies that show in `seen`.
-void sample_materials(const deck::Description& deck, const Scene& scene, const Mesh& mesh,
+/// magnetic. Marks the bodies that show in `seen`. It is collective, and fills the slab.
+void sample_materials(const deck::Description& deck, const Scene& scene, const Mesh& mesh, const Slab& slab,
                       MixtureTable& edge_table, MaterialId* edges, MixtureTable& face_table,
                       MaterialId* faces, std::vector<char>& seen);
 

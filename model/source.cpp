@@ -46,11 +46,12 @@ bool Source::drives(const Element& element) const {
 void Source::drive(const Element& element, Phasor voltage) {
   const deck::Description& deck = problem_.model().description();
   const Mesh& mesh = problem_.model().mesh();
+  const Slab& slab = problem_.model().raster().slab;
   for (const Branch& branch : element.branches) {
+    if (!slab.owns(branch.edge.at)) continue;
     const double length = element.sign * mesh.length(branch.edge);
     if (element.ideal(deck)) {
-      fixed_[mesh.index(branch.edge.axis, branch.edge.at)] =
-          -Complex(voltage) / length * problem_.edge_scale(branch.edge);
+      fixed_[slab.index(branch.edge)] = -Complex(voltage) / length * problem_.edge_scale(branch.edge);
     } else {
       add_current(branch.edge,
                   voltage * element.admittance(deck, problem_.hz()) * branch.width_share * length);
@@ -82,8 +83,9 @@ void Source::launch(const Guide& guide, const PortWave& wave) {
 }
 
 void Source::add_current(const Edge& edge, Phasor moment) {
-  const Mesh& mesh = problem_.model().mesh();
-  const Edge stored = mesh.wrapped(edge);
+  const Slab& slab = problem_.model().raster().slab;
+  if (!slab.owns(edge.at)) return;
+  const Edge stored = problem_.model().mesh().wrapped(edge);
   Complex value =
       Complex{0, -problem_.system().wavenumber * deck::eta0} * moment / problem_.edge_scale(stored);
   for (int axis = 0; axis < 3; ++axis) {
@@ -91,7 +93,7 @@ void Source::add_current(const Edge& edge, Phasor moment) {
     const Complex phase = problem_.axis(axis).phase;
     if (moved != 0) value *= moved > 0 ? phase : conj(phase);
   }
-  currents_[mesh.index(stored.axis, stored.at)] += value;
+  currents_[slab.index(stored)] += value;
 }
 
 void Source::add_source(Vector& b) const {
@@ -99,7 +101,7 @@ void Source::add_source(Vector& b) const {
   if (!incident()) return;
   const Device& device = b.device();
   const System& system = problem_.system();
-  const DeviceGrid grid(device, problem_.model().mesh(), system.grid);
+  const DeviceGrid grid(device, problem_.model().mesh(), problem_.model().raster().slab, system.grid);
   const Incident::OnDevice wave = incident()->on(device);
   TablePack pack;
   const Index permittivity = pack.add(problem_.true_permittivity());
@@ -123,7 +125,7 @@ void Source::set_fixed_edges(Vector& u) const {
   if (!incident()) return;
   const Device& device = u.device();
   const System& system = problem_.system();
-  const DeviceGrid grid(device, problem_.model().mesh(), system.grid);
+  const DeviceGrid grid(device, problem_.model().mesh(), problem_.model().raster().slab, system.grid);
   const Incident::OnDevice wave = incident()->on(device);
   for_each(device, system.map->layout().lattice(),
            CancelIncident{grid.view(), wave.view, system.map->on(device).edges, u.data()});

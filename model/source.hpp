@@ -34,7 +34,7 @@ class Source final : public Excitation {
 
   const Problem& problem_;
   std::optional<int> port_;
-  /// By index into a field.
+  /// By index into this rank's slab.
   std::map<Index, Complex> currents_;
   std::map<Index, Complex> fixed_;
 };

@@ -36,6 +36,11 @@ Guide::Guide(const deck::Description& deck, const Scene& scene, const Mesh& mesh
       port_(port),
       across_(deck::axes_across(port.axis)),
       number_(deck.ports[port.index].wave->mode) {
+  Box sites = Box::around(port.low).joined(Box::around(port.high));
+  sites.low[port.axis] = port.plane - 1;
+  sites.high[port.axis] = port.plane + 2;
+  edge_ids_ = Excerpt(mesh, raster.slab, raster.map.edges(), sites);
+  if (raster.map.magnetic()) face_ids_ = Excerpt(mesh, raster.slab, raster.map.faces(), sites);
   const double hz = (deck.frequencies.front() + deck.frequencies.back()) / 2;
   const Media media(deck, scene.substances, hz);
   const GuideSection lossy = section(media, false);
@@ -73,18 +78,15 @@ Point3 Guide::site(const GuideSection& section, int node, int along) const {
 }
 
 const Mixture& Guide::mixture(const Edge& place, bool face) const {
-  const Index index = mesh_.index(place.axis, mesh_.wrapped(place).at);
-  if (face) return raster_.faces[raster_.map.magnetic() ? raster_.map.faces()[index] : 0];
-  const MaterialId id = raster_.map.edges()[index];
+  if (face) return raster_.faces[raster_.map.magnetic() ? face_ids_[place] : 0];
+  const MaterialId id = edge_ids_[place];
   if (id < raster_.edges.size()) return raster_.edges[id];
   throw deck::DeckError(port_.where,
                         "a lumped port or a load lies within a cell of port " + quoted_name(port_.name),
                         "Move it along the guide");
 }
 
-bool Guide::is_metal(const Edge& edge) const {
-  return raster_.is_metal(raster_.map.edges()[mesh_.index(edge.axis, mesh_.wrapped(edge).at)]);
-}
+bool Guide::is_metal(const Edge& edge) const { return raster_.is_metal(edge_ids_[edge]); }
 
 /// The rectangle's sides are PEC, unless they lie in a PMC face of the mesh.
 bool Guide::in_wall(const Edge& edge) const {
@@ -210,15 +212,13 @@ void Guide::shield_line(MaterialId* ids) const {
   nodes.low[axis] = port_.sign > 0 ? mesh_.first_site(axis) : port_.plane - 1;
   nodes.high[axis] = port_.sign > 0 ? port_.plane + 1 : mesh_.end_site(axis) - 1;
   for (int c = 0; c < 3; ++c) {
-    for (int z = nodes.low[2]; z <= nodes.high[2] - (c == 2); ++z) {
-      for (int y = nodes.low[1]; y <= nodes.high[1] - (c == 1); ++y) {
-        for (int x = nodes.low[0]; x <= nodes.high[0] - (c == 0); ++x) {
-          const Edge edge{c, {x, y, z}};
-          MaterialId& id = ids[mesh_.index(c, mesh_.wrapped(edge).at)];
-          if (in_wall(edge) && !raster_.is_metal(id) && id < raster_.edges.size()) id = fixed_edge;
-        }
-      }
-    }
+    Box edges = nodes;
+    for (int a = 0; a < 3; ++a) edges.high[a] += a != c;
+    for_each_site(edges, [&](const Point3& at) {
+      if (!in_wall({c, at}) || !raster_.slab.owns(at)) return;
+      MaterialId& id = ids[raster_.slab.index(mesh_.wrapped({c, at}))];
+      if (!raster_.is_metal(id) && id < raster_.edges.size()) id = fixed_edge;
+    });
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/elements.hpp"
+#include "model/excerpt.hpp"
 #include "model/mixture.hpp"
 #include "model/modes.hpp"
 
@@ -23,7 +24,7 @@ struct PortWave {
 /// The guide that a wave port cuts, for all frequencies.
 class Guide {
  public:
-  /// Solves the mode once, in the middle of the band, to fix its sign and find its cut-off.
+  /// Collective. Solves the mode once, in the middle of the band, to fix its sign and find its cut-off.
   /// Throws DeckError if the guide changes at the port or has no such mode.
   Guide(const deck::Description& deck, const Scene& scene, const Mesh& mesh, const Raster& raster,
         const WavePort& port, Messages& messages);
@@ -63,6 +64,9 @@ class Guide {
   const WavePort& port_;
   std::array<int, 2> across_;
   int number_;
+  /// In the port's plane and the one on either side, so that each rank can solve the mode by itself.
+  Excerpt edge_ids_;
+  Excerpt face_ids_;
   double cutoff_hz_ = 0;
   std::vector<Transverse> edges_;
   /// By node: the conductor that it lies on, or -1.

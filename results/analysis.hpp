@@ -7,13 +7,15 @@ namespace oth {
 
 /// Everything that the description asks for at this frequency, the volume aside, from the field `u` that
 /// solves `problem.excitation(source)`. It works on the device that holds `u`, and needs nothing else of the
-/// solve, so `u` may have been loaded from a file into `problem.model().layout().allocate(device)`.
+/// solve, so `u` may have been loaded from a file into `problem.model().slabs().allocate(device)`.
+/// It is collective over the model's ranks, and gives each the whole result.
 SolveResults analyse(const Problem& problem, int source, const Vector& u);
 
 /// Joins the solves of one frequency, given in the order of `Model::source_names`.
 FrequencyResults combine(const Model& model, double hz, std::vector<SolveResults> solves);
 
 /// The total field in a box of indices into `Model::lines`. A volume is best taken a few planes at a time.
+/// Collective: every rank gives the same box, and gets all of it.
 NearField near_field(const Problem& problem, int source, const Vector& u, const Box& nodes);
 
 }  // namespace oth

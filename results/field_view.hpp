@@ -11,7 +11,7 @@ struct CellShare {
   int cell = 0;
 };
 
-/// A solved field for kernels: E and H in SI units and the user's axes.
+/// A rank's slab of a solved field, for kernels: E and H in SI units and the user's axes.
 struct FieldView {
   model::GridView grid;
   const Complex* u;
@@ -28,9 +28,10 @@ struct FieldView {
 
   OTH_HD Complex stored_e(int c, const Point3& at) const {
     const model::Stored edge = grid.locate(c, at);
-    return edge.exists() ? edge.phase * u[edge.index] / grid.edge_scale(c, at) : 0;
+    return edge.exists() ? edge.phase * u[edge.index] / grid.edge_scale(c, edge.at) : 0;
   }
 
+  /// These two may be read in the rank's own planes, and H also in the one below.
   OTH_HD Complex e(int c, const Point3& at) const {
     return adds_incident ? stored_e(c, at) + incident.e(c, at) : stored_e(c, at);
   }
@@ -52,11 +53,16 @@ struct FieldView {
     return h_per_curl * inverse_mu * curl + share_of_incident * incident.h(c, at);
   }
 
+  /// Zero on all ranks but the owner. So what is linear in these values is the sum of all ranks' results.
   OTH_HD Complex value(bool magnetic, int c, const Point3& at) const {
+    if (!grid.planes.own(at[grid.planes.axis])) return 0;
     return magnetic ? h(c, at) : e(c, at);
   }
 
-  /// From the two edges or the four faces beside the node.
+  /// A node's value draws on planes this far from it, where it is extrapolated to the boundary.
+  static constexpr int node_reach = 2;
+
+  /// From the `value` of the two edges or the four faces beside the node.
   OTH_HD Complex at_node(bool magnetic, int c, const Point3& node) const {
     const int a = magnetic ? (c + 1) % 3 : c;
     const int b = (c + 2) % 3;
@@ -72,12 +78,5 @@ struct FieldView {
     return sum;
   }
 };
-
-/// The sites of a box, x fastest.
-OTH_HD Point3 nth_site(const Box& box, Index n) {
-  const Index row = n / box.size(0);
-  return {box.low[0] + static_cast<int>(n % box.size(0)), box.low[1] + static_cast<int>(row % box.size(1)),
-          box.low[2] + static_cast<int>(row / box.size(1))};
-}
 
 }  // namespace oth::analysis

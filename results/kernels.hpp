@@ -32,7 +32,7 @@ struct ReadNodes {
   Complex* values;
 
   OTH_HD void operator()(Index i) const {
-    values[i] = field.at_node(magnetic, static_cast<int>(i % 3), nth_site(nodes, i / 3));
+    values[i] = field.at_node(magnetic, static_cast<int>(i % 3), model::nth_site(nodes, i / 3));
   }
 };
 
@@ -67,7 +67,7 @@ struct OutwardPower {
   Side side;
 
   OTH_HD double operator()(Index i) const {
-    const Point3 edge = nth_site(side.edges, i);
+    const Point3 edge = model::nth_site(side.edges, i);
     return side.area(field.grid, edge) *
            (field.e(side.tangent, edge) * conj(field.h(side.other(), side.inner_face(edge)))).re / 2;
   }
@@ -92,7 +92,7 @@ struct HeatInSubstance {
   int shares_per_id;
 
   OTH_HD double operator()(Index i) const {
-    const Point3 at = nth_site(sites, i);
+    const Point3 at = model::nth_site(sites, i);
     const MaterialId id = (magnetic ? field.ids.faces : field.ids.edges)[field.grid.index(component, at)];
     double heat = 0;
     for (int n = 0; n < shares_per_id; ++n) {
@@ -124,7 +124,7 @@ struct GatherSide {
   Complex* values;
 
   OTH_HD void operator()(Index i) const {
-    const Point3 at = nth_site(side.edges, i);
+    const Point3 at = model::nth_site(side.edges, i);
     for (int n = 0; n < opening_count; ++n) {
       const auto within = [&](int a) {
         return at[a] >= openings[n].low[a] && at[a] + (a == side.tangent) <= openings[n].high[a];

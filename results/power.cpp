@@ -36,12 +36,13 @@ std::vector<LossShare> loss_shares(const Problem& problem, bool magnetic) {
     double sum = 0;
     for (const model::Mixture::Part& part : table[id].parts) sum += own_loss(part);
     const double skin_loss = -problem.media().of_skin(table[id]).imag();
-    if (skin_loss != 0) shares[(id + 1) * shares_per_id - 1] = {table[id].conductor, scale * skin_loss};
+    if (skin_loss != 0)
+      shares[(Index{id} + 1) * shares_per_id - 1] = {table[id].conductor, scale * skin_loss};
     const double loss = -(problem.media().of(table[id]).*property).imag() - skin_loss;
     for (int n = 0; n < model::Mixture::most_parts; ++n) {
       const model::Mixture::Part& part = table[id].parts[n];
       if (own_loss(part) != 0)
-        shares[id * shares_per_id + n] = {part.substance, scale * loss * own_loss(part) / sum};
+        shares[Index{id} * shares_per_id + n] = {part.substance, scale * loss * own_loss(part) / sum};
     }
   }
   return shares;
@@ -71,8 +72,8 @@ std::vector<double> heat_by_substance(const Solution& solution) {
     const Buffer<LossShare> on_device(solution.device(), shares);
     for (int substance = 0; substance < std::ssize(substances); ++substance) {
       for (int c = 0; c < 3 && lossy[substance]; ++c) {
-        const Box sites =
-            near_substance(surface.enclosed(c, magnetic), solution.mesh(), substances[substance].bounds);
+        const Box sites = solution.slab().share_of(
+            near_substance(surface.enclosed(c, magnetic), solution.mesh(), substances[substance].bounds));
         if (sites.empty()) continue;
         heat[substance] +=
             reduce_to_host<double>(solution.device(), sites.sites(),
@@ -81,6 +82,7 @@ std::vector<double> heat_by_substance(const Solution& solution) {
       }
     }
   }
+  solution.slab().ranks().sum(std::span(heat));
   return heat;
 }
 
@@ -145,12 +147,14 @@ double radiated_power(const Solution& solution, bool total) {
   double power = 0;
   for (int face = 0; face < 6; ++face) {
     for (const int tangent : deck::axes_across(face / 2)) {
-      const Side side = surface.side(face / 2, tangent, face % 2);
+      Side side = surface.side(face / 2, tangent, face % 2);
+      side.edges = solution.slab().share_of(side.edges);
       if (!surface.open[face / 2][face % 2] || side.edges.empty()) continue;
       power += reduce_to_host<double>(solution.device(), side.edges.sites(),
                                       OutwardPower{solution.view(total), side});
     }
   }
+  power = solution.slab().ranks().sum(power);
   for (int guide = 0; guide < std::ssize(solution.problem().model().elements().waves); ++guide) {
     power -= power_behind(solution, guide);
   }

@@ -39,13 +39,24 @@ struct SortedRays {
   }
 };
 
-Side side_to_gather(const Solution& solution, const Surface& surface, int normal, int tangent, int end) {
-  Side side = surface.side(normal, tangent, end);
+/// The parts of a lower side where this rank's values count, there or on the side opposite.
+std::vector<Side> sides_to_gather(const Solution& solution, const Surface& surface, int normal, int tangent) {
+  const model::Planes& planes = solution.slab().planes();
+  Side side = surface.side(normal, tangent, 0);
   if (solution.openfdtd()) {
     side.edges.low[side.other()] = surface.low[side.other()];
     side.edges.high[side.other()] = surface.high[side.other()];
   }
-  return side;
+  std::vector<Side> sides;
+  for (const Box& part : planes.parts_of(side.edges, FieldView::node_reach))
+    sides.push_back({part, normal, tangent, 0});
+  if (normal == planes.axis && sides.empty()) {
+    Box opposite = side.edges;
+    opposite.low[normal] = surface.high[normal];
+    opposite.high[normal] = surface.high[normal] + 1;
+    if (!planes.parts_of(opposite, FieldView::node_reach).empty()) sides.push_back(side);
+  }
+  return sides;
 }
 
 Buffer<double> positions_along(const Solution& solution, const Side& side, int axis) {
@@ -66,13 +77,13 @@ Buffer<Box> openings_in(const Solution& solution, int normal, int end) {
   return {solution.device(), openings};
 }
 
-/// Adds the share of one tangential E, and of the H across it, on two opposite sides.
-void add_sides(const Solution& solution, const Surface& surface, int normal, int tangent, int row_axis,
+/// Adds the share of one tangential E, and of the H across it, on two opposite sides. `shape` is a part of
+/// the lower one.
+void add_sides(const Solution& solution, const Surface& surface, const Side& shape, int row_axis,
                const SortedRays& sorted, Vector& integrals) {
   const Device& device = solution.device();
+  const int normal = shape.normal;
   const int column_axis = 3 - normal - row_axis;
-  const Side shape = side_to_gather(solution, surface, normal, tangent, 0);
-  if (shape.edges.empty()) return;
   const int depth = shape.edges.size(row_axis);
   const int columns = shape.edges.size(column_axis);
   const Index width = Index{4} * columns;
@@ -80,13 +91,15 @@ void add_sides(const Solution& solution, const Surface& surface, int normal, int
   std::array<double, 4> planes{};
   for (int end = 0; end < 2; ++end) {
     if (!surface.open[normal][end]) continue;
-    const Side side = side_to_gather(solution, surface, normal, tangent, end);
+    const int node = end == 0 ? surface.low[normal] : surface.high[normal];
+    Side side{shape.edges, normal, shape.tangent, end};
+    side.edges.low[normal] = node;
+    side.edges.high[normal] = node + 1;
     const Buffer<Box> openings = openings_in(solution, normal, end);
     for_each(device, side.edges.sites(),
              GatherSide{solution.view(false), side, row_axis, solution.openfdtd(), openings.data(),
                         static_cast<int>(openings.size()), fields.data()});
     // Each field makes a current where its partner lies.
-    const int node = side.edges.low[normal];
     planes[2 * end + 1] = solution.mesh().node(normal, node);
     planes[2 * end] = solution.openfdtd() ? planes[2 * end + 1] : solution.mesh().centre(normal, node - end);
   }
@@ -122,12 +135,13 @@ std::vector<CurrentIntegrals> radiation_integrals(const Solution& solution, cons
   for (int normal = 0; normal < 3; ++normal) {
     if (!surface.open[normal][0] && !surface.open[normal][1]) continue;
     for (const int tangent : deck::axes_across(normal)) {
-      add_sides(solution, surface, normal, tangent, normal == 2 ? 0 : 2, normal == 2 ? by_x : by_z,
-                integrals);
+      for (const Side& side : sides_to_gather(solution, surface, normal, tangent))
+        add_sides(solution, surface, side, normal == 2 ? 0 : 2, normal == 2 ? by_x : by_z, integrals);
     }
   }
   static_assert(sizeof(CurrentIntegrals) == 6 * sizeof(Complex));
   solution.device().backend().copy(result.data(), integrals.data(), integrals.size() * sizeof(Complex));
+  solution.slab().ranks().sum(std::span(result));
   return result;
 }
 

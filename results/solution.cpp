@@ -55,12 +55,13 @@ Side Surface::side(int normal, int tangent, int end) const {
 Solution::Solution(const Problem& problem, int source, const Vector& u)
     : problem_(problem),
       source_(problem.source(source)),
-      device_(u.device()),
-      grid_(device_, mesh(), problem.system().grid),
+      device_(u.device().alone()),
+      grid_(device_, mesh(), slab(), problem.system().grid),
       inverse_permeability_(device_, problem.system().table.inverse_permeability) {
   if (u.size() != problem.system().map->layout().size()) {
     throw std::invalid_argument("the vector is not a field of this model");
   }
+  if (slab().ranks().several()) slab().slabs().exchange_ghosts(u);
   view_ = {.grid = grid_.view(),
            .u = u.data(),
            .ids = problem.system().map->on(device_),
@@ -73,6 +74,8 @@ Solution::Solution(const Problem& problem, int source, const Vector& u)
   }
   upload_shares();
 }
+
+const model::Slab& Solution::slab() const { return problem_.model().raster().slab; }
 
 void Solution::upload_shares() {
   std::vector<CellShare> shares;
@@ -102,6 +105,7 @@ std::vector<Phasor> Solution::read(const std::vector<Sample>& samples, bool tota
   std::vector<Phasor> result;
   result.reserve(samples.size());
   for (const Complex value : values.to_host()) result.push_back(to_std(value));
+  slab().ranks().sum(std::span(result));
   return result;
 }
 
@@ -110,16 +114,18 @@ NearField Solution::at_nodes(const Box& nodes, bool total) const {
   if (nodes.empty()) return field;
   // OpenFDTD adds the wave at the nodes. Adding it on the edges leaves no field in metal.
   const bool adds_at_nodes = total && view_.scattered && openfdtd() && source_.incident()->wave().uniform();
-  Vector values = Vector::uninitialised(device_, 3 * nodes.sites());
   for (const bool magnetic : {false, true}) {
-    for_each(device_, values.size(),
-             ReadNodes{view(total && !adds_at_nodes), nodes, magnetic, values.data()});
-    std::vector<Phasor3>& host = magnetic ? field.h : field.e;
-    host.resize(nodes.sites());
-    device_.backend().copy(host.data(), values.data(), values.size() * sizeof(Complex));
+    (magnetic ? field.h : field.e) = slab().gather(nodes, FieldView::node_reach, [&](const Box& part) {
+      Vector values = Vector::uninitialised(device_, 3 * part.sites());
+      for_each(device_, values.size(),
+               ReadNodes{view(total && !adds_at_nodes), part, magnetic, values.data()});
+      std::vector<Phasor3> host(part.sites());
+      device_.backend().copy(host.data(), values.data(), values.size() * sizeof(Complex));
+      return host;
+    });
   }
   for (Index n = 0; adds_at_nodes && n < nodes.sites(); ++n) {
-    const auto [e, h] = source_.incident()->arriving_at(mesh().position(nth_site(nodes, n)));
+    const auto [e, h] = source_.incident()->arriving_at(mesh().position(model::nth_site(nodes, n)));
     for (int c = 0; c < 3; ++c) {
       field.e[n][c] += e[c];
       field.h[n][c] += h[c];
@@ -142,10 +148,11 @@ ProbeResult Solution::probe(const deck::Vec3& at) const {
         {along(0), along(1), along(2)}, [&](const Point3& site, const deck::Vec3& weight) {
           samples.push_back({magnetic, {c, site}});
           weights.push_back(weight[0] * weight[1] * weight[2]);
-          const Point3 stored = mesh().wrapped({c, site}).at;
-          near_metal |= !magnetic && problem_.system().map->edges()[mesh().index(c, stored)] == fixed_edge;
+          near_metal |= !magnetic && slab().owns(site) &&
+                        problem_.model().raster().id_of(mesh().wrapped({c, site})) == fixed_edge;
         });
   }
+  near_metal = slab().ranks().any(near_metal);
   // A uniform wave is known exactly, but in metal it has to cancel what is interpolated.
   const bool exact_wave = view_.scattered && source_.incident()->wave().uniform() &&
                           !source_.incident()->wave().on_grid && !near_metal;

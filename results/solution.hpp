@@ -23,7 +23,8 @@ struct Surface {
   Side side(int normal, int tangent, int end) const;
 };
 
-/// A solved field, read where it lies.
+/// A solved field, read where it lies. The constructor and all that return values of the field are
+/// collective.
 class Solution {
  public:
   Solution(const Problem& problem, int source, const Vector& u);
@@ -32,6 +33,8 @@ class Solution {
   const model::Source& source() const { return source_; }
   const deck::Description& deck() const { return problem_.model().description(); }
   const model::Mesh& mesh() const { return problem_.model().mesh(); }
+  const model::Slab& slab() const;
+  /// Its sums are those of this rank alone.
   const Device& device() const { return device_; }
   bool openfdtd() const { return deck().rules == deck::Rules::openfdtd; }
 

@@ -103,9 +103,7 @@ Model model_with_stl(const Facets& facets, const std::string& material, const st
 std::vector<bool> metal_edges(const Model& model) {
   std::vector<bool> metal(3 * 20 * 20 * 20);
   for (int n = 0; n < std::ssize(metal); ++n) {
-    metal[n] =
-        model.raster().map.edges()[model.mesh().index(n / 8000, {n % 20, n / 20 % 20, n / 400 % 20})] ==
-        fixed_edge;
+    metal[n] = model.raster().id_of({n / 8000, {n % 20, n / 20 % 20, n / 400 % 20}}) == fixed_edge;
   }
   return metal;
 }

@@ -5,6 +5,7 @@
 
 #include "model/mesh.hpp"
 #include "model/meshed_view.hpp"
+#include "model/raster.hpp"
 #include "tests/physics/physics_test.hpp"
 
 namespace oth::test {
@@ -57,7 +58,7 @@ class Edges {
 
  private:
   MaterialId id(int axis, const Point3& at) const {
-    return problem_.system().map->edges()[model.mesh().index(axis, at)];
+    return model.raster().id_of({axis, at});
   }
 
   Problem problem_;
