@@ -20,11 +20,11 @@ struct AxisView {
 
 /// Where a value is stored, and the Floquet factor that takes it to the place that was asked for.
 struct Stored {
-  Index index = -1;
+  bool exists = false;
+  /// Negative in the lower ghost plane.
+  Index index = 0;
   Complex phase = 1;
   Point3 at{};
-
-  OTH_HD bool exists() const { return index >= 0; }
 };
 
 /// The grid and this rank's slab of it for kernels, in the user's axes.
@@ -53,6 +53,7 @@ struct GridView {
         at[a] += at[a] < 0 ? axis.end : -axis.end;
       }
     }
+    found.exists = true;
     found.at = at;
     at[planes.axis] = planes.in_memory(at[planes.axis]);
     found.index = index(component, at);

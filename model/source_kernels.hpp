@@ -68,7 +68,7 @@ struct AddScatteringSource {
       Point3 face = at;
       face[along] -= term % 2;
       const Stored stored = grid.locate(normal, face);
-      if (!stored.exists()) continue;
+      if (!stored.exists) continue;
       const Complex excess =
           contrast(inverse_permeability[ids.faces[stored.index]] * incident.mu(normal, face), 1);
       if (excess == 0) continue;

@@ -28,7 +28,7 @@ struct FieldView {
 
   OTH_HD Complex stored_e(int c, const Point3& at) const {
     const model::Stored edge = grid.locate(c, at);
-    return edge.exists() ? edge.phase * u[edge.index] / grid.edge_scale(c, edge.at) : 0;
+    return edge.exists ? edge.phase * u[edge.index] / grid.edge_scale(c, edge.at) : 0;
   }
 
   /// These two may be read in the rank's own planes, and H also in the one below.
@@ -38,7 +38,7 @@ struct FieldView {
 
   OTH_HD Complex h(int c, const Point3& at) const {
     const model::Stored face = grid.locate(c, at);
-    if (!face.exists() || grid.past_cells((c + 1) % 3, at) || grid.past_cells((c + 2) % 3, at)) return 0;
+    if (!face.exists || grid.past_cells((c + 1) % 3, at) || grid.past_cells((c + 2) % 3, at)) return 0;
     Complex curl;
     for (int term = 0; term < 4; ++term) {
       const int along = (c + 1 + term / 2) % 3;

@@ -11,7 +11,7 @@ FrequencyResults solve_at(const Device& device, const Model& model, double hz, c
   FieldSolver solver(problem.system(), options);
   std::vector<SolveResults> solves;
   for (int source = 0; source < std::ssize(model.source_names()); ++source) {
-    Vector u = model.layout().allocate(device);
+    Vector u = model.slabs().allocate(device);
     const SolveReport report = solver.solve(problem.excitation(source), u);
     EXPECT_TRUE(report.converged()) << report.explanation;
     solves.push_back(analyse(problem, source, u));
