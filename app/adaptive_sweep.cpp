@@ -44,13 +44,16 @@ class AdaptiveSweep {
   }
 
   AdaptiveOutcome run() {
-    for (const double hz : request_.always_solved)
-      solve_best([&](const Point& point) { return -std::abs(point.hz - hz); });
+    std::vector<double> wanted = request_.always_solved;
     const double low = request_.frequencies.front();
     const double band = request_.frequencies.back() - low;
-    for (const double share : first_samples) {
-      solve_best([&](const Point& point) { return -std::abs(point.hz - low - share * band); });
+    for (const double share : first_samples) wanted.push_back(low + share * band);
+    std::vector<double> opening;
+    for (const double hz : wanted) {
+      const auto nearest = take_best([&](const Point& point) { return -std::abs(point.hz - hz); });
+      if (nearest) opening.push_back(nearest->hz);
     }
+    solve(opening);
     if (samples_.empty()) return {};
 
     AdaptiveOutcome outcome{.fit = {.tolerance = request_.tolerance}};
@@ -76,20 +79,26 @@ class AdaptiveSweep {
     double doubt = 0;
   };
 
-  /// Solves the point with the highest score, and returns what had been predicted there.
-  std::optional<Values> solve_best(const std::function<double(const Point&)>& score) {
+  /// Removes the point with the highest score from those that are open and can be solved.
+  std::optional<Point> take_best(const std::function<double(const Point&)>& score) {
     const auto best = std::ranges::max_element(
         open_, {}, [&](const Point& point) { return std::pair(point.solvable, score(point)); });
     if (best == open_.end() || !best->solvable) return std::nullopt;
-    const FrequencyResults& results = request_.solve(best->hz);
-    if (samples_.empty()) {
-      ports_ = results.s.size();
-      terminals_ = results.zin;
-    }
-    samples_.push_back({best->hz, fitted_values(results, terminals_)});
-    Values predicted = std::move(best->predicted);
+    Point point = std::move(*best);
     open_.erase(best);
-    return predicted;
+    return point;
+  }
+
+  void solve(const std::vector<double>& frequencies) {
+    request_.solve(frequencies);
+    for (const double hz : frequencies) {
+      const FrequencyResults& results = request_.results(hz);
+      if (samples_.empty()) {
+        ports_ = results.s.size();
+        terminals_ = results.zin;
+      }
+      samples_.push_back({hz, fitted_values(results, terminals_)});
+    }
   }
 
   /// Returns the largest doubt.
@@ -114,10 +123,11 @@ class AdaptiveSweep {
   /// One fresh solve. Two fits can agree and both be wrong, so the widest gap is tried as well.
   bool test_the_fit() {
     const bool in_widest_gap = confirmations_ == 1 || std::ranges::max(open_, {}, &Point::doubt).doubt == 0;
-    const auto predicted = solve_best(
+    const auto best = take_best(
         [&](const Point& point) { return in_widest_gap ? distance_to_samples(point) : point.doubt; });
-    if (!predicted) return false;
-    const double error = largest_difference(*predicted, samples_.back().values);
+    if (!best) return false;
+    solve({best->hz});
+    const double error = largest_difference(best->predicted, samples_.back().values);
     const bool confirms = error < confirming_share * request_.tolerance;
     error_ = confirms && confirmations_ > 0 ? std::max(error_, error) : error;
     confirmations_ = confirms ? confirmations_ + 1 : 0;
@@ -129,8 +139,12 @@ class AdaptiveSweep {
       outcome.warning =
           fmt::format("the adaptive sweep's fit has not converged after {} solves", samples_.size());
     }
-    while (solve_best([](const Point& point) { return -point.hz; })) {
+    std::vector<double> rest;
+    for (const Point& point : open_) {
+      if (point.solvable) rest.push_back(point.hz);
     }
+    std::erase_if(open_, [](const Point& point) { return point.solvable; });
+    solve(rest);
     outcome.fit.converged = open_.empty();
     if (outcome.warning.empty()) return;
     outcome.warning +=

@@ -12,8 +12,10 @@ struct AdaptiveRequest {
   std::vector<double> always_solved;
   /// The error allowed in any entry of S.
   double tolerance = 1e-3;
-  /// The result need only last until the next call.
-  std::function<const FrequencyResults&(double hz)> solve;
+  /// Frequencies whose choice does not wait on each other's results come in one call.
+  std::function<void(const std::vector<double>& frequencies)> solve;
+  /// Of a frequency that was solved. They need only last until the next call.
+  std::function<const FrequencyResults&(double hz)> results;
   std::function<bool(double hz)> can_solve = [](double /*hz*/) { return true; };
 };
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <fstream>
+#include <mutex>
 
 #include "results/files/atomic_file.hpp"
 #include "results/files/text.hpp"
@@ -14,6 +15,8 @@ namespace oth {
 struct Console::State {
   spdlog::logger out{"out", std::make_shared<spdlog::sinks::stdout_color_sink_st>()};
   spdlog::logger err{"err", std::make_shared<spdlog::sinks::stderr_color_sink_st>()};
+  Forward forward;
+  std::mutex mutex;
   bool verbose = false;
   bool interactive = false;
   bool status_shown = false;
@@ -30,13 +33,11 @@ struct Console::State {
     status_shown = !text.empty();
   }
 
-  void print(spdlog::logger& stream, spdlog::level::level_enum level, std::string_view text) {
-    if (text.empty()) return;
-    if (text.ends_with('\n')) text.remove_suffix(1);
+  void show(Level level, spdlog::string_view_t text) {
+    static constexpr spdlog::level::level_enum levels[] = {spdlog::level::info, spdlog::level::info,
+                                                           spdlog::level::warn, spdlog::level::err};
     if (status_shown) draw_status({});
-    stream.log(level, spdlog::string_view_t(text.data(), text.size()));
-    unlogged.append(text) += '\n';
-    write_log();
+    (level == Level::report ? out : err).log(levels[static_cast<int>(level)], text);
   }
 
   void write_log() {
@@ -46,7 +47,8 @@ struct Console::State {
   }
 };
 
-Console::Console(const Options& options) : state_(std::make_unique<State>()) {
+Console::Console(const Options& options, Forward forward) : state_(std::make_unique<State>()) {
+  state_->forward = std::move(forward);
   state_->out.set_pattern("%v");
   state_->err.set_pattern("%^%v%$");
   if (options.quiet) {
@@ -54,32 +56,40 @@ Console::Console(const Options& options) : state_(std::make_unique<State>()) {
     state_->err.set_level(spdlog::level::warn);
   }
   state_->verbose = options.verbose;
-  state_->interactive = !options.quiet && isatty(STDOUT_FILENO) != 0;
+  state_->interactive = !options.quiet && !state_->forward && isatty(STDOUT_FILENO) != 0;
 }
 
 Console::~Console() = default;
 
-void Console::say(std::string_view text) { state_->print(state_->out, spdlog::level::info, text); }
+void Console::print(Level level, std::string_view text) {
+  if (text.empty()) return;
+  if (text.ends_with('\n')) text.remove_suffix(1);
+  const std::lock_guard lock(state_->mutex);
+  if (state_->forward) {
+    state_->forward(level, text);
+  } else {
+    state_->show(level, {text.data(), text.size()});
+  }
+  state_->unlogged.append(text) += '\n';
+  state_->write_log();
+}
+
+void Console::say(std::string_view text) { print(Level::report, text); }
 
 void Console::detail(std::string_view text) {
   if (state_->verbose) say(text);
 }
 
-void Console::notice(std::string_view text) {
-  state_->print(state_->err, spdlog::level::info, "notice: " + one_line(text));
-}
-
-void Console::warn(std::string_view text) {
-  state_->print(state_->err, spdlog::level::warn, "warning: " + one_line(text));
-}
-
+void Console::notice(std::string_view text) { print(Level::notice, "notice: " + one_line(text)); }
+void Console::warn(std::string_view text) { print(Level::warning, "warning: " + one_line(text)); }
 // Scripts written for OpenTHFD look for the stars.
-void Console::error(std::string_view text) {
-  state_->print(state_->err, spdlog::level::err, "*** " + one_line(text));
-}
+void Console::error(std::string_view text) { print(Level::error, "*** " + one_line(text)); }
 
 bool Console::interactive() const { return state_->interactive; }
-void Console::show_status(std::string_view text) { state_->draw_status(one_line(text)); }
+void Console::show_status(std::string_view text) {
+  const std::lock_guard lock(state_->mutex);
+  state_->draw_status(one_line(text));
+}
 
 void Console::open_log(const std::filesystem::path& path, bool extend) {
   state_->log_path = path;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string_view>
 
@@ -9,11 +10,18 @@
 namespace oth {
 
 /// What the program says: the report on stdout, notices, warnings and errors on stderr, and all in oth.log.
+/// Several threads may speak at once.
 class Console {
  public:
-  explicit Console(const Options& options);
+  enum class Level { report, notice, warning, error };
+  /// Takes the place of stdout and stderr.
+  using Forward = std::function<void(Level, std::string_view text)>;
+
+  explicit Console(const Options& options, Forward forward = {});
   ~Console();
 
+  /// Text that has its final form.
+  void print(Level level, std::string_view text);
   /// One or more lines of the report.
   void say(std::string_view text);
   /// Only with -verbose.

@@ -4,12 +4,12 @@
 
 namespace oth {
 
-DeviceStart::DeviceStart(const Options& options)
+DeviceStart::DeviceStart(const Options& options, int gpu_ordinal)
     : may_fall_back_(options.processor == Options::Processor::automatic) {
   if (!options.needs_device() || options.processor == Options::Processor::cpu) return;
-  gpu_ = std::async(std::launch::async, [ordinal = options.gpu_ordinal] {
+  gpu_ = std::async(std::launch::async, [gpu_ordinal] {
     const TraceRange range("start the GPU");
-    return Device::gpu(ordinal);
+    return Device::gpu(gpu_ordinal);
   });
 }
 

@@ -12,7 +12,7 @@ namespace oth {
 /// while the first deck is read and meshed.
 class DeviceStart {
  public:
-  explicit DeviceStart(const Options& options);
+  DeviceStart(const Options& options, int gpu_ordinal);
 
   /// Waits for it. Throws ResourceError if a GPU was demanded and cannot be had.
   const Device& get(Console& console);

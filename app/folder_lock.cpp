@@ -29,12 +29,6 @@ std::string first_line_of(const std::filesystem::path& path) {
   return line;
 }
 
-std::string host_name() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return name.data();
-}
-
 /// "HOST PID START", which no other process ever has. Empty unless the process lives.
 std::string process_identity(long pid) {
   const std::string status = first_line_of(fmt::format("/proc/{}/stat", pid));
@@ -82,6 +76,12 @@ bool create_lock(const std::filesystem::path& lock, const std::string& owner) {
 }
 
 }  // namespace
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
 
 FolderLock::FolderLock(const std::filesystem::path& folder)
     : path_(folder / "oth.lock"), owner_(process_identity(getpid())) {

@@ -6,6 +6,8 @@
 
 namespace oth {
 
+std::string host_name();
+
 /// Makes an output folder, and keeps other runs out of it.
 ///
 /// File locks are missing or local to one node on many cluster file systems, so the lock is a file, oth.lock,

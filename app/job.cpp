@@ -1,9 +1,13 @@
 #include "app/job.hpp"
 
+#include "app/outcome.hpp"
 #include "app/signals.hpp"
 #include "app/summary.hpp"
 #include "app/sweep.hpp"
+#include "app/worker.hpp"
 #include "blas/errors.hpp"
+#include "deck/deck.hpp"
+#include "results/files/hdf5_object.hpp"
 #include "results/files/log_tables.hpp"
 #include "results/files/text.hpp"
 #include "results/report/report.hpp"
@@ -28,140 +32,155 @@ deck::Description without_field_outputs(deck::Description description) {
   return description;
 }
 
-/// Adds the deck's and the model's warnings that the run does not have yet.
-void gather_warnings(RunResults& run, Console& console) {
-  const std::set<std::string> known(run.warnings.begin(), run.warnings.end());
-  std::vector<std::string> all = run.description().warnings;
-  all.insert(all.end(), run.model.warnings().begin(), run.model.warnings().end());
-  for (const std::string& warning : all) {
-    if (!known.contains(warning)) console.warn(warning);
+class JobRun {
+ public:
+  JobRun(Job& job, Crew& crew, const Options& options, Console& console)
+      : job_(job),
+        crew_(crew),
+        options_(options),
+        console_(console),
+        phases_(job.phases),
+        path_(job.order.folder),
+        model_(phases_.time("mesh", [&] { return job_model(job, options); })),
+        need_(job_forecast(model_, options, crew.slabs())),
+        run_{.model = model_, .name = job.name()} {}
+
+  ExitStatus run() {
+    console_.say(opening_text(model_, need_, crew_.slabs()));
+    gather_warnings(model_.warnings());
+    if (options_.action == Options::Action::check) {
+      check();
+    } else if (options_.action == Options::Action::geometry || job_.description.outputs.geometry_only) {
+      draw();
+    } else {
+      solve();
+      if (job_.on_results) job_.on_results(run_);
+      if (!run_.converged()) return ExitStatus::not_converged;
+    }
+    return ExitStatus::success;
   }
-  run.warnings = std::move(all);
-}
 
-void check_job(Model& model, RunResults& run, const Forecast& need, Console& console) {
-  if (need.host > small_host_bytes) {
-    console.say(
-        "The deck is valid. The model is large, so the bodies were not put on the mesh; -geom does that.");
-    return;
+ private:
+  /// Adds the deck's and the model's warnings that the run does not have yet.
+  void gather_warnings(const std::vector<std::string>& of_model) {
+    const std::set<std::string> known(run_.warnings.begin(), run_.warnings.end());
+    run_.warnings = model_.description().warnings;
+    run_.warnings.insert(run_.warnings.end(), of_model.begin(), of_model.end());
+    for (const std::string& warning : run_.warnings) {
+      if (!known.contains(warning)) console_.warn(warning);
+    }
   }
-  model.rasterise();
-  gather_warnings(run, console);
-  // Some faults show only at a frequency.
-  const std::vector<double> frequencies = model.description().all_frequencies();
-  for (const double hz : std::set{frequencies.front(), frequencies.back()}) const Problem problem(model, hz);
-  console.say("The deck is valid.");
-}
 
-void draw_job(Model& model, RunResults& run, const Forecast& need, const Job& job, Console& console) {
-  require_host_memory(need.host);
-  const FolderLock lock(job.folder);
-  model.rasterise();
-  gather_warnings(run, console);
-  const auto path = job.folder / "report.html";
-  write_report(path, run, meshed_geometry(model));
-  console.say("The model is drawn in " + one_line(path.string()));
-}
+  void check() {
+    if (job_forecast(model_, options_, 1).host > small_host_bytes) {
+      console_.say(
+          "The deck is valid. The model is large, so the bodies were not put on the mesh; -geom does that.");
+      return;
+    }
+    model_.rasterise();
+    gather_warnings(model_.warnings());
+    // Some faults show only at a frequency.
+    const std::vector<double> frequencies = model_.description().all_frequencies();
+    for (const double hz : std::set{frequencies.front(), frequencies.back()})
+      const Problem problem(model_, hz);
+    console_.say("The deck is valid.");
+  }
 
-/// On another thread, unless the solver needs the few that there are.
-std::future<MeshedGeometry> start_meshed_geometry(const Model& model) {
-  const int spare_threads = cpu_threads() >= 4 ? cpu_threads() / 2 : 0;
-  return std::async(spare_threads > 0 ? std::launch::async : std::launch::deferred, [&model, spare_threads] {
-    const TraceRange range("outline the bodies");
-    if (spare_threads > 0) set_cpu_threads(spare_threads);
-    return meshed_geometry(model);
-  });
-}
+  void draw() {
+    require_host_memory(need_.host);
+    const FolderLock lock(path_);
+    const std::unique_ptr<Group> group = crew_.hire(model_);
+    gather_warnings(group->rasterise());
+    write_report(path_ / "report.html", run_, group->geometry().get());
+    console_.say("The model is drawn in " + one_line((path_ / "report.html").string()));
+  }
 
-/// The work that needs no device, which is done while the GPU starts.
-struct HeadStart {
-  /// May be null.
-  std::unique_ptr<FrequencySetup> first;
-  std::future<MeshedGeometry> geometry;
+  /// Does what needs no device while the GPU starts. Refuses a model that does not fit.
+  std::future<MeshedGeometry> prepare(Group& group) {
+    const auto await_device = [&] {
+      run_.device = phases_.time("device", [&] { return group.claim_device(); });
+    };
+    const bool quick = need_.host <= quick_host_bytes;
+    if (!quick) await_device();
+    gather_warnings(phases_.time("rasterise", [&] { return group.rasterise(); }));
+    std::future<MeshedGeometry> geometry = group.geometry();
+    if (options_.action != Options::Action::post && !options_.resume) {
+      phases_.time("solve", [&] { group.anticipate(first_frequency(model_.description())); });
+    }
+    if (quick) await_device();
+    return geometry;
+  }
+
+  void solve() {
+    const std::unique_ptr<Group> group = crew_.hire(model_);
+    std::future<MeshedGeometry> geometry = prepare(*group);
+
+    if (stop_requested()) throw Stopped();
+    const FolderLock lock(path_);
+    // A resumed run has part of its files already, and the file of -out may lie on another disk.
+    if (!options_.resume && options_.field_file.empty()) {
+      require_disk(need_.disk - OutputFolder::replaced_bytes(path_, options_), path_);
+    }
+    OutputFolder folder(path_, lock, model_, job_.description.outputs, options_, console_);
+    console_.say(fmt::format("Device = {}, -{}", run_.device,
+                             options_.mode == OperatorMode::matrix_free ? "nomatrix" : "matrix"));
+    phases_.end_setup();
+
+    try {
+      GroupPool groups(*group, crew_);
+      Sweep(run_, folder, groups, options_, console_, phases_).run();
+    } catch (const Stopped&) {
+      folder.publish(run_, phases_, *group);
+      throw;
+    } catch (const OutOfMemory&) {
+      if (!run_.frequencies.empty()) folder.publish(run_, phases_, *group);
+      throw;
+    } catch (const Failure&) {
+      if (!run_.frequencies.empty()) folder.publish(run_, phases_, *group);
+      throw;
+    }
+    console_.say(log_tables(run_));
+    const std::vector<std::string> files = folder.finish(run_, std::move(geometry), phases_, *group);
+    if (options_.verbose) console_.say("=== kernels ===\n" + group->profile());
+    console_.detail(ranks_text(run_));
+    console_.detail(phases_text(run_.seconds));
+    console_.say(closing_text(run_, path_, files));
+    console_.require_whole_log();
+  }
+
+  Job& job_;
+  Crew& crew_;
+  const Options& options_;
+  Console& console_;
+  Phases& phases_;
+  std::filesystem::path path_;
+  Model model_;
+  Forecast need_;
+  RunResults run_;
 };
-
-/// Also rasterises the model and waits for the device. Refuses a model that does not fit.
-HeadStart prepare(Model& model, Forecast need, const Session& session, Phases& phases) {
-  const Options& options = session.options;
-  const bool post = options.action == Options::Action::post;
-  if (post) need.solver.least = model.layout().size() * sizeof(Complex);
-  const auto await_device = [&] {
-    require_memory(need, *phases.time("device", [&] { return &session.device.get(session.console); }));
-  };
-  const bool quick = need.host <= quick_host_bytes;
-  if (!quick) await_device();
-  phases.time("rasterise", [&] { model.rasterise(); });
-  HeadStart start{.geometry = start_meshed_geometry(model)};
-  if (!post && !options.resume) {
-    start.first = std::make_unique<FrequencySetup>(model, first_frequency(model.description()), options.mode);
-    phases.time("solve", [&] { start.first->solver(); });
-  }
-  if (quick) await_device();
-  return start;
-}
-
-void solve_job(Model& model, RunResults& run, const Forecast& need, const Session& session, const Job& job,
-               Phases& phases) {
-  const Options& options = session.options;
-  Console& console = session.console;
-  HeadStart start = prepare(model, need, session, phases);
-  const Device& device = session.device.get(console);
-  gather_warnings(run, console);
-
-  if (stop_requested()) throw Stopped();
-  const FolderLock lock(job.folder);
-  // A resumed run has part of its files already, and the file of -out may lie on another disk.
-  if (!options.resume && options.field_file.empty()) {
-    require_disk(need.disk - OutputFolder::replaced_bytes(job.folder, options), job.folder);
-  }
-  OutputFolder folder(job.folder, lock, model, job.description.outputs, options, console);
-  run.device = device.name();
-  console.say(fmt::format("Device = {}, -{}", run.device,
-                          options.mode == OperatorMode::matrix_free ? "nomatrix" : "matrix"));
-  device.reset_peak();
-  device.set_profiling(options.verbose);
-  phases.end_setup();
-
-  try {
-    Sweep(run, folder, device, options, console, phases).run(std::move(start.first));
-  } catch (const Stopped&) {
-    folder.publish(run, phases);
-    throw;
-  } catch (const OutOfMemory&) {
-    if (!run.frequencies.empty()) folder.publish(run, phases);
-    throw;
-  }
-  console.say(log_tables(run));
-  const std::vector<std::string> files = folder.finish(run, std::move(start.geometry), phases);
-  if (options.verbose) console.say("=== kernels ===\n" + format_profile(device.take_profile()));
-  console.detail(phases_text(run.seconds));
-  console.say(closing_text(run, job.folder, files));
-  console.require_whole_log();
-}
 
 }  // namespace
 
-ExitStatus run_job(const Session& session, const Job& job, Phases& phases) {
-  using Action = Options::Action;
-  const Action action = session.options.action;
-  Model model = phases.time("mesh", [&] {
-    return Model(action == Action::solve_only ? without_field_outputs(job.description) : job.description);
-  });
-  const Forecast need = forecast(model, session.options.mode, session.options.saves_fields());
-  RunResults run{.model = model, .name = job.name};
-  session.console.say(opening_text(model, need));
-  gather_warnings(run, session.console);
+Job read_job(JobOrder order, const Options& options) {
+  Job job{.order = std::move(order)};
+  const auto lock = lock_hdf5();  // A deck may name a file of voxels.
+  job.description = job.phases.time(
+      "read", [&] { return deck::read_deck(job.order.deck, options.overrides, job.order.study_point); });
+  return job;
+}
 
-  if (action == Action::check) {
-    check_job(model, run, need, session.console);
-  } else if (action == Action::geometry || job.description.outputs.geometry_only) {
-    draw_job(model, run, need, job, session.console);
-  } else {
-    solve_job(model, run, need, session, job, phases);
-    if (job.on_results) job.on_results(run);
-    if (!run.converged()) return ExitStatus::not_converged;
+Model job_model(const Job& job, const Options& options) {
+  Model model(options.action == Options::Action::solve_only ? without_field_outputs(job.description)
+                                                            : job.description);
+  if (const int most = most_slabs(model.layout()); options.slabs > most) {
+    throw UsageError(fmt::format("-slabs {} is too many for {}: its {} planes make {} at most", options.slabs,
+                                 job.order.deck, model.layout().box.size(2), most));
   }
-  return ExitStatus::success;
+  return model;
+}
+
+ExitStatus run_job(Job& job, Crew& crew, const Options& options, Console& console) {
+  return JobRun(job, crew, options, console).run();
 }
 
 }  // namespace oth

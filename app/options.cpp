@@ -22,7 +22,6 @@ struct Parser {
   std::string flag;
   std::string value;
   std::string action_flag;
-  bool names_device = false;
 
   int integer(int least, int most) const {
     int number = 0;
@@ -70,7 +69,7 @@ void ignore_waveform_flag(Parser& p) { p.ignore("a frequency-domain solve has no
 
 void ignore_process_flag(Parser& p, int further_values) {
   p.skip_counts(further_values);
-  p.ignore("this program is one process on one device");
+  p.ignore("oth_cuda_mpi shares out the work by itself, or as -slabs says");
 }
 
 constexpr Flag flags[] = {
@@ -82,12 +81,13 @@ constexpr Flag flags[] = {
      [](Parser& p) { p.options.processor = Processor::gpu; }},
     {"cpu", nullptr, "use the CPU", [](Parser& p) { p.options.processor = Processor::cpu; }},
     {"device", "N", "use visible GPU number N, counted from 0, or fail",
-     [](Parser& p) {
-       p.options.gpu_ordinal = p.integer(0, 1023);
-       p.names_device = true;
-     }},
+     [](Parser& p) { p.options.gpu_ordinal = p.integer(0, 1023); }},
     {"n", "N", "CPU threads (default: those granted to the process)",
      [](Parser& p) { p.options.threads = p.integer(1, 4096); }},
+    {"slabs", "N", "oth_cuda_mpi: N ranks share each solve; with -check, forecast one rank's memory",
+     [](Parser& p) { p.options.slabs = p.integer(1, 1 << 20); }},
+    {"host-buffers", nullptr, "oth_cuda_mpi: pass messages through the host, even if MPI is CUDA-aware",
+     [](Parser& p) { p.options.host_buffers = true; }},
     {"dir", "DIR", "output folder (default: NAME.results, or . for a single .oth or .ofd deck)",
      [](Parser& p) { p.options.folder = p.value; }},
     {"set", "PATH=VALUE", "override a value of the deck, as in solver.method=bicg; repeatable",
@@ -164,9 +164,9 @@ void require_consistent(Parser& parser) {
     options.notices.push_back("-resume has no effect beside " + parser.action_flag);
     options.resume = false;
   }
-  if (parser.names_device && options.processor == Processor::cpu) {
+  if (options.gpu_ordinal && options.processor == Processor::cpu) {
     options.notices.emplace_back("-device has no effect beside -cpu");
-  } else if (parser.names_device) {
+  } else if (options.gpu_ordinal) {
     options.processor = Processor::gpu;
   }
 }
@@ -223,7 +223,7 @@ std::string usage_text() {
   return text +
          "\nExit status: 0 done, 1 bad deck or flags, 2 a solve did not converge, 3 the machine lacks "
          "something,\n"
-         "75 stopped by a signal.\n";
+         "70 a fault in the program, 75 stopped by a signal.\n";
 }
 
 }  // namespace oth

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -25,9 +26,13 @@ struct Options {
 
   OperatorMode mode = OperatorMode::matrix_free;
   Processor processor = Processor::automatic;
-  int gpu_ordinal = 0;
+  std::optional<int> gpu_ordinal;
   /// 0 leaves those granted to the process.
   int threads = 0;
+  /// The ranks that share each solve. 0 leaves the choice to the program.
+  int slabs = 0;
+  /// Keeps a GPU's memory from MPI, even if it claims to reach it.
+  bool host_buffers = false;
 
   /// Both are empty unless given.
   std::string folder;

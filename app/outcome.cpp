@@ -1,8 +1,9 @@
 #include "app/outcome.hpp"
 
-#include "app/phases.hpp"
 #include "app/signals.hpp"
 #include "blas/errors.hpp"
+#include "blas/stopwatch.hpp"
+#include "deck/error.hpp"
 #include "results/files/text.hpp"
 
 namespace oth {
@@ -25,10 +26,13 @@ const char* status_word(ExitStatus status) {
 
 }  // namespace
 
-Outcome attempt(Console& console, const std::function<ExitStatus()>& work) {
+Outcome outcome_of(const std::function<ExitStatus()>& work) {
+  const Stopwatch watch;
   Outcome outcome;
   try {
     outcome.status = work();
+  } catch (const Failure& error) {
+    outcome = {error.status(), error.what()};
   } catch (const deck::DeckError& error) {
     outcome = {ExitStatus::bad_input, error.what()};
   } catch (const UsageError& error) {
@@ -44,22 +48,30 @@ Outcome attempt(Console& console, const std::function<ExitStatus()>& work) {
   } catch (const std::exception& error) {
     outcome = {ExitStatus::internal_error, std::string("internal error: ") + error.what()};
   }
-  if (!outcome.message.empty()) console.error(outcome.message);
-  console.close_log();
+  outcome.seconds = watch.seconds();
   return outcome;
 }
 
-Outcome OutcomeTable::run(Console& console, std::string_view name, const std::function<ExitStatus()>& work) {
-  if (status_ == ExitStatus::stopped) {
-    append(rows_, "  {:6} {:<13} {:>9}  {}\n", static_cast<int>(status_), "not started", "-", one_line(name));
-    return {status_, "it was not started"};
-  }
-  const Stopwatch watch;
-  const auto [status, message] = attempt(console, work);
+void conclude(Console& console, const Outcome& outcome) {
+  if (!outcome.message.empty()) console.error(outcome.message);
+  console.close_log();
+}
+
+Outcome attempt(Console& console, const std::function<ExitStatus()>& work) {
+  Outcome outcome = outcome_of(work);
+  conclude(console, outcome);
+  return outcome;
+}
+
+void OutcomeTable::add(std::string_view name, const Outcome& outcome) {
+  const auto& [status, message, seconds] = outcome;
   status_ = graver(status_, status);
-  append(rows_, "  {:6} {:<13} {:9.3f}  {}{}\n", static_cast<int>(status), status_word(status),
-         watch.seconds(), one_line(name), message.empty() ? "" : "  (" + one_line(message) + ")");
-  return {status, message};
+  append(rows_, "  {:6} {:<13} {:9.3f}  {}{}\n", static_cast<int>(status), status_word(status), seconds,
+         one_line(name), message.empty() ? "" : "  (" + one_line(message) + ")");
+}
+
+void OutcomeTable::add_not_started(std::string_view name) {
+  append(rows_, "  {:6} {:<13} {:>9}  {}\n", static_cast<int>(status_), "not started", "-", one_line(name));
 }
 
 std::string OutcomeTable::text(std::string_view heading) const {

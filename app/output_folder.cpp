@@ -1,9 +1,8 @@
 #include "app/output_folder.hpp"
 
-#include <fstream>
-
+#include "app/deck_copy.hpp"
 #include "blas/errors.hpp"
-#include "deck/deck.hpp"
+#include "deck/error.hpp"
 #include "results/files/text.hpp"
 #include "results/files/text_files.hpp"
 #include "results/files/touchstone.hpp"
@@ -15,15 +14,14 @@ namespace {
 using Access = RecordFile::Access;
 
 constexpr const char* journal_name = "oth.journal";
-constexpr const char* guess_name = "oth.guess";
-constexpr std::string_view deck_mark = "# The deck as oth_cuda solved it.";
+constexpr const char* guess_prefix = "oth.guess.";
 
-bool is_users_deck(const std::filesystem::path& path, const std::filesystem::path& input) {
-  if (!exists(path)) return false;
-  std::string line;
-  std::getline(std::ifstream(path), line);
-  std::error_code not_a_file;
-  return !line.starts_with(deck_mark) || equivalent(path, input, not_a_file);
+FieldStore::Piece from_group(Group& group) {
+  return [&group](std::span<Complex> piece, Index first) { group.read_field(piece, first); };
+}
+
+FieldStore::Piece into_group(Group& group) {
+  return [&group](std::span<Complex> piece, Index first) { group.write_field(piece, first); };
 }
 
 }  // namespace
@@ -49,15 +47,18 @@ OutputFolder::OutputFolder(std::filesystem::path folder, const FolderLock& lock,
       resumed_(options.resume &&
                exists(options.action == Options::Action::solve_only ? field_file(folder_, options)
                                                                     : folder_ / journal_name)),
-      fields_(folder_, model) {
+      fields_(folder_, model),
+      deck_name_(deck_copy_name(folder_, model.description())) {
   open_stores();
   if (options.write_log) console.open_log(folder_ / "oth.log", resumed_);
   if (options.resume && !resumed_) console.notice("there is nothing to resume in " + folder_.string());
   if (!resumed_) {
-    remove(folder_ / guess_name);
+    remove_with_prefix(folder_, guess_prefix);
     fields_.discard_volumes();
   }
-  choose_deck_name(console);
+  if (deck_name_ != "deck.yaml") {
+    console.notice("the folder's deck.yaml is left as it is; the deck as solved goes into " + deck_name_);
+  }
 }
 
 void OutputFolder::open_stores() {
@@ -87,22 +88,11 @@ void OutputFolder::open_stores() {
   if (!extends_journal) journal_.emplace(folder_ / journal_name, Access::create, description);
 }
 
-void OutputFolder::choose_deck_name(Console& console) {
-  for (int tried = 0; is_users_deck(folder_ / deck_name_, model_.description().where.file); ++tried) {
-    deck_name_ = tried == 0 ? "deck.solved.yaml" : fmt::format("deck.solved-{}.yaml", tried + 1);
-  }
-  if (deck_name_ != "deck.yaml") {
-    console.notice("the folder's deck.yaml is left as it is; the deck as solved goes into " + deck_name_);
-  }
-}
-
 void OutputFolder::write_deck_once() {
   if (deck_written_) return;
   deck::Description description = model_.description();
   description.outputs = requested_;
-  write_atomically(
-      folder_ / deck_name_,
-      {deck_mark, fmt::format(" Format 1, version {}.\n", program_version()), deck::to_yaml(description)});
+  write_deck_copy(folder_ / deck_name_, description);
   deck_written_ = true;
 }
 
@@ -131,8 +121,8 @@ bool OutputFolder::has_saved_fields(double hz) const {
   return true;
 }
 
-SolveReport OutputFolder::load_field(const SolveKey& key, Vector& u) const {
-  store_->load(key, u);
+SolveReport OutputFolder::load_field(const SolveKey& key, Group& group) const {
+  store_->load(key, into_group(group));
   SolveReport report = *store_->find(key);
   if (report.converged() && !is_settled(report)) {
     report.status = SolveStatus::iteration_limit;
@@ -141,26 +131,39 @@ SolveReport OutputFolder::load_field(const SolveKey& key, Vector& u) const {
   return report;
 }
 
-bool OutputFolder::load_guess(const SolveKey& key, Vector& u) const {
-  if (!resumed_ || !exists(folder_ / guess_name)) return false;
-  const FieldStore guess(folder_ / guess_name, Access::read, model_);
+std::filesystem::path OutputFolder::guess_file(const SolveKey& key) const {
+  return folder_ / (guess_prefix + fields_.solve_label(key));
+}
+
+bool OutputFolder::load_guess(const SolveKey& key, Group& group) const {
+  if (!resumed_ || !exists(guess_file(key))) return false;
+  const FieldStore guess(guess_file(key), Access::read, model_);
   if (guess.find(key) == nullptr) return false;
-  guess.load(key, u);
+  guess.load(key, into_group(group));
   return true;
 }
 
-void OutputFolder::save_solve(const SolveKey& key, const SolveResults& results, const Vector& u,
-                              const FieldsFile::FieldInBox& field_in) {
+void OutputFolder::save_solve(const SolveKey& key, const SolveResults& results, Group& group) {
   lock_.require_held();
-  if (options_.saves_fields() && !has_field(key)) store_->save(key, results.report, u);
-  if (fields_.wants_volume(key.hz)) fields_.save_volume(key, field_in);
+  if (options_.saves_fields() && !has_field(key)) store_->save(key, results.report, from_group(group));
+  if (fields_.wants_volume(key.hz)) {
+    fields_.save_volume(key, [&](const Box& nodes) { return group.near_field(nodes); });
+  }
   // Last, as it vouches for the others.
   journal_->save(key, results);
+  if (resumed_) remove(guess_file(key));
 }
 
-void OutputFolder::save_guess(const SolveKey& key, const SolveReport& report, const Vector& u) const {
+void OutputFolder::save_guess(const SolveKey& key, const SolveReport& report, Group& group) const {
   lock_.require_held();
-  FieldStore(folder_ / guess_name, Access::create, model_).save(key, report, u);
+  // A kill may follow the signal at any moment, and must leave the earlier guess.
+  const PendingFile pending(guess_file(key));
+  FieldStore(pending.path(), Access::create, model_).save(key, report, from_group(group));
+  pending.commit();
+}
+
+void OutputFolder::write_fields(const RunResults& run, Group& group) const {
+  fields_.write(run, [&](const Box& nodes) { return group.materials(nodes); });
 }
 
 std::optional<std::string> OutputFolder::write_touchstone(const RunResults& run) const {
@@ -171,42 +174,18 @@ std::optional<std::string> OutputFolder::write_touchstone(const RunResults& run)
     remove(folder_ / name);
     return std::nullopt;
   }
-  std::vector<std::string> comments{fmt::format("Written by oth_cuda {}, format 1", program_version()),
-                                    "Title: " + run.heading(), "Power waves, time factor exp(+jwt)"};
-  if (!run.complete) comments.emplace_back("INCOMPLETE: the sweep had not ended");
-  if (!run.solves_converged() || (run.fit && !run.fit->converged)) {
-    comments.emplace_back("NOT CONVERGED: see the warnings in results.json");
-  }
-  if (run.fit) comments.emplace_back("Adaptive sweep: results.json marks the points that are interpolated");
-  std::vector<TouchstonePort> ports;
-  ports.reserve(description.ports.size());
-  for (const deck::Port& port : description.ports) {
-    ports.push_back({port.name, port.impedance});
-    if (!normalised_to_mode(port)) continue;
-    comments.push_back(fmt::format("S is normalised to the mode of wave port {}; its {} ohm below is nominal",
-                                   ports.size(), port.impedance));
-  }
-  std::map<int, double> cutoffs;
-  for (const FrequencyResults& frequency : run.frequencies) {
-    for (const PortMode& mode : frequency.modes) {
-      if (mode.cut_off) cutoffs[mode.port] = mode.cutoff_hz;
-    }
-  }
-  for (const auto& [port, hz] : cutoffs)
-    comments.push_back(fmt::format("Wave port {} is cut off below {}", port + 1, frequency_text(hz)));
-
-  write_atomically(folder_ / name, {touchstone_text(comments, ports, run.frequencies)});
+  write_atomically(folder_ / name, {touchstone_text(run)});
   return name;
 }
 
-void OutputFolder::publish(RunResults& run, const Phases& phases) {
+void OutputFolder::publish(RunResults& run, const Phases& phases, Group& group) {
   const Stopwatch watch;
   lock_.require_held();
   // What an earlier run left must not pass for this one's.
   remove(folder_ / "report.html");
   write_deck_once();
   if (!model_.description().outputs.volume) {
-    fields_.write(run);
+    write_fields(run, group);
   } else if (!resumed_) {
     remove(folder_ / "fields.h5");
     remove(folder_ / "fields.xdmf");
@@ -219,7 +198,7 @@ void OutputFolder::publish(RunResults& run, const Phases& phases) {
 }
 
 std::vector<std::string> OutputFolder::finish(RunResults& run, std::future<MeshedGeometry> geometry,
-                                              Phases& phases) {
+                                              Phases& phases, Group& group) {
   lock_.require_held();
   const auto write_json = [&] {
     run.seconds = phases.seconds();
@@ -233,9 +212,9 @@ std::vector<std::string> OutputFolder::finish(RunResults& run, std::future<Meshe
       json_.prepare(run);
       write_deck_once();
       if (const auto name = write_touchstone(run)) names.push_back(*name);
-      fields_.write(run);
+      write_fields(run, group);
       fields_.discard_volumes();
-      remove(folder_ / guess_name);
+      remove_with_prefix(folder_, guess_prefix);
       if (!model_.description().outputs.text_files) return;
       for (const std::string& name : write_text_files(folder_, run)) names.push_back(name);
     });

@@ -4,8 +4,8 @@
 
 #include "app/console.hpp"
 #include "app/folder_lock.hpp"
+#include "app/group.hpp"
 #include "app/phases.hpp"
-#include "model/meshed_view.hpp"
 #include "results/files/field_store.hpp"
 #include "results/files/fields_file.hpp"
 #include "results/files/journal.hpp"
@@ -13,11 +13,11 @@
 
 namespace oth {
 
-/// The files of one run, and when each is written.
+/// The files of one run, and when each is written. Several threads may use the const methods at once.
 class OutputFolder {
  public:
-  /// Throws if what is there cannot be resumed or post-processed, and then has changed nothing. `model` must
-  /// be rasterised. `requested` are its deck's outputs, with those that -solver holds back.
+  /// Throws if what is there cannot be resumed or post-processed, and then has changed nothing.
+  /// `requested` are the deck's outputs, with those that -solver holds back.
   OutputFolder(std::filesystem::path folder, const FolderLock& lock, const Model& model,
                const deck::Outputs& requested, const Options& options, Console& console);
 
@@ -26,20 +26,20 @@ class OutputFolder {
   /// Whether oth.out has a field that can take the place of a solve, or of each solve at a frequency.
   bool has_field(const SolveKey& key) const;
   bool has_saved_fields(double hz) const;
-  SolveReport load_field(const SolveKey& key, Vector& u) const;
-  /// Under -resume: the field of the solve that was stopped, if this is the one.
-  bool load_guess(const SolveKey& key, Vector& u) const;
+  SolveReport load_field(const SolveKey& key, Group& group) const;
+  /// Under -resume: the field that this solve had reached, if it was stopped.
+  bool load_guess(const SolveKey& key, Group& group) const;
 
-  void save_solve(const SolveKey& key, const SolveResults& results, const Vector& u,
-                  const FieldsFile::FieldInBox& field_in);
-  void save_guess(const SolveKey& key, const SolveReport& report, const Vector& u) const;
+  void save_solve(const SolveKey& key, const SolveResults& results, Group& group);
+  void save_guess(const SolveKey& key, const SolveReport& report, Group& group) const;
 
   /// Brings the files that programs read up to date with a run that is not finished.
-  void publish(RunResults& run, const Phases& phases);
+  void publish(RunResults& run, const Phases& phases, Group& group);
   /// Whether that is cheap beside the work done since the last time.
   bool publishing_is_due() const { return since_published_.seconds() >= 20 * publishing_seconds_; }
   /// Writes every file, and returns the names.
-  std::vector<std::string> finish(RunResults& run, std::future<MeshedGeometry> geometry, Phases& phases);
+  std::vector<std::string> finish(RunResults& run, std::future<MeshedGeometry> geometry, Phases& phases,
+                                  Group& group);
 
   /// The size of the files that a fresh run replaces before it writes anything.
   static double replaced_bytes(const std::filesystem::path& folder, const Options& options);
@@ -49,8 +49,9 @@ class OutputFolder {
 
  private:
   void open_stores();
+  std::filesystem::path guess_file(const SolveKey& key) const;
+  void write_fields(const RunResults& run, Group& group) const;
   bool is_settled(const SolveReport& report) const;
-  void choose_deck_name(Console& console);
   /// Not before there are results: until then the folder still holds those of an earlier deck.
   void write_deck_once();
   /// Returns the file's name, or nothing without ports.
@@ -66,7 +67,7 @@ class OutputFolder {
   std::optional<FieldStore> store_;
   FieldsFile fields_;
   ResultsJson json_;
-  std::string deck_name_ = "deck.yaml";
+  std::string deck_name_;
   bool deck_written_ = false;
   Stopwatch since_published_;
   double publishing_seconds_ = 0;

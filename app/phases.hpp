@@ -18,6 +18,12 @@ class Phases {
     return work();
   }
 
+  void add(const char* name, double seconds) {
+    auto& phases = seconds_.phases;
+    const auto phase = std::ranges::find_if(phases, [&](const auto& entry) { return entry.first == name; });
+    (phase == phases.end() ? phases.emplace_back(name, 0) : *phase).second += seconds;
+  }
+
   /// All that came before counts as set-up, unless the solver did it.
   void end_setup() { seconds_.setup = since_start_.seconds() - seconds().solve; }
 
@@ -39,12 +45,6 @@ class Phases {
 
     ~Scope() { owner.add(name, watch.seconds()); }
   };
-
-  void add(const char* name, double seconds) {
-    auto& phases = seconds_.phases;
-    const auto phase = std::ranges::find_if(phases, [&](const auto& entry) { return entry.first == name; });
-    (phase == phases.end() ? phases.emplace_back(name, 0) : *phase).second += seconds;
-  }
 
   Stopwatch since_start_;
   RunSeconds seconds_;

@@ -8,8 +8,13 @@
 namespace oth {
 namespace {
 
-std::atomic<int> stop_signal = 0;
-static_assert(decltype(stop_signal)::is_always_lock_free);
+std::atomic<int> received_signal = 0;
+static_assert(decltype(received_signal)::is_always_lock_free);
+
+/// Another rank may have had it, and word of it be on its way.
+std::string signal_text() {
+  return stop_requested() ? std::string(" (") + strsignal(stop_signal()) + ")" : "";
+}
 
 }  // namespace
 
@@ -18,7 +23,7 @@ void handle_stop_signals() {
     struct sigaction action{};
     sigaction(signal, nullptr, &action);
     if (signal == SIGHUP && action.sa_handler == SIG_IGN) continue;  // Under nohup.
-    action.sa_handler = [](int received) { stop_signal = received; };
+    action.sa_handler = request_stop;
     action.sa_flags = signal == SIGINT ? SA_RESTART | SA_RESETHAND : SA_RESTART;
     sigaction(signal, &action, nullptr);
   }
@@ -27,10 +32,11 @@ void handle_stop_signals() {
   std::signal(SIGPIPE, SIG_IGN);
 }
 
-bool stop_requested() { return stop_signal != 0; }
+int stop_signal() { return received_signal; }
+void request_stop(int signal) { received_signal = signal; }
 
 Stopped::Stopped()
-    : std::runtime_error(std::string("stopped by a signal (") + strsignal(stop_signal) +
-                         "). Finished work is saved, and -resume goes on from there") {}
+    : std::runtime_error("stopped by a signal" + signal_text() +
+                         ". Finished work is saved, and -resume goes on from there") {}
 
 }  // namespace oth

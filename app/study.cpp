@@ -1,8 +1,6 @@
 #include "app/study.hpp"
 
 #include "app/folder_lock.hpp"
-#include "app/outcome.hpp"
-#include "deck/deck.hpp"
 #include "results/files/text.hpp"
 #include "results/report/study_report.hpp"
 
@@ -40,14 +38,13 @@ std::string case_name(const StudyPoint& point, const deck::LengthUnit& length) {
 
 }  // namespace
 
-ExitStatus run_study(const Session& session, const std::string& deck, const Job& job) {
-  const Options& options = session.options;
+ExitStatus run_study(const Job& job, JobQueue& queue, const Options& options, Console& console) {
   if (!options.field_file.empty())
     throw UsageError("-out names one file, and each case of a study needs its own");
   const std::vector<StudyPoint> points = combinations(job.description.study);
   for (const StudyPoint& point : points) {
     try {
-      const Model model(deck::read_deck(deck, options.overrides, point));
+      const Model model(read_job({job.order.deck, point}, options).description);
     } catch (const deck::DeckError& error) {
       throw deck::DeckError(
           error.where(), fmt::format("with {}, {}", case_name(point, job.description.units), error.cause()),
@@ -55,34 +52,40 @@ ExitStatus run_study(const Session& session, const std::string& deck, const Job&
     }
   }
 
+  const std::filesystem::path folder = job.order.folder;
   const bool solves = options.needs_device() && !job.description.outputs.geometry_only;
   std::optional<FolderLock> lock;
   if (solves) {
-    session.device.get(session.console);
-    lock.emplace(job.folder);
+    queue.require_device();
+    lock.emplace(folder);
   }
-  StudyReport report(job.description, job.name);
+  StudyReport report(job.description, job.name());
   OutcomeTable table;
   for (const StudyPoint& point : points) {
     const std::string name = case_name(point, job.description.units);
-    const Outcome outcome = table.run(session.console, name, [&] {
-      Phases phases;
-      return run_job(session,
-                     {.description = phases.time(
-                          "read", [&] { return deck::read_deck(deck, options.overrides, point); }),
-                      .name = job.name,
-                      .folder = job.folder / name,
-                      .on_results = [&](const RunResults& run) { report.add_case(name, point, run); }},
-                     phases);
-    });
-    if (!outcome.message.empty()) report.add_failure(name, outcome.message);
+    if (table.status() == ExitStatus::stopped) {
+      queue.drain();
+      table.add_not_started(name);
+      report.add_failure(name, "it was not started");
+      continue;
+    }
+    const auto ended = [&, name](const Outcome& outcome) {
+      table.add(name, outcome);
+      if (!outcome.message.empty()) report.add_failure(name, outcome.message);
+    };
+    if (std::optional<Job> one =
+            read_or_fail(queue, {job.order.deck, point, folder / name}, options, ended)) {
+      one->on_results = [&, name](const RunResults& run) { report.add_case(name, point, run); };
+      queue.submit(std::move(*one), points.size(), ended);
+    }
   }
-  session.console.say(table.text("study"));
+  queue.drain();
+  console.say(table.text("study"));
   if (solves) {
     lock->require_held();
-    report.write(job.folder);
-    session.console.say(
-        fmt::format("The study is gathered in {}: study.csv, report.html", one_line(job.folder.string())));
+    report.write(folder);
+    console.say(
+        fmt::format("The study is gathered in {}: study.csv, report.html", one_line(folder.string())));
   }
   return table.status();
 }

@@ -28,13 +28,14 @@ std::string source_text(const deck::Description& description) {
 
 }  // namespace
 
-std::string opening_text(const Model& model, const Forecast& need) {
+std::string opening_text(const Model& model, const Forecast& need, int slabs) {
   const deck::Description& description = model.description();
   const Point3 cells = model.cells();
   const SolverOptions solver = solver_options(description.solver, {});
   std::string text =
       fmt::format("<<< oth_cuda {}, log format {} >>>\n{}", program_version(), log_format, date_text());
-  append(text, "Deck = {}\nTitle = {}\n", one_line(description.where.file), one_line(description.title));
+  append(text, "Deck = {}\n", one_line(description.where.file));
+  if (!description.title.empty()) append(text, "Title = {}\n", one_line(description.title));
   append(text, "Source = {}\n", source_text(description));
   append(text, "Cells = {} x {} x {} = {}\n", cells[0], cells[1], cells[2],
          Index{cells[0]} * cells[1] * cells[2]);
@@ -49,6 +50,7 @@ std::string opening_text(const Model& model, const Forecast& need) {
   }
   append(text, "Boundary = {}\n", boundary_text(description));
   append(text, "Iterations = {}, Convergence = {:.3e}\n", solver.max_iterations, solver.tolerance);
+  if (slabs > 1) append(text, "Slabs = {}, each with this memory:\n", slabs);
   append(text, "Device memory = {} at least, {} at most\n", bytes_text(need.solver.least),
          bytes_text(need.solver.ample));
   append(text, "Host memory = {}, and the device memory too without a GPU\n", bytes_text(need.host));
@@ -71,6 +73,22 @@ std::string solve_row(double hz, const SolveResults& solve, std::string_view rem
 
 std::string verdict_text(const RunResults& run) {
   return run.solves_converged() ? "    --- converged ---" : "    --- max steps ---";
+}
+
+std::string ranks_text(const RunResults& run) {
+  std::string text =
+      "=== ranks: peak memory, and what the solver sent for each iteration ===\n"
+      "  group  rank planes solves     device       host       sent exchanges collectives\n";
+  for (std::size_t group = 0; group < run.groups.size(); ++group) {
+    for (const RankUsage& rank : run.groups[group]) {
+      const double iterations = std::max<Index>(rank.iterations, 1);
+      const Traffic& sent = rank.solver_traffic;
+      append(text, "  {:5} {:5} {:6} {:6} {:>10} {:>10} {:>10} {:9.1f} {:11.1f}\n", group, rank.rank,
+             rank.planes, rank.solves, bytes_text(rank.device_bytes), bytes_text(rank.host_bytes),
+             bytes_text(sent.bytes / iterations), sent.exchanges / iterations, sent.collectives / iterations);
+    }
+  }
+  return text;
 }
 
 std::string phases_text(const RunSeconds& seconds) {

@@ -86,4 +86,12 @@ void write_atomically(const std::filesystem::path& path, const std::vector<std::
   pending.commit();
 }
 
+void remove_with_prefix(const std::filesystem::path& folder, std::string_view prefix) {
+  const std::string hidden = "." + std::string(prefix);
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with(prefix) || name.starts_with(hidden)) remove(entry.path());
+  }
+}
+
 }  // namespace oth

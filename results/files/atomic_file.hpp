@@ -55,4 +55,7 @@ class PendingFile {
 /// Replaces a file by these pieces, one after the other.
 void write_atomically(const std::filesystem::path& path, const std::vector<std::string_view>& pieces);
 
+/// Removes the files of a folder whose names start so, and what a kill left of such a PendingFile.
+void remove_with_prefix(const std::filesystem::path& folder, std::string_view prefix);
+
 }  // namespace oth

@@ -2,6 +2,7 @@
 
 #include "deck/deck.hpp"
 #include "model/mesh.hpp"
+#include "results/files/archive.hpp"
 #include "results/files/text.hpp"
 
 namespace oth {
@@ -19,23 +20,22 @@ RecordFile::Identity field_store_identity(const Model& model) {
           .remedy = "Solve the deck again with -solver"};
 }
 
-// A body is the field between its ghost planes.
-std::uint64_t stored_bytes(const Vector& u) { return (u.size() + 2 * u.margin()) * sizeof(Complex); }
-Index element_at(const Vector& u, std::uint64_t offset) {
-  return Index(offset / sizeof(Complex)) - u.margin();
-}
-
-std::span<Complex> as_elements(std::span<char> piece) {
-  return {reinterpret_cast<Complex*>(piece.data()), piece.size() / sizeof(Complex)};
+RecordFile::BodyPiece in_elements(const FieldStore::Piece& work) {
+  return [&work](std::span<char> piece, std::uint64_t offset) {
+    work({reinterpret_cast<Complex*>(piece.data()), piece.size() / sizeof(Complex)},
+         offset / sizeof(Complex));
+  };
 }
 
 }  // namespace
 
 FieldStore::FieldStore(const std::filesystem::path& path, RecordFile::Access access, const Model& model)
-    : file_(path, access, field_store_identity(model)) {
+    : file_(path, access, field_store_identity(model)),
+      field_bytes_(model.layout().size() * sizeof(Complex)) {
   for (RecordFile::Record& record : file_.take_records()) {
+    SolveKey key;
     SolveReport report;
-    const SolveKey key = unpack(record.head, report);
+    unpack(record.head, key.hz, key.source, report);
     entries_[key] = {std::move(report), std::move(record)};
   }
 }
@@ -45,18 +45,14 @@ const SolveReport* FieldStore::find(const SolveKey& key) const {
   return entry == entries_.end() ? nullptr : &entry->second.report;
 }
 
-void FieldStore::load(const SolveKey& key, Vector& u) const {
+void FieldStore::load(const SolveKey& key, const Piece& take) const {
   const RecordFile::Record& record = entries_.at(key).record;
-  if (record.body_bytes != stored_bytes(u)) throw std::out_of_range("a stored field has the wrong size");
-  file_.read_body(record, [&](std::span<char> piece, std::uint64_t offset) {
-    u.upload(as_elements(piece), element_at(u, offset));
-  });
+  if (record.body_bytes != field_bytes_) throw std::out_of_range("a stored field has the wrong size");
+  file_.read_body(record, in_elements(take));
 }
 
-void FieldStore::save(const SolveKey& key, const SolveReport& report, const Vector& u) {
-  file_.append(pack(key, report), stored_bytes(u), [&](std::span<char> piece, std::uint64_t offset) {
-    u.download(as_elements(piece), element_at(u, offset));
-  });
+void FieldStore::save(const SolveKey& key, const SolveReport& report, const Piece& fill) {
+  file_.append(pack(key.hz, key.source, report), field_bytes_, in_elements(fill));
 }
 
 }  // namespace oth

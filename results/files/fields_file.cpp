@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "model/meshed_view.hpp"
 #include "results/files/atomic_file.hpp"
 #include "results/files/fields_xdmf.hpp"
 #include "results/files/hdf5_object.hpp"
@@ -20,12 +19,12 @@ Hdf5Object::Shape shape_of(const Box& nodes) {
 }
 
 /// Calls `work` on a few planes of constant z at a time, so that no whole volume is ever on the host.
-void for_each_slab(const Box& nodes, const std::function<void(const Box& slab, int first_plane)>& work) {
-  constexpr Index slab_nodes = 1 << 19;
-  const int planes = std::max<Index>(1, slab_nodes / (Index{nodes.size(0)} * nodes.size(1)));
-  for (Box slab = nodes; slab.low[2] < nodes.high[2]; slab.low[2] += planes) {
-    slab.high[2] = std::min(slab.low[2] + planes, nodes.high[2]);
-    work(slab, slab.low[2] - nodes.low[2]);
+void for_each_chunk(const Box& nodes, const std::function<void(const Box& chunk, int first_plane)>& work) {
+  constexpr Index chunk_nodes = 1 << 19;
+  const int planes = std::max<Index>(1, chunk_nodes / (Index{nodes.size(0)} * nodes.size(1)));
+  for (Box chunk = nodes; chunk.low[2] < nodes.high[2]; chunk.low[2] += planes) {
+    chunk.high[2] = std::min(chunk.low[2] + planes, nodes.high[2]);
+    work(chunk, chunk.low[2] - nodes.low[2]);
   }
 }
 
@@ -46,10 +45,11 @@ void write_coordinates(const Hdf5Object& file, const Model& model, const FieldRe
   }
 }
 
-void write_materials(const Hdf5Object& file, const Model& model, const FieldRegion& region) {
+void write_materials(const Hdf5Object& file, const FieldRegion& region,
+                     const FieldsFile::MaterialsInBox& materials_in) {
   const Hdf5Object dataset = file.create_dataset<int>(region.name + "/material", shape_of(region.nodes));
-  for_each_slab(region.nodes, [&](const Box& slab, int first_plane) {
-    dataset.write_rows<int>(node_materials(model, slab), first_plane);
+  for_each_chunk(region.nodes, [&](const Box& chunk, int first_plane) {
+    dataset.write_rows<int>(materials_in(chunk), first_plane);
   });
 }
 
@@ -85,8 +85,8 @@ class SolveGroup {
     std::vector<double> values;
     for (std::size_t part = 0; part < parts_.size(); ++part) {
       const Hdf5Object source = file.open_dataset(path + "/" + part_names[part]);
-      for_each_slab(nodes, [&](const Box& slab, int first_plane) {
-        values.resize(3 * slab.sites());
+      for_each_chunk(nodes, [&](const Box& chunk, int first_plane) {
+        values.resize(3 * chunk.sites());
         source.read_rows(values, first_plane);
         parts_[part].write_rows<double>(values, first_plane);
       });
@@ -112,13 +112,18 @@ std::string FieldsFile::solve_path(const SolveKey& key) const {
                      key.source + 1);
 }
 
+std::string FieldsFile::solve_label(const SolveKey& key) const {
+  std::string label = solve_path(key);
+  std::ranges::replace(label, '/', '.');
+  return label;
+}
+
 std::filesystem::path FieldsFile::volume_file(const SolveKey& key) const {
-  std::string name = solve_path(key);
-  std::ranges::replace(name, '/', '.');
-  return folder_ / fmt::format("{}{}.h5", volume_prefix, name);
+  return folder_ / fmt::format("{}{}.h5", volume_prefix, solve_label(key));
 }
 
 void FieldsFile::save_volume(const SolveKey& key, const FieldInBox& field_in) const {
+  const auto lock = lock_hdf5();
   const PendingFile pending(volume_file(key));
   Hdf5Object file = Hdf5Object::create_file(pending.path(), volume_file(key));
   {
@@ -126,7 +131,8 @@ void FieldsFile::save_volume(const SolveKey& key, const FieldInBox& field_in) co
     write_header(file, model_);
     write_coordinates(file, model_, {"volume", nodes});
     const SolveGroup group(file, "volume/" + solve_path(key), model_, key, nodes);
-    for_each_slab(nodes, [&](const Box& slab, int first_plane) { group.write(field_in(slab), first_plane); });
+    for_each_chunk(nodes,
+                   [&](const Box& chunk, int first_plane) { group.write(field_in(chunk), first_plane); });
   }
   file.close();
   pending.commit();
@@ -135,16 +141,14 @@ void FieldsFile::save_volume(const SolveKey& key, const FieldInBox& field_in) co
 bool FieldsFile::has_volume(const SolveKey& key) const {
   if (exists(volume_file(key))) return true;
   const auto whole = folder_ / "fields.h5";
+  const auto lock = lock_hdf5();
   return exists(whole) && Hdf5Object::open_file(whole).contains("volume/" + solve_path(key));
 }
 
-void FieldsFile::discard_volumes() const {
-  for (const auto& entry : std::filesystem::directory_iterator(folder_)) {
-    if (entry.path().filename().string().starts_with(volume_prefix)) remove(entry.path());
-  }
-}
+void FieldsFile::discard_volumes() const { remove_with_prefix(folder_, volume_prefix); }
 
-void FieldsFile::write(const RunResults& run) const {
+void FieldsFile::write(const RunResults& run, const MaterialsInBox& materials_in) const {
+  const auto lock = lock_hdf5();
   const auto path = folder_ / "fields.h5";
   const PendingFile pending(path);
   Hdf5Object file = Hdf5Object::create_file(pending.path(), path);
@@ -179,7 +183,7 @@ void FieldsFile::write(const RunResults& run) const {
   }
   for (const FieldRegion& region : regions) {
     write_coordinates(file, model_, region);
-    if (!region.solves.empty()) write_materials(file, model_, region);
+    if (!region.solves.empty()) write_materials(file, region, materials_in);
   }
   file.close();
   pending.commit();

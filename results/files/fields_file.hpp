@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <functional>
 
-#include "results/files/archive.hpp"
 #include "results/files/run_results.hpp"
+#include "results/files/solve_key.hpp"
 
 namespace oth {
 
@@ -13,8 +13,9 @@ namespace oth {
 class FieldsFile {
  public:
   using FieldInBox = std::function<NearField(const Box& nodes)>;
+  /// As `node_materials`.
+  using MaterialsInBox = std::function<std::vector<int>(const Box& nodes)>;
 
-  /// `model` must be rasterised.
   FieldsFile(std::filesystem::path folder, const Model& model);
 
   bool wants_volume(double hz) const;
@@ -25,7 +26,10 @@ class FieldsFile {
   void discard_volumes() const;
 
   /// The volume of each solve of the run must have been saved.
-  void write(const RunResults& run) const;
+  void write(const RunResults& run, const MaterialsInBox& materials_in) const;
+
+  /// "frequency_3.source_1", for the names of files that hold one solve.
+  std::string solve_label(const SolveKey& key) const;
 
  private:
   std::filesystem::path volume_file(const SolveKey& key) const;

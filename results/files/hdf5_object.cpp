@@ -27,6 +27,11 @@ hid_t unlocked_access() {
 
 }  // namespace
 
+std::unique_lock<std::mutex> lock_hdf5() {
+  static std::mutex mutex;
+  return std::unique_lock(mutex);
+}
+
 Hdf5Object::Hdf5Object(std::int64_t id, std::filesystem::path file, const char* action)
     : id_(id), file_(std::move(file)), action_(action) {
   check(id);

@@ -2,11 +2,15 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <mutex>
 #include <span>
 #include <string>
 #include <vector>
 
 namespace oth {
+
+/// HDF5 may have been built for one thread. Hold this while using it.
+std::unique_lock<std::mutex> lock_hdf5();
 
 /// An open HDF5 file, group or dataset. A failure throws ResourceError. Files are never locked, since many
 /// cluster file systems cannot do it, and each is written under a private name in any case.

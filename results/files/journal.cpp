@@ -1,6 +1,7 @@
 #include "results/files/journal.hpp"
 
 #include "deck/deck.hpp"
+#include "results/files/archive.hpp"
 
 namespace oth {
 namespace {
@@ -28,8 +29,9 @@ Journal::Journal(const std::filesystem::path& path, RecordFile::Access access,
                  const deck::Description& description)
     : file_(path, access, journal_identity(description)) {
   for (RecordFile::Record& record : file_.take_records()) {
+    SolveKey key;
     SolveResults results;
-    const SolveKey key = unpack(std::exchange(record.head, {}), results);
+    unpack(std::exchange(record.head, {}), key.hz, key.source, results);
     earlier_[key] = std::move(results);
   }
 }
@@ -40,6 +42,8 @@ std::optional<SolveResults> Journal::take(const SolveKey& key) {
   return std::move(entry.mapped());
 }
 
-void Journal::save(const SolveKey& key, const SolveResults& results) { file_.append(pack(key, results)); }
+void Journal::save(const SolveKey& key, const SolveResults& results) {
+  file_.append(pack(key.hz, key.source, results));
+}
 
 }  // namespace oth

@@ -3,8 +3,9 @@
 #include <map>
 
 #include "deck/description.hpp"
-#include "results/files/archive.hpp"
 #include "results/files/record_file.hpp"
+#include "results/files/solve_key.hpp"
+#include "results/results.hpp"
 
 namespace oth {
 

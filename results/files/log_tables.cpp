@@ -113,6 +113,17 @@ std::string power_row(double /*hz*/, const SolveResults& solve) {
                      solve.power->lost);
 }
 
+std::string peak_gain_row(double /*hz*/, const SolveResults& solve) {
+  const FarFieldSample* const peak = pattern_peak(solve);
+  const FarFieldScales& scales = solve.far_field_scales;
+  if (peak == nullptr || !scales.directivity) return {};
+  std::string row = fmt::format("{:11.1f}{:9.1f}", peak->theta, peak->phi);
+  for (const std::optional<double>& scale : {scales.directivity, scales.gain, scales.realized_gain}) {
+    append(row, "{:>17}", scale ? fmt::format("{:.3f}", power_decibels(*scale * peak->intensity())) : "-");
+  }
+  return row;
+}
+
 std::string reflectance_row(double /*hz*/, const SolveResults& solve) {
   if (!solve.reflectance) return {};
   const double transmittance = solve.transmittance.value_or(0);
@@ -142,6 +153,9 @@ std::string log_tables(const RunResults& run) {
                       total_cross_section_row);
   text += solve_block(run, "reflectance", "reflectance transmittance absorptance", reflectance_row);
   text += solve_block(run, "power", " accepted[W]  radiated[W]      lost[W]", power_row);
+  text +=
+      solve_block(run, "peak gain, in the directions computed",
+                  "theta[deg] phi[deg] directivity[dBi]        gain[dBi]    realised[dBi]", peak_gain_row);
   return text;
 }
 

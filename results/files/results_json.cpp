@@ -141,6 +141,21 @@ std::string frequency_entry(const FrequencyResults& frequency, const deck::Descr
   return with_list(json, "solves", solves);
 }
 
+Json traffic_json(const Traffic& traffic) {
+  return {{"bytes", traffic.bytes}, {"exchanges", traffic.exchanges}, {"collectives", traffic.collectives}};
+}
+
+Json rank_json(const RankUsage& rank) {
+  return {{"rank", rank.rank},
+          {"planes", rank.planes},
+          {"device_bytes", rank.device_bytes},
+          {"host_bytes", rank.host_bytes},
+          {"solves", rank.solves},
+          {"iterations", rank.iterations},
+          {"traffic", traffic_json(rank.traffic)},
+          {"solver_traffic", traffic_json(rank.solver_traffic)}};
+}
+
 Json summary_json(const RunResults& run) {
   const deck::Description& description = run.description();
   const Point3 cells = run.model.cells();
@@ -162,7 +177,11 @@ Json summary_json(const RunResults& run) {
   json["seconds"] = {
       {"setup", run.seconds.setup}, {"solve", run.seconds.solve}, {"total", run.seconds.total}};
   for (const auto& [phase, seconds] : run.seconds.phases) json["seconds"]["phases"][phase] = seconds;
-  json["memory_bytes"] = run.memory_bytes;
+  json["memory_bytes"] = run.memory_bytes();
+  for (const std::vector<RankUsage>& group : run.groups) {
+    Json& ranks = json["groups"].emplace_back(Json::array());
+    for (const RankUsage& rank : group) ranks.push_back(rank_json(rank));
+  }
   return json;
 }
 

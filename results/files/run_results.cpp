@@ -4,6 +4,14 @@ namespace oth {
 
 const char* program_version() { return OTH_VERSION; }
 
+std::size_t RunResults::memory_bytes() const {
+  std::size_t most = 0;
+  for (const std::vector<RankUsage>& group : groups) {
+    for (const RankUsage& rank : group) most = std::max(most, rank.device_bytes);
+  }
+  return most;
+}
+
 bool RunResults::solves_converged() const {
   for (const FrequencyResults& frequency : frequencies) {
     for (const SolveResults& solve : frequency.solves) {
@@ -21,6 +29,17 @@ Patterns patterns_of(const SolveResults& solve, const deck::Outputs& outputs) {
   while (patterns.cuts.size() < outputs.cuts.size()) patterns.cuts.emplace_back(solve.far_fields.at(next++));
   if (outputs.far_direction) patterns.direction = solve.far_fields.at(next);
   return patterns;
+}
+
+const FarFieldSample* pattern_peak(const SolveResults& solve) {
+  const FarFieldSample* peak = nullptr;
+  for (const auto& pattern : solve.far_fields) {
+    for (const FarFieldSample& sample : pattern) {
+      // Of directions that differ only by rounding, as at a pole, the first is named.
+      if (peak == nullptr || sample.intensity() > (1 + 1e-9) * peak->intensity()) peak = &sample;
+    }
+  }
+  return peak;
 }
 
 std::vector<std::string> terminal_names(const deck::Description& description) {

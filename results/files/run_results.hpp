@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "blas/ranks.hpp"
 #include "model/model.hpp"
 #include "results/results.hpp"
 
@@ -31,6 +32,22 @@ struct SweepFit {
   double error = 0;
 };
 
+/// What one rank has used for a run.
+struct RankUsage {
+  /// Among all of the program's.
+  int rank = 0;
+  /// Of its slab, PML included.
+  int planes = 0;
+  /// Peaks: of the solver and the analysis on their device, and of the process's resident memory.
+  std::size_t device_bytes = 0;
+  std::size_t host_bytes = 0;
+  int solves = 0;
+  Index iterations = 0;
+  /// Within its group: in all, and during the solves.
+  Traffic traffic;
+  Traffic solver_traffic;
+};
+
 /// All that the writers are told of one deck's run, finished or not.
 struct RunResults {
   const Model& model;
@@ -45,12 +62,14 @@ struct RunResults {
   bool complete = false;
   std::optional<SweepFit> fit;
   RunSeconds seconds;
-  /// The most that the solver held on its device.
-  std::size_t memory_bytes = 0;
+  /// By group and slab, as of each group's last solve. Empty if this run did none.
+  std::vector<std::vector<RankUsage>> groups;
 
   const deck::Description& description() const { return model.description(); }
   /// The deck's title, or else its name.
   const std::string& heading() const { return description().title.empty() ? name : description().title; }
+  /// The most that any rank held on its device.
+  std::size_t memory_bytes() const;
   bool solves_converged() const;
   bool converged() const { return complete && solves_converged() && (!fit || fit->converged); }
 };
@@ -63,6 +82,9 @@ struct Patterns {
 };
 
 Patterns patterns_of(const SolveResults& solve, const deck::Outputs& outputs);
+
+/// The strongest of all of a solve's far-field samples, or null.
+const FarFieldSample* pattern_peak(const SolveResults& solve);
 
 /// Whether the port's reference impedance is its mode's own, which changes with frequency.
 inline bool normalised_to_mode(const deck::Port& port) { return port.wave && !port.wave->renormalize; }

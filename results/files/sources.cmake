@@ -1,4 +1,4 @@
-oth_joined_sources(files archive.cpp atomic_file.cpp field_store.cpp fields_file.cpp fields_xdmf.cpp hdf5_object.cpp journal.cpp
+oth_joined_sources(files atomic_file.cpp field_store.cpp fields_file.cpp fields_xdmf.cpp hdf5_object.cpp journal.cpp
   log_tables.cpp record_file.cpp results_json.cpp run_results.cpp text.cpp text_files.cpp touchstone.cpp)
 
 set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/run_results.cpp PROPERTIES

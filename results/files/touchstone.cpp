@@ -1,6 +1,7 @@
 #include "results/files/touchstone.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "results/files/text.hpp"
 
@@ -59,6 +60,34 @@ std::string touchstone_text(const std::vector<std::string>& comments,
   }
   if (version_2) text += "[End]\n";
   return text;
+}
+
+std::string touchstone_text(const RunResults& run) {
+  const deck::Description& description = run.description();
+  std::vector<std::string> comments{fmt::format("Written by oth_cuda {}, format 1", program_version()),
+                                    "Title: " + run.heading(), "Power waves, time factor exp(+jwt)"};
+  if (!run.complete) comments.emplace_back("INCOMPLETE: the sweep had not ended");
+  if (!run.solves_converged() || (run.fit && !run.fit->converged)) {
+    comments.emplace_back("NOT CONVERGED: see the warnings in results.json");
+  }
+  if (run.fit) comments.emplace_back("Adaptive sweep: results.json marks the points that are interpolated");
+  std::vector<TouchstonePort> ports;
+  ports.reserve(description.ports.size());
+  for (const deck::Port& port : description.ports) {
+    ports.push_back({port.name, port.impedance});
+    if (!normalised_to_mode(port)) continue;
+    comments.push_back(fmt::format("S is normalised to the mode of wave port {}; its {} ohm below is nominal",
+                                   ports.size(), port.impedance));
+  }
+  std::map<int, double> cutoffs;
+  for (const FrequencyResults& frequency : run.frequencies) {
+    for (const PortMode& mode : frequency.modes) {
+      if (mode.cut_off) cutoffs[mode.port] = mode.cutoff_hz;
+    }
+  }
+  for (const auto& [port, hz] : cutoffs)
+    comments.push_back(fmt::format("Wave port {} is cut off below {}", port + 1, frequency_text(hz)));
+  return touchstone_text(comments, ports, run.frequencies);
 }
 
 }  // namespace oth

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "results/results.hpp"
+#include "results/files/run_results.hpp"
 
 namespace oth {
 
@@ -18,5 +18,8 @@ struct TouchstonePort {
 std::string touchstone_text(const std::vector<std::string>& comments,
                             const std::vector<TouchstonePort>& ports,
                             std::span<const FrequencyResults> frequencies);
+
+/// With comments on all that the format cannot state. The deck must have ports.
+std::string touchstone_text(const RunResults& run);
 
 }  // namespace oth

@@ -111,17 +111,6 @@ std::string spectral_text(double hz) {
                    : fmt::format("{:.6g} nm, {:.5g} THz", 1e9 * deck::speed_of_light / hz, hz / 1e12);
 }
 
-const FarFieldSample* pattern_peak(const SolveResults& solve) {
-  const FarFieldSample* peak = nullptr;
-  for (const auto& pattern : solve.far_fields) {
-    for (const FarFieldSample& sample : pattern) {
-      // Of directions that differ only by rounding, as at a pole, the first is named.
-      if (peak == nullptr || sample.intensity() > (1 + 1e-9) * peak->intensity()) peak = &sample;
-    }
-  }
-  return peak;
-}
-
 bool has_near_fields(const SolveResults& solve) { return !solve.planes.empty() || !solve.lines.empty(); }
 
 std::vector<Series> as_series(const std::vector<std::vector<Quantity>>& rows) {

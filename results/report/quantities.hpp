@@ -22,9 +22,6 @@ std::vector<Quantity> quantities_of(const FrequencyResults& frequency, const dec
 /// A frequency, with its vacuum wavelength if it is light.
 std::string spectral_text(double hz);
 
-/// The strongest of all of a solve's far-field samples, or null.
-const FarFieldSample* pattern_peak(const SolveResults& solve);
-
 bool has_near_fields(const SolveResults& solve);
 
 /// A quantity over the rows of a table. Where a row lacks it, it is not a number.

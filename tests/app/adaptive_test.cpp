@@ -20,8 +20,9 @@ Swept sweep_response(const Response& response, int points, std::vector<double> a
   FrequencyResults last;
   std::mt19937 random(1);
   AdaptiveRequest request{
-      .always_solved = std::move(always_solved), .solve = [&](double hz) -> const FrequencyResults& {
-        ++swept.solves;
+      .always_solved = std::move(always_solved),
+      .solve = [&](const std::vector<double>& frequencies) { swept.solves += frequencies.size(); },
+      .results = [&](double hz) -> const FrequencyResults& {
         return last = {.hz = hz, .s = {{response(hz) + std::polar(1e-6, double(random() % 1000))}}};
       }};
   for (int i = 0; i < points; ++i) request.frequencies.push_back(5e9 + 5e9 * i / (points - 1));

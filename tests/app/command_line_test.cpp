@@ -129,9 +129,7 @@ TEST_F(CommandLine, CheckCountsAHugeModelWithoutAllocatingIt) {
   write("d.yaml", dipole_yaml());
   const Words huge{"-set", "mesh.x.cells=[9000]",        "-set",  "mesh.y.cells=[9000]",
                    "-set", "mesh.z.cells=[200,501,199]", "d.yaml"};
-  Words checking{"-gpu", "-check"};
-  checking.insert(checking.end(), huge.begin(), huge.end());
-  const std::string report = solve(checking).out;
+  const std::string report = solve(chain({"-gpu", "-check"}, huge)).out;
   EXPECT_TRUE(contains(report, "9000 x 9000 x 900 = 72900000000"));
   EXPECT_TRUE(contains(report, " TB"));
 

@@ -19,6 +19,11 @@ std::string file_text(const std::filesystem::path& path) {
 
 }  // namespace
 
+Words chain(Words first, const Words& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
 Process::Process(const Words& command, const std::filesystem::path& folder,
                  const std::filesystem::path& capture)
     : capture_(capture) {
@@ -82,9 +87,7 @@ Process ProgramTest::start_command(const Words& command) {
 }
 
 Process ProgramTest::start(const Words& arguments) {
-  Words command{OTH_PROGRAM, "-cpu"};
-  command.insert(command.end(), arguments.begin(), arguments.end());
-  return start_command(command);
+  return start_command(chain({OTH_PROGRAM, "-cpu"}, arguments));
 }
 
 Finished ProgramTest::solve(const Words& arguments) {

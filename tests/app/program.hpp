@@ -11,6 +11,8 @@ namespace oth::test {
 
 using Words = std::vector<std::string>;
 
+Words chain(Words first, const Words& second);
+
 struct Finished {
   /// 128 and the signal's number if it was killed, and 127 if it could not be started.
   int status = 0;

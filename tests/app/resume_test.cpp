@@ -48,14 +48,15 @@ TEST_F(Resume, TwentyKillsLoseNothing) {
   std::mt19937 random(20);
   int finished = 0;
   int kills = 0;
-  for (int round = 0; round < 20; ++round) {
-    if (finished == points && round < 17) {  // A busy machine let it get to the end.
+  for (int attempt = 0; kills < 20; ++attempt) {
+    ASSERT_LT(attempt, 100) << "the runs keep ending before the kill";
+    if (finished == points && kills < 17) {  // A busy machine let it get to the end.
       remove_all(folder / "d.results");
       finished = 0;
     }
     Process process = start({"-resume", "d.yaml"});
     // In the start-up, in the sweep, or in the writing of the last files.
-    const int awaited = round % 5 == 0 ? 0 : round >= 17 ? points : finished + 1;
+    const int awaited = kills % 5 == 0 ? 0 : kills >= 17 ? points : finished + 1;
     process.wait_until(
         [&](const std::string& out) { return !out.empty() && finished_solves(out) >= awaited; });
     std::this_thread::sleep_for(std::chrono::duration<double>(seconds_a_solve * (random() % 1000) / 700));
@@ -66,7 +67,6 @@ TEST_F(Resume, TwentyKillsLoseNothing) {
     finished = std::max(finished, finished_solves(killed.out));
     expect_every_file_readable("d.results");
   }
-  EXPECT_GE(kills, 10);
 
   EXPECT_EQ(count_of(solve({"-resume", "d.yaml"}).out, kept_mark), points);
   EXPECT_EQ(without_times(results("d.results")), without_times(results("unbroken")));
@@ -122,12 +122,12 @@ TEST_F(Resume, TheSolveInProgressGoesOnFromItsField) {
       process.wait_until([](const std::string& out) { return count_of(out, "iteration start") > 0; }));
   std::this_thread::sleep_for(std::chrono::duration<double>(0.3 * unbroken["seconds"].get<double>()));
   process.signal(SIGTERM);
-  if (process.wait().status != 75 || !exists("d.results/oth.guess"))
+  if (process.wait().status != 75 || !exists("d.results/oth.guess.frequency_1.source_1"))
     GTEST_SKIP() << "the signal missed the solve";
   EXPECT_TRUE(contains(solve(one_long_solve).err, "going on from the field"));
   EXPECT_NEAR(results("d.results")["frequencies"][0]["solves"][0]["power"]["accepted"],
               unbroken["power"]["accepted"], 1e-6);
-  EXPECT_FALSE(exists("d.results/oth.guess"));
+  EXPECT_FALSE(exists("d.results/oth.guess.frequency_1.source_1"));
 }
 
 TEST_F(Resume, RefusesAChangedModelButNotAChangedTitle) {

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <future>
+#include <span>
+
+#include "model/meshed_view.hpp"
+#include "results/files/run_results.hpp"
+#include "results/files/solve_key.hpp"
+
+namespace oth {
+
+/// The ranks that solve one system together, as the process that writes the files sees them. It takes every
+/// decision that rests on a file or a clock, so they need agree on none.
+class Group {
+ public:
+  virtual ~Group() = default;
+
+  /// Waits for the device, and returns its name. Throws OutOfMemory if the model will not fit.
+  virtual std::string claim_device() = 0;
+  /// Returns the model's warnings. What follows needs this first.
+  virtual std::vector<std::string> rasterise() = 0;
+  /// A hint to do the set-up of a solve that needs no device.
+  virtual void anticipate(double /*hz*/) {}
+  virtual std::future<MeshedGeometry> geometry() = 0;
+  virtual std::vector<int> materials(const Box& nodes) = 0;
+
+  /// Turns to a solve, with a field of zero. The calls below are about that solve.
+  virtual void begin(const SolveKey& key) = 0;
+  /// `first` counts the elements of a field on the whole grid, however it is cut.
+  virtual void read_field(std::span<Complex> piece, Index first) = 0;
+  virtual void write_field(std::span<const Complex> piece, Index first) = 0;
+  /// A stop signal ends it early. Without `keep_set_up` the preconditioner leaves its memory to the analysis.
+  virtual SolveReport solve(bool keep_set_up, const SolveObserver& observer) = 0;
+  virtual SolveResults analyse() = 0;
+  virtual NearField near_field(const Box& nodes) = 0;
+
+  virtual std::vector<RankUsage> usage() = 0;
+  /// The first rank's table of kernels, under -verbose.
+  virtual std::string profile() = 0;
+};
+
+/// The groups that work for one job. They all have the same number of ranks.
+class Crew {
+ public:
+  virtual ~Crew() = default;
+
+  virtual int slabs() const = 0;
+  /// The first group. It may rasterise `model`, which must outlive it.
+  virtual std::unique_ptr<Group> hire(Model& model) = 0;
+  /// One more, or null if no ranks are idle.
+  virtual std::unique_ptr<Group> hire_idle() { return nullptr; }
+};
+
+}  // namespace oth

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "app/device_start.hpp"
+#include "app/mpi/plan.hpp"
+#include "app/mpi/world.hpp"
+
+namespace oth::mpi {
+
+/// What this rank has of its node. Making it is collective, and a failure is thrown on every rank.
+class Machine {
+ public:
+  Machine(const World& world, const Options& options, Console& console);
+
+  DeviceStart& device() { return device_; }
+  const Resources& resources() const { return resources_; }
+  bool messages_reach_gpu() const { return messages_reach_gpu_; }
+  /// One line about all the ranks.
+  std::string summary() const;
+
+ private:
+  void share_device(const World& world, Console& console);
+
+  DeviceStart device_;
+  Resources resources_;
+  bool messages_reach_gpu_ = false;
+};
+
+/// "rank 3 on node17".
+std::string rank_name(int rank);
+
+}  // namespace oth::mpi

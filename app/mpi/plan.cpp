@@ -1,0 +1,62 @@
+#include "app/mpi/plan.hpp"
+
+#include <cmath>
+
+#include "app/worker.hpp"
+#include "blas/errors.hpp"
+#include "results/files/text.hpp"
+
+namespace oth::mpi {
+namespace {
+
+/// A smaller or thinner slab would spend more on its messages than it saves.
+constexpr double least_gpu_slab_sites = 4e6;
+constexpr double least_cpu_slab_sites = 1e5;
+constexpr int least_slab_planes = 8;
+
+/// The solves that can be under way at once. An adaptive sweep picks most frequencies one by one.
+std::size_t parallel_solves(const Model& model) {
+  const deck::Description& description = model.description();
+  return model.source_names().size() *
+         (description.adaptive_sweep ? 1 : description.all_frequencies().size());
+}
+
+int slabs_worth_having(const FieldLayout& layout, bool is_gpu) {
+  const double by_size = layout.box.sites() / (is_gpu ? least_gpu_slab_sites : least_cpu_slab_sites);
+  return static_cast<int>(std::min<double>(by_size, layout.box.size(2) / least_slab_planes));
+}
+
+}  // namespace
+
+int choose_slabs(const Model& model, const Options& options, const Resources& resources, std::size_t jobs) {
+  if (options.action == Options::Action::check) return std::max(options.slabs, 1);
+
+  const bool solves = options.needs_device() && !model.description().outputs.geometry_only;
+  const bool on_gpu = solves && resources.is_gpu;
+  const double available = solves ? resources.device_bytes : resources.host_bytes;
+  const auto need = [&](int slabs) {
+    const Forecast rank = job_forecast(model, options, slabs);
+    return (solves ? rank.solver.least : 0) + (on_gpu ? 0 : rank.host);
+  };
+  const int thinnest = most_slabs(model.layout());
+  int least = std::max(options.slabs, 1);
+  while (least <= thinnest && need(least) > available) ++least;
+
+  const int most = options.slabs > 0 ? options.slabs : std::min(resources.ranks, thinnest);
+  if (least > most) {
+    throw OutOfMemory(fmt::format(
+        "not enough {} memory for {}: in {} slab{}, each rank needs {:.0f} bytes ({}) and has {:.0f} ({}) "
+        "free. {}",
+        on_gpu ? "GPU" : "host", model.description().where.file, most, most == 1 ? "" : "s", need(most),
+        bytes_text(need(most)), available, bytes_text(available),
+        least > thinnest ? "No number of such ranks would do: use fewer cells, or ranks with more memory"
+                         : fmt::format("It would take {} such ranks in one group", least)));
+  }
+  if (options.slabs > 0 || !solves) return least;
+
+  const std::size_t share = std::max<std::size_t>(resources.ranks / jobs, least);
+  const std::size_t groups = std::min(parallel_solves(model), share / least);
+  return std::max(least, std::min<int>(share / groups, slabs_worth_having(model.layout(), resources.is_gpu)));
+}
+
+}  // namespace oth::mpi

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "app/options.hpp"
+#include "model/model.hpp"
+
+namespace oth::mpi {
+
+struct Resources {
+  int ranks = 1;
+  bool is_gpu = false;
+  /// The least that a rank has to itself. Without a GPU, the two are the same memory.
+  double device_bytes = 0;
+  double host_bytes = 0;
+};
+
+/// How many ranks share each solve of one of `jobs` jobs: as few as memory allows, since separate solves need
+/// no messages, and more only if ranks would be idle. Throws if the model cannot be solved on these ranks.
+int choose_slabs(const Model& model, const Options& options, const Resources& resources, std::size_t jobs);
+
+}  // namespace oth::mpi

@@ -1,0 +1,20 @@
+#include "app/mpi/protocol.hpp"
+
+#include "app/mpi/machine.hpp"
+#include "deck/deck.hpp"
+
+namespace oth::mpi {
+
+Job read_job_again(const JobOrder& order, const Options& options, int rank) {
+  try {
+    return read_job(order, options);
+  } catch (const deck::DeckError& error) {
+    throw UsageError(rank_name(rank) + ": " + error.what() + " Every rank must see the same files");
+  }
+}
+
+std::size_t deck_digest(const deck::Description& description) {
+  return std::hash<std::string>{}(deck::fingerprint(description) + deck::to_yaml(description));
+}
+
+}  // namespace oth::mpi

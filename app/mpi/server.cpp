@@ -1,0 +1,122 @@
+#include "app/mpi/server.hpp"
+
+#include "app/mpi/driver.hpp"
+
+namespace oth::mpi {
+
+Server::Server(Post& post, Machine& machine, const Options& options, Console& console)
+    : post_(post), machine_(machine), options_(options), console_(console) {}
+
+ExitStatus Server::run() {
+  while (true) {
+    const Letter letter = post_.receive(Topic::order);
+    Reader reader(letter);
+    const auto order = reader.next<Order>();
+    if (order == Order::quit) return reader.next<ExitStatus>();
+    if (order == Order::drive) {
+      start_driver(reader);
+      continue;
+    }
+    std::string answer;
+    Outcome outcome = outcome_of([&] {
+      answer = carry_out(order, reader, letter.sender);
+      return ExitStatus::success;
+    });
+    if (outcome.status != ExitStatus::success) {
+      // A fault in the deck is the same on every rank.
+      if (outcome.status != ExitStatus::bad_input)
+        outcome.message = rank_name(post_.rank()) + ": " + outcome.message;
+      answer = pack(Reply::failure, outcome);
+    }
+    post_.send(letter.sender, Topic::reply, std::move(answer));
+  }
+}
+
+void Server::start_driver(Reader& reader) {
+  auto order = reader.next<JobOrder>();
+  auto ranks = reader.next<std::vector<int>>();
+  const int slabs = reader.next<int>();
+  driver_ = std::jthread(
+      [this, order = std::move(order), ranks = std::move(ranks), slabs, threads = cpu_threads()] {
+        set_cpu_threads(threads);
+        drive(post_, options_, order, ranks, slabs);
+      });
+}
+
+std::string Server::carry_out(Order order, Reader& reader, int driver) {
+  switch (order) {
+    case Order::open:
+      open(reader);
+      break;
+    case Order::claim_device:
+      return answer_once(worker_->claim_device());
+    case Order::rasterise: {
+      const std::vector<std::string> warnings = worker_->rasterise();
+      return pack(Reply::answer, worker_->elements(), warnings);
+    }
+    case Order::geometry:
+      return answer_once(worker_->geometry().get());
+    case Order::materials:
+      return answer_once(worker_->materials(reader.next<Box>()));
+    case Order::begin:
+      worker_->begin(reader.next<SolveKey>());
+      break;
+    case Order::read_field: {
+      const auto part = reader.next<Interval>();
+      std::vector<Complex> values(part.size());
+      worker_->read_field(values, part.first);
+      return pack(Reply::answer, values);
+    }
+    case Order::write_field: {
+      const auto first = reader.next<Index>();
+      worker_->write_field(reader.next<std::vector<Complex>>(), first);
+      break;
+    }
+    case Order::solve:
+      return answer_once(solve(reader.next<bool>(), driver));
+    case Order::analyse:
+      return answer_once(worker_->analyse());
+    case Order::near_field:
+      return answer_once(worker_->near_field(reader.next<Box>()));
+    case Order::usage:
+      return pack(Reply::answer, worker_->usage().front());
+    case Order::profile:
+      return answer_once(worker_->profile());
+    default:
+      worker_.reset();
+      model_.reset();
+      ranks_ = {};
+  }
+  return pack(Reply::answer);
+}
+
+void Server::open(Reader& reader) {
+  const auto order = reader.next<JobOrder>();
+  // First, since the others wait for it whether or not this rank can read the deck.
+  ranks_ = join_group(reader.next<std::vector<int>>(), machine_.messages_reach_gpu());
+  const Job job = read_job_again(order, options_, post_.rank());
+  if (deck_digest(job.description) != reader.next<std::size_t>()) {
+    throw UsageError(rank_name(post_.rank()) + " reads another " + order.deck +
+                     " than the job began with. It must be the same file on every node, and stay as it is");
+  }
+  worker_.emplace(model_.emplace(job_model(job, options_)), ranks_, machine_.device(), options_, console_);
+}
+
+SolveReport Server::solve(bool keep_set_up, int driver) {
+  const auto cancelled = [&] { return post_.receive_until({}, Topic::cancel).has_value(); };
+  while (cancelled()) {  // These came too late for the last solve.
+  }
+  Post::Clock::time_point next_report;
+  const auto progress = [&](const Progress& state) {
+    if (!ranks_.is_first() || Post::Clock::now() < next_report) return true;
+    next_report = Post::Clock::now() + std::chrono::milliseconds(100);
+    post_.send(driver, Topic::reply, pack(Reply::progress, state));
+    return !cancelled();
+  };
+  const auto note = [&](const std::string& text) {
+    if (ranks_.is_first()) post_.send(driver, Topic::reply, pack(Reply::note, text));
+  };
+  return worker_->solve(keep_set_up, {progress, note});
+}
+
+}  // namespace oth::mpi

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <thread>
+
+#include "app/mpi/machine.hpp"
+#include "app/mpi/protocol.hpp"
+#include "app/worker.hpp"
+
+namespace oth::mpi {
+
+/// Carries out the orders that a rank gets.
+class Server {
+ public:
+  Server(Post& post, Machine& machine, const Options& options, Console& console);
+
+  /// Until the order to quit, whose status it returns.
+  ExitStatus run();
+
+ private:
+  void start_driver(Reader& reader);
+  /// Returns the answer.
+  std::string carry_out(Order order, Reader& reader, int driver);
+  void open(Reader& reader);
+  SolveReport solve(bool keep_set_up, int driver);
+  /// Of a result that the whole group has, only the first rank sends its copy.
+  std::string answer_once(const auto& value) const {
+    return ranks_.is_first() ? pack(Reply::answer, value) : pack(Reply::answer);
+  }
+
+  Post& post_;
+  Machine& machine_;
+  const Options& options_;
+  Console& console_;
+  Ranks ranks_;
+  std::optional<Model> model_;
+  std::optional<Worker> worker_;
+  std::jthread driver_;
+};
+
+}  // namespace oth::mpi
