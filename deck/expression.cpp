@@ -61,6 +61,9 @@ class Evaluator {
     if (std::isnan(result.value.real()) || std::isnan(result.value.imag())) {
       throw ExpressionError("the result is not a number");
     }
+    const auto& [metre, second, volt, ampere, degree] = result.dimension;
+    if (!std::isfinite(metre + second + volt + ampere + degree))
+      throw ExpressionError("the exponent is infinite");
     // A negative zero would pick the other branch of a later square root.
     return {result.value + Number(0, 0), result.dimension};
   }
@@ -154,7 +157,10 @@ class Evaluator {
   static Quantity raised(const Quantity& base, double power) {
     const Dimension dimension = dimension::none.times(base.dimension, power);
     if (!std::isfinite(power)) throw ExpressionError("the exponent is infinite");
-    if (base.value.imag() != 0) return {std::pow(base.value, power), dimension};
+    if (base.value.imag() != 0) {
+      if (!std::isfinite(std::abs(base.value))) throw ExpressionError("the result is not a number");
+      return {std::pow(base.value, power), dimension};
+    }
     if (base.value.real() < 0 && power != std::round(power)) {
       throw ExpressionError("it takes a root of a negative number");
     }

@@ -71,16 +71,26 @@ TEST(Expression, TakesBareLengthsInTheDecksUnitAndAllElseInSi) {
 }
 
 TEST(Expression, NamesWhatIsWrong) {
-  const std::pair<const char*, const char*> cases[] = {
-      {"1,5", "comma"},         {"2 ghz", "'GHz'"},
-      {"2 Mm", "'mm'"},         {"1 mm + 1 GHz", "combined"},
-      {"4-0.4i", "exp(+jwt)"},  {"1/0", "divides by zero"},
-      {"sqrt(-1)", "negative"}, {"(1", "')' is missing"},
-      {"1 +", "missing"},       {"1 2", "operator missing"},
-      {"sine(3)", "'sin'"},     {"0x10", "unknown unit"},
-      {"1e999", "range"},       {"inf - inf", "not a number"},
-      {"nan", "neither"},       {"max(1)", "two arguments"},
-      {"\u22125", "minus"},     {"2 mm", "plain number"}};
+  const std::pair<const char*, const char*> cases[] = {{"1,5", "comma"},
+                                                       {"2 ghz", "'GHz'"},
+                                                       {"2 Mm", "'mm'"},
+                                                       {"1 mm + 1 GHz", "combined"},
+                                                       {"4-0.4i", "exp(+jwt)"},
+                                                       {"1/0", "divides by zero"},
+                                                       {"sqrt(-1)", "negative"},
+                                                       {"(1", "')' is missing"},
+                                                       {"1 +", "missing"},
+                                                       {"1 2", "operator missing"},
+                                                       {"sine(3)", "'sin'"},
+                                                       {"0x10", "unknown unit"},
+                                                       {"1e999", "range"},
+                                                       {"inf - inf", "not a number"},
+                                                       {"nan", "neither"},
+                                                       {"max(1)", "two arguments"},
+                                                       {"\u22125", "minus"},
+                                                       {"2 mm", "plain number"},
+                                                       {"(inf-j)^0", "not a number"},
+                                                       {"((1 m)^1e300)^1e300", "exponent"}};
   for (const auto& [text, cause] : cases) EXPECT_TRUE(mentions_all(expression_fault(text), {cause})) << text;
   EXPECT_TRUE(mentions_all(expression_fault("2 GHz", dimension::length), {"in Hz", "in m"}));
   EXPECT_TRUE(mentions_all(expression_fault(repeated("(", 100'000)), {"limit of 64"}));
