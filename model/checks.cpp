@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "deck/constants.hpp"
+#include "model/joins/joins.hpp"
 #include "model/mixture.hpp"
 
 namespace oth::model {
@@ -178,6 +179,7 @@ void check_model(const deck::Description& deck, const Scene& scene, const Mesh& 
   check_size(deck, mesh, messages, frequencies.front());
   check_near_pml(deck, mesh, messages, frequencies.front());
   check_polygons(deck, scene, mesh, messages);
+  check_joined_metal(deck, scene, mesh, messages);
   check_resolution(deck, scene, mesh, messages, frequencies);
   check_ends_in_pml(deck, scene, mesh, messages);
   check_periodic_crossings(deck, scene, mesh, messages);

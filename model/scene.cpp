@@ -241,7 +241,7 @@ class SceneBuilder {
       if (!clip_segment(from, to, domain_.grown(mesh_.tolerance()))) continue;
       all = all.joined({from, from}).joined({to, to});
       for (const Bounds& run : staircase(mesh_, snapper.node(from), snapper.node(to))) {
-        const Piece piece{nullptr, {}, run, body_, substance_};
+        const Piece piece{nullptr, offset, run, body_, substance_};
         native() ? add_step(piece, run) : add_piece(piece);
         placed = true;
       }
@@ -318,9 +318,12 @@ class SceneBuilder {
 
   void lead_to_lumped_ends(const Piece& piece) {
     Snapper unreported(mesh_);
+    const auto less_offset = [&](const Vec3& at) {
+      return Vec3{at[0] - piece.offset[0], at[1] - piece.offset[1], at[2] - piece.offset[2]};
+    };
     for (const Vec3& end : lumped_ends_) {
       if (const std::optional<Vec3> contact = nearest_contact(piece, end, mesh_))
-        place_wire({end, *contact}, {}, unreported);
+        place_wire({less_offset(end), less_offset(*contact)}, piece.offset, unreported);
     }
   }
 

@@ -6,4 +6,6 @@ oth_joined_sources(driving grid_view.cpp incident.cpp layered_wave.cpp modes.cpp
 oth_sources(sparse_eigen.cpp CUDA kernels.cu)
 
 include(${CMAKE_CURRENT_LIST_DIR}/imports/sources.cmake)
+oth_joined_sources(meshing bounds_tree.cpp)
+include(${CMAKE_CURRENT_LIST_DIR}/joins/sources.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/mesh/sources.cmake)

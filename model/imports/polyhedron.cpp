@@ -1,13 +1,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/bounds_tree.hpp"
 #include "model/imports/shadow_grid.hpp"
 #include "model/imports/solids.hpp"
 
 namespace oth::model {
 namespace {
-
-using Triangle = TriangleTree::Triangle;
 
 /// Between the outward normals where a line enters and leaves. Above it the line only grazes a curved face.
 constexpr double wall_cosine = 0.1;
@@ -21,12 +20,29 @@ Vec3 normal_of(const Triangle& t) {
   return normal;
 }
 
+Bounds bounds_of(const Triangle& t) {
+  Bounds bounds;
+  for (int axis = 0; axis < 3; ++axis) {
+    std::tie(bounds.low[axis], bounds.high[axis]) = std::minmax({t[0][axis], t[1][axis], t[2][axis]});
+  }
+  return bounds;
+}
+
+Triangle facet(const deck::Surface& surface, int index) {
+  const auto& [a, b, c] = surface.triangles[index];
+  return {surface.vertices[a], surface.vertices[b], surface.vertices[c]};
+}
+
+std::vector<Triangle> facets_in_order(const deck::Surface& surface, const std::vector<int>& order) {
+  std::vector<Triangle> facets;
+  facets.reserve(order.size());
+  for (const int index : order) facets.push_back(facet(surface, index));
+  return facets;
+}
+
 /// By the triangle's bounds and its plane, so never wrongly false.
 bool may_meet(const Triangle& t, const Bounds& box) {
-  for (int axis = 0; axis < 3; ++axis) {
-    const auto [low, high] = std::minmax({t[0][axis], t[1][axis], t[2][axis]});
-    if (high < box.low[axis] || low > box.high[axis]) return false;
-  }
+  if (!BoundsTree::overlap(bounds_of(t), box)) return false;
   const Vec3 normal = normal_of(t);
   double distance = 0, reach = 0;
   for (int axis = 0; axis < 3; ++axis) {
@@ -67,8 +83,9 @@ std::optional<Crossing> crossing_of(const Triangle& t, int axis, const Vec3& thr
 class PolyhedronSolid final : public Solid {
  public:
   explicit PolyhedronSolid(const deck::Surface& surface)
-      : tree_(surface),
-        shadows_(tree_.triangles(), {surface.bounds.from, surface.bounds.to}),
+      : tree_(surface.triangles.size(), [&](int i) { return bounds_of(facet(surface, i)); }),
+        triangles_(facets_in_order(surface, tree_.order())),
+        shadows_(triangles_, {surface.bounds.from, surface.bounds.to}),
         oriented_(surface.oriented) {}
 
   bool contains(const Vec3& point) const override {
@@ -80,7 +97,7 @@ class PolyhedronSolid final : public Solid {
   }
 
   Cover cover(const Bounds& box) const override {
-    if (tree_.any_near(box, [&](const Triangle& t) { return may_meet(t, box); })) return Cover::cut;
+    if (tree_.any_near(box, [&](int i) { return may_meet(triangles_[i], box); })) return Cover::cut;
     return contains(box.centre()) ? Cover::inside : Cover::outside;
   }
 
@@ -103,8 +120,8 @@ class PolyhedronSolid final : public Solid {
     line.low[axis] = -HUGE_VAL;
     line.high[axis] = HUGE_VAL;
     std::vector<Crossing> crossings;
-    tree_.any_near(line, [&](const Triangle& t) {
-      if (const std::optional<Crossing> crossing = crossing_of(t, axis, through))
+    tree_.any_near(line, [&](int i) {
+      if (const std::optional<Crossing> crossing = crossing_of(triangles_[i], axis, through))
         crossings.push_back(*crossing);
       return false;
     });
@@ -126,8 +143,8 @@ class PolyhedronSolid final : public Solid {
   }
 
   std::vector<Vec3> surface_samples() const override {
-    std::vector<Vec3> centroids(tree_.triangles().size());
-    for (std::size_t i = 0; const auto& [a, b, c] : tree_.triangles()) {
+    std::vector<Vec3> centroids(triangles_.size());
+    for (std::size_t i = 0; const auto& [a, b, c] : triangles_) {
       centroids[i++] = {(a[0] + b[0] + c[0]) / 3, (a[1] + b[1] + c[1]) / 3, (a[2] + b[2] + c[2]) / 3};
     }
     return centroids;
@@ -145,12 +162,14 @@ class PolyhedronSolid final : public Solid {
   template <class Visit>
   void for_crossings_along_x(double y, double z, const Visit& visit) const {
     for (const int index : shadows_.at(y, z)) {
-      if (const std::optional<Crossing> crossing = crossing_of(tree_.triangles()[index], 0, {0, y, z}))
+      if (const std::optional<Crossing> crossing = crossing_of(triangles_[index], 0, {0, y, z}))
         visit(*crossing);
     }
   }
 
-  TriangleTree tree_;
+  BoundsTree tree_;
+  /// In the tree's order.
+  std::vector<Triangle> triangles_;
   ShadowGrid shadows_;
   bool oriented_;
 };

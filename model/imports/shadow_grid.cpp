@@ -11,7 +11,7 @@ constexpr std::size_t mean_bins_per_triangle = 10;
 
 }  // namespace
 
-ShadowGrid::ShadowGrid(const std::vector<TriangleTree::Triangle>& triangles, const Bounds& bounds)
+ShadowGrid::ShadowGrid(const std::vector<Triangle>& triangles, const Bounds& bounds)
     : bounds_(bounds), side_(1 + static_cast<unsigned>(std::sqrt(triangles.size()))) {
   const auto entry_count = [&] {
     std::size_t count = 0;
@@ -38,7 +38,7 @@ ShadowGrid::ShadowGrid(const std::vector<TriangleTree::Triangle>& triangles, con
   for_entries([&](std::size_t bin, int triangle) { entries_[--starts_[bin]] = triangle; });
 }
 
-std::array<unsigned, 4> ShadowGrid::bins_under(const TriangleTree::Triangle& triangle) const {
+std::array<unsigned, 4> ShadowGrid::bins_under(const Triangle& triangle) const {
   const auto [y0, y1] = std::minmax({triangle[0][1], triangle[1][1], triangle[2][1]});
   const auto [z0, z1] = std::minmax({triangle[0][2], triangle[1][2], triangle[2][2]});
   return {bin_along(1, y0), bin_along(1, y1), bin_along(2, z0), bin_along(2, z1)};

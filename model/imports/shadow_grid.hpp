@@ -4,15 +4,17 @@
 #include <span>
 #include <vector>
 
-#include "model/imports/triangle_tree.hpp"
+#include "model/mesh.hpp"
 
 namespace oth::model {
+
+using Triangle = std::array<Vec3, 3>;
 
 /// Triangles filed by where their shadows along x fall. Averaging sends dozens of rays along x through every
 /// cut cell, and this finds what each may hit without a search.
 class ShadowGrid {
  public:
-  ShadowGrid(const std::vector<TriangleTree::Triangle>& triangles, const Bounds& bounds);
+  ShadowGrid(const std::vector<Triangle>& triangles, const Bounds& bounds);
 
   /// Indices of all the triangles that the line through (y, z) may meet.
   std::span<const int> at(double y, double z) const {
@@ -26,7 +28,7 @@ class ShadowGrid {
     return static_cast<unsigned>(std::clamp(bin, 0.0, side_ - 1.0));
   }
   /// The first and the last bin along y, then along z.
-  std::array<unsigned, 4> bins_under(const TriangleTree::Triangle& triangle) const;
+  std::array<unsigned, 4> bins_under(const Triangle& triangle) const;
 
   Bounds bounds_;
   unsigned side_;

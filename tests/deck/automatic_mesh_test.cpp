@@ -213,6 +213,14 @@ TEST(AutomaticMesh, RefusesASlipInTheUnitsAtOnce) {
   EXPECT_TRUE(mentions_all(message, {"patch.yaml", "wavelengths", "units"}));
 }
 
+TEST(AutomaticMesh, RefusesMoreFacesThanItsLimit) {
+  const std::string row =
+      "  - {material: pec, box: {from: [0, 0, 0], to: [1, 1, 1]}, repeat: {count: [1e5, 1, 1], step: [2, 0, "
+      "0]}}\n";
+  EXPECT_TRUE(mentions_all(refusal([&] { meshed(open_space + "geometry:\n" + repeated(row, 3)); }),
+                           {"deck.yaml:7:", "faces", "along x", "500000"}));
+}
+
 class AutomaticSolve : public oth::test::PhysicsTest {};
 
 TEST_P(AutomaticSolve, FindsSheensPatchResonance) {

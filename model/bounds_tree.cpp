@@ -1,0 +1,57 @@
+#include "model/bounds_tree.hpp"
+
+#include <algorithm>
+#include <span>
+
+namespace oth::model {
+namespace {
+
+constexpr int items_per_leaf = 4;
+
+}  // namespace
+
+struct BoundsTree::Item {
+  Vec3 centre{};
+  int number = 0;
+};
+
+BoundsTree::BoundsTree(int count, const std::function<Bounds(int)>& bounds_of) {
+  std::vector<Item> items(count);
+  for (int i = 0; i < count; ++i) items[i] = {bounds_of(i).centre(), i};
+  order_.reserve(count);
+  if (count > 0) build(items.data(), items.data() + count, bounds_of);
+}
+
+Bounds BoundsTree::build(Item* first, Item* end, const std::function<Bounds(int)>& bounds_of) {
+  const std::size_t at = nodes_.size();
+  nodes_.emplace_back();
+  Node node{Bounds::nowhere()};
+  if (end - first <= items_per_leaf) {
+    node.first = static_cast<int>(order_.size());
+    for (const Item& item : std::span(first, end)) {
+      order_.push_back(item.number);
+      node.bounds = node.bounds.joined(bounds_of(item.number));
+    }
+    node.end = static_cast<int>(order_.size());
+  } else {
+    Bounds spread{first->centre, first->centre};
+    for (const Item& item : std::span(first, end)) {
+      for (int axis = 0; axis < 3; ++axis) {
+        spread.low[axis] = std::min(spread.low[axis], item.centre[axis]);
+        spread.high[axis] = std::max(spread.high[axis], item.centre[axis]);
+      }
+    }
+    int axis = 0;
+    for (int other = 1; other < 3; ++other) axis = spread.size(other) > spread.size(axis) ? other : axis;
+    Item* const middle = first + (end - first) / 2;
+    std::nth_element(first, middle, end,
+                     [axis](const Item& a, const Item& b) { return a.centre[axis] < b.centre[axis]; });
+    node.bounds = build(first, middle, bounds_of);
+    node.bounds = node.bounds.joined(build(middle, end, bounds_of));
+  }
+  node.after = nodes_.size();
+  nodes_[at] = node;
+  return node.bounds;
+}
+
+}  // namespace oth::model

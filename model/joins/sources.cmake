@@ -1,0 +1,1 @@
+oth_joined_sources(meshing drawn_copy.cpp joins.cpp)
