@@ -1,6 +1,5 @@
 #include "deck/deck.hpp"
 
-#include "deck/digest.hpp"
 #include "deck/limits.hpp"
 #include "deck/oth/read.hpp"
 #include "deck/text.hpp"
@@ -33,39 +32,6 @@ Description parse_openthfd(const std::string& bytes, const std::string& path,
   return changed;
 }
 
-/// An imported file counts by its contents, wherever it lies.
-void name_by_contents(Shape& shape) {
-  if (auto* solid = std::get_if<Polyhedron>(&shape)) {
-    solid->file = Digest().add(solid->surface->vertices).add(solid->surface->triangles).text();
-    solid->units = "m";
-  } else if (auto* voxels = std::get_if<Voxels>(&shape)) {
-    voxels->file =
-        Digest().add(voxels->array->count).add(voxels->array->labels).add(voxels->materials).text();
-    voxels->dataset.clear();
-  }
-}
-
-/// The deck without all that leaves its fields as they are.
-Description physical_part(Description deck) {
-  deck.title.clear();
-  deck.units = {};
-  deck.parameters.clear();
-  deck.adaptive_sweep.reset();
-  deck.solver = {};
-  deck.outputs = {};
-  for (std::size_t i = 0; i < deck.materials.size(); ++i) {
-    deck.materials[i].name = std::to_string(i);
-    deck.materials[i].from_voxels = false;
-  }
-  for (Body& body : deck.bodies) {
-    body.name.clear();
-    name_by_contents(body.shape);
-  }
-  for (Load& load : deck.loads) load.name.clear();
-  for (Feed& feed : deck.feeds) feed.impedance = Feed().impedance;
-  return deck;
-}
-
 }  // namespace
 
 bool is_openthfd_path(const std::string& path) {
@@ -87,7 +53,5 @@ Description parse_deck(const std::string& bytes, const std::string& path,
   validate(deck);
   return deck;
 }
-
-std::string fingerprint(const Description& deck) { return Digest().add(to_yaml(physical_part(deck))).text(); }
 
 }  // namespace oth::deck
