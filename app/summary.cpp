@@ -48,6 +48,7 @@ std::string opening_text(const Model& model, const Forecast& need, int slabs) {
                                     {"Frequencies", description.all_frequencies().size()}}) {
     if (count > 0) append(text, "No. of {:<11} = {}\n", name, count);
   }
+  text += "Time factor = exp(+jwt)\n";
   append(text, "Boundary = {}\n", boundary_text(description));
   append(text, "Iterations = {}, Convergence = {:.3e}\n", solver.max_iterations, solver.tolerance);
   if (slabs > 1) append(text, "Slabs = {}, each with this memory:\n", slabs);
