@@ -3,8 +3,6 @@
 #include <span>
 
 #include "model/mixture.hpp"
-#include "model/painter.hpp"
-#include "model/slab.hpp"
 
 namespace oth::model {
 
@@ -55,11 +53,5 @@ class Averager {
   std::vector<int> samples_;
   std::vector<Tally> tallies_;
 };
-
-/// Gives every edge or every face of the slab its dielectric under native rules. Marks the bodies that show
-/// in `seen`.
-void average_dielectrics(const deck::Description& deck, const Scene& scene, const Mesh& mesh,
-                         const Slab& slab, bool faces, MixtureTable& table, MaterialId* ids,
-                         std::vector<char>& seen);
 
 }  // namespace oth::model

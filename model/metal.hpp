@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "model/elements.hpp"
-#include "model/mixture.hpp"
+#include "model/mixture_table.hpp"
 #include "model/painter.hpp"
 #include "model/scene.hpp"
 #include "model/slab.hpp"

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
-#include <string_view>
 
 #include "deck/constants.hpp"
 
@@ -64,7 +62,7 @@ Phasor effective_value(const Mixture& mixture, const std::vector<Medium>& media,
 
 /// From the surface impedance of a plate that carries its current on one side.
 Phasor skin_of(const Medium& conductor, double thickness, double hz) {
-  const Phasor decay = Phasor(0, deck::angular_frequency(hz) / deck::speed_of_light) * conductor.index();
+  const Phasor decay = Phasor(0, vacuum_wavenumber(hz)) * conductor.index();
   return conductor.eps / decay * (decay.real() * thickness > 20 ? 1 : std::tanh(decay * thickness));
 }
 
@@ -77,48 +75,7 @@ void Mixture::set_skin(int substance, double per_metre, double inner_term) {
   inner_faces = (std::bit_cast<std::uint32_t>(static_cast<float>(inner_term)) + 2) / 4 * 4;
 }
 
-std::size_t MixtureTable::Hash::operator()(const Mixture& mixture) const {
-  static_assert(std::has_unique_object_representations_v<Mixture>);
-  return std::hash<std::string_view>{}({reinterpret_cast<const char*>(&mixture), sizeof mixture});
-}
-
-MaterialId MixtureTable::Cache::id(const Mixture& mixture) {
-  const auto [entry, added] = known_.try_emplace(mixture);
-  if (added) entry->second = table_.id(mixture);
-  return entry->second;
-}
-
-MixtureTable::MixtureTable(const std::vector<Substance>& substances, bool faces) {
-  if (!faces) mixtures_.push_back(Mixture::pure(Scene::background));
-  for (int substance = 0; substance < std::ssize(substances); ++substance) {
-    pure_.push_back(substances[substance].metal ? 0 : id(Mixture::pure(substance)));
-  }
-  common_ = size();
-}
-
-MaterialId MixtureTable::id(const Mixture& mixture) {
-  const std::scoped_lock lock(mutex_);
-  const auto [entry, added] = ids_.try_emplace(mixture, size());
-  if (added) mixtures_.push_back(mixture);
-  return entry->second;
-}
-
-void MixtureTable::merge(const Ranks& ranks, std::span<MaterialId> ids) {
-  if (!ranks.several()) return;
-  const std::vector<Mixture> own(mixtures_.begin() + common_, mixtures_.end());
-  for (const Mixture& mixture : own) ids_.erase(mixture);
-  mixtures_.resize(common_);
-  for (int root = 0; root < ranks.count(); ++root) {
-    std::vector<Mixture> found = root == ranks.rank() ? own : std::vector<Mixture>{};
-    ranks.broadcast(found, root);
-    for (const Mixture& mixture : found) id(mixture);
-  }
-  std::vector<MaterialId> renumbered(common_);
-  std::iota(renumbered.begin(), renumbered.end(), 0);
-  for (const Mixture& mixture : own) renumbered.push_back(id(mixture));
-#pragma omp parallel for schedule(static)
-  for (MaterialId& entry : ids) entry = renumbered[entry];
-}
+double vacuum_wavenumber(double hz) { return deck::angular_frequency(hz) / deck::speed_of_light; }
 
 Phasor decaying_root(Phasor square) {
   const Phasor root = std::sqrt(square);
@@ -128,8 +85,7 @@ Phasor decaying_root(Phasor square) {
 Phasor Medium::index() const { return decaying_root(eps * mu); }
 
 Media::Media(const deck::Description& deck, const std::vector<Substance>& substances, double hz)
-    : openfdtd_(deck.rules == deck::Rules::openfdtd),
-      wavenumber_(deck::angular_frequency(hz) / deck::speed_of_light) {
+    : openfdtd_(deck.rules == deck::Rules::openfdtd), wavenumber_(vacuum_wavenumber(hz)) {
   for (const Substance& substance : substances) {
     const deck::Material& material = deck.materials[substance.material];
     full_.push_back({material.permittivity(hz), material.permeability(hz)});

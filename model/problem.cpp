@@ -86,7 +86,7 @@ Problem::Problem(const Model& model, double hz)
       hz_(hz),
       media_(std::make_unique<model::Media>(model.description(), model.scene().substances, hz)) {
   require_finite_media(model, *media_, hz);
-  system_.wavenumber = deck::angular_frequency(hz) / deck::speed_of_light;
+  system_.wavenumber = model::vacuum_wavenumber(hz);
   system_.map = &model.raster().map;
   if (model.illumination()) {
     incident_ = std::make_unique<model::Incident>(model.mesh(), *model.illumination(), model.raster().column,

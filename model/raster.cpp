@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "model/averaging.hpp"
 #include "model/connections.hpp"
+#include "model/dielectrics.hpp"
 #include "model/metal.hpp"
 #include "model/sampling.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "model/elements.hpp"
 #include "model/incident.hpp"
-#include "model/mixture.hpp"
+#include "model/mixture_table.hpp"
 #include "model/wave_port.hpp"
 
 namespace oth::model {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/mixture.hpp"
+#include "model/mixture_table.hpp"
 #include "model/slab.hpp"
 
 namespace oth::model {

@@ -9,6 +9,7 @@
 #include "model/imports/solids.hpp"
 #include "model/mixture.hpp"
 #include "model/painter.hpp"
+#include "model/staircase.hpp"
 
 namespace oth::model {
 namespace {
@@ -18,51 +19,6 @@ constexpr Bounds nowhere = Bounds::nowhere();
 constexpr double openfdtd_slack = 1e-6;
 /// In sizes of the mesh. Inches read as millimetres are the smallest slip.
 constexpr double largest_import = 10;
-
-/// The straight runs of the staircase of edges that follows a segment between two nodes most closely.
-std::vector<Bounds> staircase(const Mesh& mesh, Point3 at, const Point3& goal) {
-  const Vec3 from = mesh.position(at);
-  const Vec3 to = mesh.position(goal);
-  std::vector<Bounds> runs;
-  int previous = -1;
-  while (at != goal) {
-    // Step along the axis whose next cell centre the segment passes first.
-    int next = 0;
-    double soonest = 2;
-    for (int axis = 0; axis < 3; ++axis) {
-      if (at[axis] == goal[axis]) continue;
-      const double centre = mesh.centre(axis, at[axis] - (goal[axis] < at[axis]));
-      const double when = (centre - from[axis]) / (to[axis] - from[axis]);
-      if (when < soonest - 1e-9) std::tie(soonest, next) = std::pair(when, axis);
-    }
-    if (next != previous) runs.push_back({mesh.position(at), mesh.position(at)});
-    at[next] += goal[next] > at[next] ? 1 : -1;
-    runs.back() = runs.back().joined({mesh.position(at), mesh.position(at)});
-    previous = next;
-  }
-  return runs;
-}
-
-/// Shortens a segment to its part in a box. Returns false if it has none.
-bool clip_segment(Vec3& from, Vec3& to, const Bounds& box) {
-  double enter = 0;
-  double leave = 1;
-  for (int axis = 0; axis < 3; ++axis) {
-    const double run = to[axis] - from[axis];
-    if (run == 0 && (from[axis] < box.low[axis] || from[axis] > box.high[axis])) return false;
-    if (run == 0) continue;
-    const double a = (box.low[axis] - from[axis]) / run;
-    const double b = (box.high[axis] - from[axis]) / run;
-    enter = std::max(enter, std::min(a, b));
-    leave = std::min(leave, std::max(a, b));
-  }
-  const Vec3 start = from;
-  for (int axis = 0; axis < 3; ++axis) {
-    from[axis] = std::lerp(start[axis], to[axis], enter);
-    to[axis] = std::lerp(start[axis], to[axis], leave);
-  }
-  return enter <= leave;
-}
 
 class SceneBuilder {
  public:

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <map>
-#include <numbers>
 #include <stdexcept>
 
-#include "deck/constants.hpp"
 #include "model/raster.hpp"
 
 namespace oth::model {
@@ -13,8 +11,6 @@ namespace {
 
 /// Of the mode's largest E: more than this at a wall that is not really there gets a warning.
 constexpr double most_field_at_wall = 0.15;
-
-double vacuum_wavenumber(double hz) { return deck::angular_frequency(hz) / deck::speed_of_light; }
 
 double largest_magnitude(const std::vector<Phasor>& field) {
   double largest = 0;

@@ -6,6 +6,7 @@
 #include "blas/launch.hpp"
 #include "deck/constants.hpp"
 #include "model/raster.hpp"
+#include "results/surface.hpp"
 #include "results/waves.hpp"
 
 namespace oth::analysis {

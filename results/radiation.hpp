@@ -1,6 +1,7 @@
 #pragma once
 
 #include "results/solution.hpp"
+#include "results/surface.hpp"
 
 namespace oth::analysis {
 
