@@ -5,7 +5,9 @@
 #include <csignal>
 #include <cstdint>
 #include <cstdlib>
+#include <ctime>
 #include <map>
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -96,6 +98,7 @@ void fuzz_table(const std::string& bytes) {
 }
 
 void (*fuzz_target)(const std::string& bytes) = nullptr;
+std::optional<std::clock_t> last_tick;
 
 }  // namespace
 
@@ -108,12 +111,13 @@ extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
       {"table", fuzz_table}};
   const char* name = std::getenv("OTH_FUZZ_TARGET");
   fuzz_target = targets.at(name ? name : "yaml");
-  // libFuzzer counts wall time only. At the limit on CPU time, ask it to stop and print its totals.
-  std::signal(SIGXCPU, [](int /*signal*/) { std::raise(SIGUSR1); });
+  if (const char* seconds = std::getenv("OTH_FUZZ_SECONDS")) last_tick = std::atol(seconds) * CLOCKS_PER_SEC;
   return 0;
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  // libFuzzer counts wall time only. This signal asks it to stop and print its totals.
+  if (last_tick && std::clock() > *last_tick) std::raise(SIGUSR1);
   fuzz_target({data, data + size});
   return 0;
 }
