@@ -67,17 +67,11 @@ bool is_cut_away(const Piece& metal, const Bounds& box, std::span<const Piece> c
 
 bool touch(const DrawnMetal& a, const DrawnMetal& b, const Bounds& region, double tolerance,
            double resolution) {
-  const auto is_whole_box = [](const DrawnMetal& metal) {
-    return metal.copy.is_box() && metal.cutters.empty();
-  };
   const auto may_lie_in = [&](const DrawnMetal& metal, const Bounds& box) {
     return metal.copy.may_meet(box.grown(metal.copy.is_box() ? tolerance : resolution)) &&
            !is_cut_away(metal.copy.piece, box, metal.cutters, tolerance);
   };
-  const Bounds shared = region.clipped(a.copy.piece.bounds.grown(tolerance)).clipped(b.copy.piece.bounds);
-  if (shared.empty()) return false;
-  if (is_whole_box(a) && is_whole_box(b)) return true;
-  std::vector<Bounds> pending{shared};
+  std::vector<Bounds> pending{region};
   for (int searched = 0; !pending.empty() && searched < most_boxes_searched; ++searched) {
     Bounds box = pending.back();
     pending.pop_back();

@@ -33,8 +33,8 @@ struct DrawnMetal {
   std::vector<Piece> cutters;
 };
 
-/// Whether what is left of the two meets in `region`. Boxes are judged to within `tolerance`, and curved
-/// or slanted faces to within `resolution`.
+/// Whether what is left of the two meets in `region`, which their bounds share. Boxes are judged to within
+/// `tolerance`, and curved or slanted faces to within `resolution`.
 bool touch(const DrawnMetal& a, const DrawnMetal& b, const Bounds& region, double tolerance,
            double resolution);
 

@@ -20,11 +20,33 @@ constexpr double contact_resolution = 1.0 / 256;
 /// A piece of metal on the mesh, or of a body that cuts the metal before it.
 struct PlacedPart {
   Piece snapped;
-  bool metal = false;
   /// Index of its DrawnCopy.
   int copy = 0;
   /// Out to the nodes round it.
   Bounds reach;
+};
+
+/// Some of the parts, to be found by their place.
+class PartIndex {
+ public:
+  PartIndex(const std::vector<PlacedPart>& parts, const std::vector<int>& members)
+      : tree_(members.size(), [&](int i) { return parts[members[i]].reach; }) {
+    for (const int i : tree_.order()) members_.emplace_back(members[i], parts[members[i]].reach);
+  }
+
+  /// No more than `most_neighbours`.
+  std::vector<int> near(const Bounds& box) const {
+    std::vector<int> found;
+    tree_.any_near(box, [&](int place) {
+      if (BoundsTree::overlap(members_[place].second, box)) found.push_back(members_[place].first);
+      return found.size() == most_neighbours;
+    });
+    return found;
+  }
+
+ private:
+  BoundsTree tree_;
+  std::vector<std::pair<int, Bounds>> members_;
 };
 
 class JoinFinder {
@@ -35,14 +57,18 @@ class JoinFinder {
     if (deck.rules == deck::Rules::openfdtd) {
       for (const Piece& piece : scene.pieces) add(piece, piece, scene.substances[piece.substance].metal);
     }
-    tree_.emplace(parts_.size(), [&](int part) { return parts_[part].reach; });
+    metal_index_.emplace(parts_, metal_);
+    cutter_index_.emplace(parts_, cutters_);
   }
 
   void report(Messages& messages) {
     std::set<std::pair<int, int>> reported;
-    for (const int a : tree_->order()) {
-      if (!parts_[a].metal) continue;
-      for (const int b : parts_near(parts_[a].reach, true)) {
+    std::vector<bool> met_all(parts_.size());
+    for (const int a : metal_) {
+      const std::vector<int> neighbours = metal_index_->near(parts_[a].reach);
+      met_all[a] = neighbours.size() < most_neighbours;
+      for (const int b : neighbours) {
+        if (met_all[b]) continue;
         const Piece &one = parts_[a].snapped, &other = parts_[b].snapped;
         const std::pair<int, int> bodies = std::minmax(one.body, other.body);
         if ((one.body == other.body && one.offset == other.offset) || reported.contains(bodies)) continue;
@@ -65,25 +91,16 @@ class JoinFinder {
     const Bounds bounds = metal ? snapped.bounds : snapped.bounds.joined(unsnapped.bounds);
     Bounds reach;
     for (int axis = 0; axis < 3; ++axis) {
-      const int first = mesh_.cell_at(axis, bounds.low[axis]),
-                end = mesh_.cell_at(axis, bounds.high[axis]) + 1;
-      const bool ends_on_line = bounds.high[axis] == mesh_.node(axis, end - 1);
-      reach.low[axis] = mesh_.node(axis, first);
-      reach.high[axis] = mesh_.node(axis, std::max(first, end - ends_on_line));
+      // OpenFDTD's rules widen a body a little, which takes in no further node.
+      const double margin = mesh_.width_at(axis, bounds.low[axis]) / 100;
+      const int first = mesh_.cell_at(axis, bounds.low[axis] + margin);
+      const int last =
+          mesh_.cell_at(axis, bounds.high[axis] - mesh_.width_at(axis, bounds.high[axis]) / 100) + 1;
+      reach.low[axis] = mesh_.node(axis, std::min(first, last));
+      reach.high[axis] = mesh_.node(axis, std::max(first, last));
     }
-    parts_.push_back({snapped, metal, static_cast<int>(copies_.size()) - 1, reach});
-  }
-
-  std::vector<int> parts_near(const Bounds& box, bool metal) const {
-    std::vector<int> near;
-    std::size_t met = 0;
-    tree_->any_near(box, [&](int place) {
-      const int part = tree_->order()[place];
-      if (!BoundsTree::overlap(parts_[part].reach, box)) return false;
-      if (parts_[part].metal == metal) near.push_back(part);
-      return ++met == most_neighbours;
-    });
-    return near;
+    (metal ? metal_ : cutters_).push_back(parts_.size());
+    parts_.push_back({snapped, static_cast<int>(copies_.size()) - 1, reach});
   }
 
   std::vector<Piece> cutters_of(int metal, const std::vector<int>& near, bool as_drawn) const {
@@ -106,7 +123,8 @@ class JoinFinder {
                               .clipped(one.piece.bounds.grown(tolerance_))
                               .clipped(other.piece.bounds);
     if (region.empty()) return false;
-    const std::vector<int> near = parts_near(region, false);
+    const std::vector<int> near = cutter_index_->near(region);
+    if (near.empty() && one.is_box() && other.is_box()) return true;
     const bool found =
         touch({one, cutters_of(a, near, true)}, {other, cutters_of(b, near, true)}, region, tolerance_,
               contact_resolution * cell_at(parts_[a].reach.clipped(parts_[b].reach).centre()));
@@ -164,7 +182,7 @@ class JoinFinder {
   /// Whether other metal at the node touches both, as a short link does.
   bool is_bridged(int a, int b, const Point3& node) {
     const Bounds round = round_nodes(Box::around(node));
-    std::vector<int> others = parts_near(round, true);
+    std::vector<int> others = metal_index_->near(round);
     std::erase_if(others, [&](int part) {
       return part == a || !copies_[parts_[part].copy].may_meet(round.grown(cell_at(round.centre()) / 2));
     });
@@ -186,7 +204,7 @@ class JoinFinder {
   template <class Wanted>
   std::optional<Point3> find_shared_node(int a, int b, const Wanted& wanted) const {
     const Bounds shared = parts_[a].reach.clipped(parts_[b].reach);
-    const std::vector<int> near = parts_near(shared, false);
+    const std::vector<int> near = cutter_index_->near(shared);
     const std::array pieces{parts_[a].snapped, parts_[b].snapped};
     const std::array cutters{cutters_of(a, near, false), cutters_of(b, near, false)};
     std::vector<Box> pending(1);
@@ -218,8 +236,10 @@ class JoinFinder {
   }
 
   std::optional<Point3> find_join(int a, int b) {
-    if (!find_shared_node(a, b, [](const Point3& /*node*/) { return true; }) || touch_as_drawn(a, b))
-      return std::nullopt;
+    // The cheaper test comes first.
+    const bool boxes = copies_[parts_[a].copy].is_box() && copies_[parts_[b].copy].is_box();
+    if (!boxes && !find_shared_node(a, b, [](const Point3& /*node*/) { return true; })) return std::nullopt;
+    if (touch_as_drawn(a, b)) return std::nullopt;
     return find_shared_node(a, b, [&](const Point3& node) { return !is_bridged(a, b, node); });
   }
 
@@ -240,7 +260,10 @@ class JoinFinder {
   std::vector<DrawnCopy> copies_;
   /// In the deck's order.
   std::vector<PlacedPart> parts_;
-  std::optional<BoundsTree> tree_;
+  std::vector<int> metal_;
+  std::vector<int> cutters_;
+  std::optional<PartIndex> metal_index_;
+  std::optional<PartIndex> cutter_index_;
   /// By pair of copies.
   std::map<std::pair<int, int>, bool> touching_;
 };
