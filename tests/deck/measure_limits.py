@@ -3,7 +3,7 @@
 
     tests/deck/measure_limits.py PROGRAM [PART OF A CASE'S NAME...]
 
-Prints the CPU seconds and peak memory of `PROGRAM -check`. Needs GNU time, and h5py for the voxels.
+Prints the CPU seconds and peak memory of `PROGRAM -check`. Needs GNU time, NumPy and h5py.
 """
 
 import os
@@ -20,6 +20,7 @@ OTH = "OpenTHFD 1 0\nxmesh = 0 50 1\nymesh = 0 50 1\nzmesh = 0 50 1\nfrequency =
 STL = START + "geometry: [{material: pec, stl: {file: data}}]"
 TABLE = START + "materials: {a: {table: {file: data}}}"
 VOXELS = START + "geometry: [{voxels: {file: data, dataset: eps, from: [0, 0, 0], to: [9, 9, 9]}}]"
+GLOBE = STL + "\nmaterials: {a: {eps: 2.25}}\nmesh: {x: &a {lines: [-50, 50], cells: 200}, y: *a, z: *a}"
 CUBE = "box: {from: [0, 0, 0], to: [1, 1, 1]}"
 
 
@@ -71,9 +72,29 @@ def oth_boxes(count):
     return OTH + "".join(line % tuple((x + end) / 50 for x in c for end in (0, 1)) for c in corners(count))
 
 
+def copies(material, counts):
+    return f"  - {{material: {material}, {CUBE}, repeat: {{count: {counts}, step: [2, 2, 2]}}}}\n"
+
+
 def repeated(counts, bodies=1):
-    body = "  - {material: a, %s, repeat: {count: %s, step: [2, 2, 2]}}\n" % (CUBE, counts)
-    return START + "materials: {a: {eps: 4}}\ngeometry:\n" + body * bodies
+    return START + "materials: {a: {eps: 4}}\ngeometry:\n" + copies("a", counts) * bodies
+
+
+def spheres(counts):
+    body = "{material: pec, sphere: {center: [0, 0, 0], radius: 1}, repeat: {count: %s, step: [2, 2, 2]}}"
+    mesh = ", ".join(f"{axis}: {{lines: [-1, {2 * n - 1}], cells: {6 * n}}}" for axis, n in zip("xyz", counts))
+    return START + f"mesh: {{{mesh}}}\ngeometry: [{body % counts}]"
+
+
+def globe(path, rings=500):
+    import numpy as np
+
+    theta, phi = np.meshgrid(np.linspace(0, np.pi, rings + 1), np.linspace(0, 2 * np.pi, 2 * rings + 1))
+    grid = 45 * np.stack([np.sin(theta) * np.cos(phi), np.sin(theta) * np.sin(phi), np.cos(theta)], -1)
+    a, b, c, d = grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]
+    facets = np.zeros(4 * rings**2, [("vectors", "<f4", (4, 3)), ("spare", "<u2")])
+    facets["vectors"][:, 1:] = np.stack([a, b, c, a, c, d], -2).reshape(-1, 3, 3)
+    path.write_bytes(b" " * 80 + struct.pack("<I", len(facets)) + facets.tobytes())
 
 
 def aliases():
@@ -99,7 +120,7 @@ CASES = {
     "yaml frequencies in a list": lambda: ("frequency: [" + numbered("1%d, ", 3_000_000) + "]",),
     "yaml frequencies in a range": lambda: ("frequency: {from: 1, to: 2, points: 1e9}",),
     "yaml bodies": lambda: (repeated([1000, 1000, 1000]),),
-    "yaml bodies, after 100,000 others": lambda: (boxes(100_000) + repeated([999] * 3).split("geometry:\n")[1].replace(" a,", " pec,"),),
+    "yaml bodies, after 100,000 others": lambda: (boxes(100_000) + copies("pec", [999] * 3),),
     "yaml cells": lambda: (START + "mesh: {x: &a {lines: [0, 1], cells: 1e5}, y: *a, z: *a}",),
     "yaml cells, automatic": lambda: (repeated([100_000, 1, 1]),),
     "yaml cells, automatic, most faces": lambda: (repeated([83_000, 1, 1], 3),),
@@ -130,6 +151,10 @@ CASES = {
     "valid yaml, 100,000 boxes": lambda: (boxes(100_000),),
     "valid yaml, 10,000 copies": lambda: (repeated([25, 20, 20]),),
     "valid yaml, 100,000 copies": lambda: (repeated([50, 50, 40]),),
+    "valid yaml, 100,000 spheres": lambda: (spheres([50, 50, 40]),),
+    "valid stl": lambda: (GLOBE, globe),
+    "valid stl, metal, -geom": lambda: (GLOBE, globe),
+    "valid stl, glass, -geom": lambda: (GLOBE.replace("pec", "a"), globe),
     "oth valid, 10,000 boxes": lambda: (oth_boxes(10_000),),
     "oth valid, 100,000 boxes": lambda: (oth_boxes(100_000),),
 }
@@ -142,7 +167,7 @@ def measure(program, name, folder):
             contents(path)
         else:
             path.write_bytes(contents if isinstance(contents, bytes) else contents.encode())
-    command = ["time", "-f", "%U %S %M", program, "-check", "-n", "1", deck.name]
+    command = ["time", "-f", "%U %S %M", program, "-geom" if "-geom" in name else "-check", "-n", "1", deck.name]
     run = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     *messages, figures = run.stderr.splitlines()
     user, system, kib = map(float, figures.split())
