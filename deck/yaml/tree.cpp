@@ -124,10 +124,12 @@ class Builder : public YAML::EventHandler {
   void attach(const Node* node, const Origin& origin) {
     if (open_.empty()) return set_root(node);
     Collection& parent = open_.back();
-    if ((parent.node.expanded_values += node->expanded_values) > limits::values) {
+    parent.node.expanded_values += node->expanded_values;
+    parent.node.expanded_bytes += node->expanded_bytes;
+    if (parent.node.expanded_values > limits::values) {
       limits::refuse(limits::values, "values, with the aliases written out,", origin.location());
     }
-    if ((parent.node.expanded_bytes += node->expanded_bytes) > limits::deck_bytes) {
+    if (parent.node.expanded_bytes > limits::deck_bytes) {
       limits::refuse(limits::deck_bytes, "bytes, with the aliases written out,", origin.location());
     }
     if (parent.node.kind == Node::Kind::list) {

@@ -67,8 +67,7 @@ geometry:
                  "plane_wave: {from: {theta: 0}, polarization: rhcp}",
                  "currents: [{at: [~, ~, 7], moment: [~, ~j, ~]}]",
                  "currents: [{from: [-@, -@, 7], to: [@, @, 7], density: [1, ~j, 0]}]",
-                 "ports: [{from: [0, 0, 0], to: [0, 0, 2 + @]}, {from: [5, -@, 5], to: [5, @, 5], impedance: "
-                 "20*@}]"});
+                 "ports: [{from: [0, 0, 0], to: [0, 0, 2 + @]}, {from: [5, -@, 5], to: [5, @, 5]}]"});
   }
 
   std::string filled(const std::string& pattern) {
