@@ -57,9 +57,7 @@ class Edges {
   Model model;
 
  private:
-  MaterialId id(int axis, const Point3& at) const {
-    return model.raster().id_of({axis, at});
-  }
+  MaterialId id(int axis, const Point3& at) const { return model.raster().id_of({axis, at}); }
 
   Problem problem_;
 };

@@ -364,8 +364,9 @@ geometry:
   - {name: low, material: vacuum, box: {from: [0, 0, 2.2], to: [6, 6, 2.3]}}
 )";
   const std::string current = "currents: [{at: [3, 3, 15], moment: [0, 0, 1]}]";
-  for (const auto& [yaml, cause] : {std::pair{start + slits + current, "'high' is narrower than its cell"},
-                                    {start + current, "it lies in metal"}}) {
+  const std::map<std::string, std::string> causes{
+      {start + slits + current, "'high' is narrower than its cell"}, {start + current, "it lies in metal"}};
+  for (const auto& [yaml, cause] : causes) {
     const std::string expected = refusal_of(yaml);
     EXPECT_TRUE(warns({expected}, {cause}));
     const deck::Description deck = deck::parse_deck(yaml);
