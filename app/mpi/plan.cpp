@@ -1,6 +1,7 @@
 #include "app/mpi/plan.hpp"
 
-#include <cmath>
+#include <algorithm>
+#include <ranges>
 
 #include "app/worker.hpp"
 #include "blas/errors.hpp"
@@ -23,7 +24,7 @@ std::size_t parallel_solves(const Model& model) {
 
 int slabs_worth_having(const FieldLayout& layout, bool is_gpu) {
   const double by_size = layout.box.sites() / (is_gpu ? least_gpu_slab_sites : least_cpu_slab_sites);
-  return static_cast<int>(std::min<double>(by_size, layout.box.size(2) / least_slab_planes));
+  return std::min(static_cast<int>(by_size), layout.box.size(2) / least_slab_planes);
 }
 
 }  // namespace
@@ -39,8 +40,10 @@ int choose_slabs(const Model& model, const Options& options, const Resources& re
     return (solves ? rank.solver.least : 0) + (on_gpu ? 0 : rank.host);
   };
   const int thinnest = most_slabs(model.layout());
-  int least = std::max(options.slabs, 1);
-  while (least <= thinnest && need(least) > available) ++least;
+  // One more than `thinnest` if none will do.
+  const int least =
+      *std::ranges::partition_point(std::views::iota(std::max(options.slabs, 1), thinnest + 2),
+                                    [&](int slabs) { return slabs <= thinnest && need(slabs) > available; });
 
   const int most = options.slabs > 0 ? options.slabs : std::min(resources.ranks, thinnest);
   if (least > most) {
