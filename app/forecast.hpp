@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "model/model.hpp"
-#include "solver/field_solver.hpp"
+#include "solver/memory_need.hpp"
 
 namespace oth {
 

@@ -5,6 +5,7 @@
 #include <lapacke.h>
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "blas/errors.hpp"
@@ -48,6 +49,28 @@ HostMatrix inverse(HostMatrix matrix) {
   require_success(LAPACKE_zgetri(LAPACK_COL_MAJOR, n, lapack(matrix.values.data()), n, pivots.data()),
                   "invert a matrix");
   return matrix;
+}
+
+HostMatrix solve(HostMatrix a, HostMatrix b) {
+  const OpenBlasThreads single(1);
+  std::vector<int> pivots(a.rows);
+  require_success(LAPACKE_zgesv_work(LAPACK_ROW_MAJOR, a.rows, b.columns, lapack(a.values.data()), a.rows,
+                                     pivots.data(), lapack(b.values.data()), b.columns),
+                  "solve a system");
+  return b;
+}
+
+std::vector<int> pivot_columns(HostMatrix matrix) {
+  const OpenBlasThreads single(1);
+  std::vector<int> swaps(matrix.rows);
+  require_success(LAPACKE_zgetrf(LAPACK_COL_MAJOR, matrix.columns, matrix.rows, lapack(matrix.values.data()),
+                                 matrix.columns, swaps.data()),
+                  "factor a matrix");
+  std::vector<int> columns(matrix.columns);
+  std::iota(columns.begin(), columns.end(), 0);
+  for (int row = 0; row < matrix.rows; ++row) std::swap(columns[row], columns[swaps[row] - 1]);
+  columns.resize(matrix.rows);
+  return columns;
 }
 
 EigenPairs eigen_pairs(const HostMatrix& matrix) {

@@ -28,6 +28,12 @@ HostMatrix transpose(const HostMatrix& matrix);
 /// By LU with partial pivoting. Throws SingularMatrix.
 HostMatrix inverse(HostMatrix matrix);
 
+/// The solution X of A X = B. Throws SingularMatrix.
+HostMatrix solve(HostMatrix a, HostMatrix b);
+/// For each row of a wide matrix, the column that elimination takes its largest entry from. Throws
+/// SingularMatrix.
+std::vector<int> pivot_columns(HostMatrix matrix);
+
 /// The eigenvalues of a general matrix, with the right eigenvectors as the rows of `vectors`.
 struct EigenPairs {
   std::vector<Complex> values;

@@ -1,5 +1,6 @@
-oth_sources(dense.cpp device.cpp exchange.cpp host_backend.cpp host_memory.cpp profile.cpp ranks.cpp tridiagonal.cpp zgemm.cpp
-  KERNELS level1.cpp
+oth_sources(dense.cpp device.cpp exchange.cpp host_backend.cpp host_memory.cpp profile.cpp ranks.cpp
+  tridiagonal.cpp zgemm.cpp
+  KERNELS level1.cpp shared_inverse.cpp
   CUDA cuda/backend.cu cuda/dense.cu cuda/kernels.cu cuda/vendor_libraries.cpp cuda/zgemm.cu)
 
 find_package(Eigen3 REQUIRED NO_MODULE)

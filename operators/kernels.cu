@@ -20,5 +20,7 @@ template struct Launcher<KeepEdges>;
 template struct Launcher<FactorColumns>;
 template struct Launcher<FillModalPlane>;
 template struct Launcher<SolveColumns>;
+template struct Launcher<FindOutflow>;
+template struct Launcher<FollowChains>;
 
 }  // namespace oth::cuda

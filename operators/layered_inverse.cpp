@@ -57,27 +57,32 @@ const ModalBasis& ModalBasis::transposed() const {
   if (grid_.symmetric()) return *this;
   if (!transposed_) {
     const Grid opposite = grid_.at_opposite_phase();
-    transposed_ = std::make_unique<ModalBasis>(device(), opposite, make_plane_modes(opposite));
+    transposed_ =
+        std::make_unique<ModalBasis>(device(), opposite, make_plane_modes(opposite, device().ranks()));
   }
   return *transposed_;
 }
 
-LayeredInverse::LayeredInverse(const ModalBasis& basis, const Layers& layers, double wavenumber, int low,
-                               int high)
-    : basis_(basis), wavenumber_(wavenumber) {
+LayeredInverse::LayeredInverse(const ModalBasis& basis, const Layers& layers, double wavenumber, Slabs window)
+    : basis_(basis), wavenumber_(wavenumber), window_(std::move(window)) {
   const Axis& axis = basis.grid().axes[2];
   if (axis.mesh.periodic()) throw std::invalid_argument("the layered inverse needs a z axis with two ends");
   const Device& device = basis.device();
-  const Index planes = high - low;
+  const Box slab = window_.layout().box;
+  const Index planes = slab.size(2);
   planes_ = {device, plane_coefficients(axis, layers, wavenumber * wavenumber)};
   te_pivots_ = Vector::uninitialised(device, mode_count() * planes);
   tm_pivots_ = Vector::uninitialised(device, mode_count() * (planes + 1));
   for (Vector& component : modal_) component = Vector::uninitialised(device, mode_count() * planes);
   scratch_ = Vector::uninitialised(device, basis.grid().axes[1].mesh.sites() * planes * basis.modes(0));
-  columns_ = {
-      planes_.data() + 1, axis.mesh.sites(), low, high, basis.modes(0), basis.values(0), basis.values(1),
-      te_pivots_.data(),  tm_pivots_.data()};
+  columns_ = {planes_.data() + 1,      axis.mesh.sites(), slab.low[2],     slab.high[2],
+              window_.whole().high[2], basis.modes(0),    basis.values(0), basis.values(1),
+              te_pivots_.data(),       tm_pivots_.data()};
   for_each(device, Columns{mode_count(), planes}, kernels::FactorColumns{columns_});
+  if (!window_.ranks().several()) return;
+  joins_.emplace(device.among(window_.ranks()), mode_count());
+  for_each(device, Columns{mode_count(), planes}, kernels::FindOutflow{sweeps(0, 0), 1, joins_->carries()});
+  joins_->learn_links();
 }
 
 void LayeredInverse::apply(const FieldPart<const Complex>& in, const FieldPart<Complex>& out) const {
@@ -87,7 +92,8 @@ void LayeredInverse::apply(const FieldPart<const Complex>& in, const FieldPart<C
 }
 
 void LayeredInverse::to_modes(const FieldPart<const Complex>& in, int component) const {
-  const Box& box = in.box;
+  const Box box = window_.share_of(in.box);
+  if (box.empty()) return;
   const Index x_modes = basis_.modes(0);
   const Index row = box.size(2) * x_modes;
   zgemm(basis_.device(),
@@ -107,7 +113,8 @@ void LayeredInverse::to_modes(const FieldPart<const Complex>& in, int component)
 }
 
 void LayeredInverse::from_modes(const FieldPart<Complex>& out, int component) const {
-  const Box& box = out.box;
+  const Box box = window_.share_of(out.box);
+  if (box.empty()) return;
   const Index x_modes = basis_.modes(0);
   const Index y_modes = basis_.modes(1);
   const Index row = box.size(2) * x_modes;
@@ -127,31 +134,31 @@ void LayeredInverse::from_modes(const FieldPart<Complex>& out, int component) co
          box.size(2)});
 }
 
+kernels::ColumnSweeps LayeredInverse::sweeps(int source_low, int source_high) const {
+  return {columns_,         source_low,       source_high,    modal_[0].data(),
+          modal_[1].data(), modal_[2].data(), scratch_.data()};
+}
+
 void LayeredInverse::solve_columns(int source_low, int source_high, int target_low) const {
-  for_each(
-      basis_.device(), Columns{mode_count(), columns_.high - columns_.low},
-      kernels::SolveColumns{columns_, 1 / (wavenumber_ * wavenumber_), source_low, source_high, target_low,
-                            modal_[0].data(), modal_[1].data(), modal_[2].data(), scratch_.data()});
+  const Columns columns{mode_count(), columns_.high - columns_.low};
+  const kernels::ColumnSweeps shared = sweeps(source_low, source_high);
+  if (joins_) {
+    for_each(basis_.device(), columns, kernels::FindOutflow{shared, 0, joins_->carries()});
+    joins_->join();
+  }
+  for_each(basis_.device(), columns,
+           kernels::SolveColumns{shared, 1 / (wavenumber_ * wavenumber_),
+                                 std::clamp(target_low, columns_.low, columns_.high),
+                                 joins_ ? joins_->carries() : nullptr});
 }
 
 void LayeredInverse::respond_to_plane(int component, int plane) const {
-  for (int c = 0; c < 3; ++c) {
+  for (int c = 0; c < 3 && plane >= columns_.low && plane < columns_.high; ++c) {
     Complex* const first = modal_[c].data() + Index{plane - columns_.low} * basis_.modes(0);
     for_each(basis_.device(), mode_count(),
              kernels::FillModalPlane{first, basis_.modes(0), window_row(), c == component ? 1.0 : 0.0});
   }
   solve_columns(plane, plane + 1, columns_.low);
-}
-
-double LayeredInverse::flops(const ModalBasis& basis, const Box& from, const Box& to) {
-  const auto one_way = [&](const Box& box) {
-    return 3 * 8.0 * box.size(2) * box.size(1) * basis.modes(0) * (box.size(0) + basis.modes(1));
-  };
-  return one_way(from) + one_way(to);
-}
-
-double LayeredInverse::bytes_per_plane(const FieldLayout& layout) {
-  return 6.0 * layout.component_stride() * sizeof(Complex);
 }
 
 }  // namespace oth

@@ -1,8 +1,10 @@
 #pragma once
 
-#include "operators/layered_kernels.hpp"
+#include <optional>
+
 #include "operators/layers.hpp"
 #include "operators/modes.hpp"
+#include "operators/slab_joins.hpp"
 
 namespace oth {
 
@@ -20,7 +22,7 @@ class ModalBasis {
   const Complex* forward(int axis, int component) const { return forward_[axis][axis == component].data(); }
   const Complex* backward(int axis, int component) const { return backward_[axis][axis == component].data(); }
 
-  /// The basis at the opposite Floquet phase, made on first use. Without a phase it is this one.
+  /// The basis at the opposite Floquet phase, made collectively on first use. Without a phase it is this one.
   const ModalBasis& transposed() const;
 
  private:
@@ -31,7 +33,7 @@ class ModalBasis {
   mutable std::unique_ptr<ModalBasis> transposed_;
 };
 
-/// The values on a box of sites, in a field that may be larger.
+/// The values on a box of sites, in this rank's slab of a field that may be larger.
 template <class T>
 struct FieldPart {
   T* data;
@@ -40,33 +42,31 @@ struct FieldPart {
 };
 
 /// The exact inverse G of the operator for a layered medium, between parts of a window of planes.
-/// The z axis must not be periodic. The basis must outlive it.
+/// The z axis must not be periodic. The basis must outlive it. Its calls are collective.
 class LayeredInverse {
  public:
-  /// The window is planes `low` up to, not including, `high`.
-  LayeredInverse(const ModalBasis& basis, const Layers& layers, double wavenumber, int low, int high);
+  /// The fields that it is applied to must be cut at the same planes as the window.
+  LayeredInverse(const ModalBasis& basis, const Layers& layers, double wavenumber, Slabs window);
 
   /// out = G in, for a source that is zero outside `in.box`. The two may be the same field.
   void apply(const FieldPart<const Complex>& in, const FieldPart<Complex>& out) const;
 
   /// Finds the modal field of a source that is 1 in every mode, on one component and plane.
   void respond_to_plane(int component, int plane) const;
-  /// That field for one component, as [y mode][plane of the window][x mode].
+  /// That field for one component, as [y mode][plane of this rank's slab of the window][x mode].
   const Complex* modal(int component) const { return modal_[component].data(); }
-
-  static double flops(const ModalBasis& basis, const Box& from, const Box& to);
-  /// In memory, for each plane of the window.
-  static double bytes_per_plane(const FieldLayout& layout);
 
  private:
   void to_modes(const FieldPart<const Complex>& in, int component) const;
   void from_modes(const FieldPart<Complex>& out, int component) const;
   void solve_columns(int source_low, int source_high, int target_low) const;
+  kernels::ColumnSweeps sweeps(int source_low, int source_high) const;
   Index mode_count() const { return Index{basis_.modes(0)} * basis_.modes(1); }
   Index window_row() const { return Index{columns_.high - columns_.low} * basis_.modes(0); }
 
   const ModalBasis& basis_;
   double wavenumber_;
+  Slabs window_;
   Buffer<kernels::PlaneCoefficients> planes_;
   Vector te_pivots_;
   Vector tm_pivots_;
@@ -74,6 +74,8 @@ class LayeredInverse {
   /// Holds a component between its two transforms, and a fourth array during the sweeps.
   mutable Vector scratch_;
   kernels::ModalColumns columns_{};
+  /// Empty on one rank.
+  mutable std::optional<SlabJoins> joins_;
 };
 
 }  // namespace oth

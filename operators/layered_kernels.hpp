@@ -34,8 +34,8 @@ struct ModalColumns {
   /// Entries -1 to `all_planes` may be read.
   const PlaneCoefficients* planes;
   int all_planes;
-  /// The window of planes that is solved for.
-  int low, high;
+  /// This rank's part of the window of planes that is solved for, and the end of the whole window.
+  int low, high, window_high;
   int x_modes;
   const Complex* x_values;
   const Complex* y_values;
@@ -47,6 +47,7 @@ struct ModalColumns {
   OTH_HD Index origin(Index mode, int extra = 0) const {
     return (mode / x_modes * (high - low + extra) - low) * x_modes + mode % x_modes;
   }
+  OTH_HD bool holds_top() const { return high == window_high && low < high; }
   OTH_HD Complex sx(Index mode) const { return x_values[mode % x_modes]; }
   OTH_HD Complex sy(Index mode) const { return y_values[mode / x_modes]; }
 };
@@ -74,7 +75,7 @@ struct FactorColumns {
   template <TridiagonalRow PlaneCoefficients::* system>
   OTH_HD void factor(Complex kt2, int first, Complex* pivots, Index origin) const {
     Complex from_above;
-    for (int z = c.all_planes - 1; z >= c.high; --z) {
+    for (int z = c.all_planes - 1; c.holds_top() && z >= c.high; --z) {
       const TridiagonalRow& row = c.planes[z].*system;
       from_above = row.below * row.below * inverse_pivot(row, kt2, from_above);
     }
@@ -97,29 +98,27 @@ struct FillModalPlane {
   OTH_HD void operator()(Index mode) const { plane[mode / x_modes * row_stride + mode % x_modes] = value; }
 };
 
-/// Replaces the modal source by the modal field. One thread takes one mode up the window and down again.
-struct SolveColumns {
-  static constexpr const char* name = "SolveColumns";
-  static constexpr int bytes = 17 * sizeof(Complex);
+/// A value for each of the two systems.
+struct ModePair {
+  Complex te, tm;
+};
+
+/// What the upward and the downward sweep of one mode carry across the end of a slab.
+struct Carries {
+  ModePair up, down;
+};
+
+/// What the kernels that sweep along z share. One thread takes one mode.
+struct ColumnSweeps {
   ModalColumns c;
-  double inverse_k2;
-  /// The source is zero, and is not read, outside these planes. Below `target_low` nothing is wanted.
-  int source_low, source_high, target_low;
+  /// The source is zero, and is not read, outside these planes.
+  int source_low, source_high;
   Complex* x;
   Complex* y;
   Complex* z;
   Complex* scratch;
 
-  OTH_HD void operator()(Index mode) const {
-    const Complex kt = square_root(c.sx(mode) * c.sx(mode) + c.sy(mode) * c.sy(mode));
-    Column column{c.origin(mode), c.origin(mode, 1), kt, kt == 0 ? 1 : c.sx(mode) / kt,
-                  kt == 0 ? 0 : c.sy(mode) / kt};
-    descend(column, ascend(column));
-  }
-
-  OTH_HD int planes() const { return c.high - c.low; }
-
- private:
+ protected:
   /// There are too few modes to hide the memory's latency, so each thread loads some planes ahead.
   static constexpr int depth = 2;
 
@@ -164,27 +163,117 @@ struct SolveColumns {
     }
   }
 
-  /// Leaves f_a / eps_t in x, the eliminated TE source in y and the TM one in scratch. Returns w at the top.
-  OTH_HD Complex ascend(const Column& column) const {
-    Complex te, tm, pending;
-    sweep<true>(column, c.low, planes(), [&](int plane, const Loaded& f) {
+  OTH_HD Column column_of(Index mode) const {
+    const Complex kt = square_root(c.sx(mode) * c.sx(mode) + c.sy(mode) * c.sy(mode));
+    return {c.origin(mode), c.origin(mode, 1), kt, kt == 0 ? 1 : c.sx(mode) / kt,
+            kt == 0 ? 0 : c.sy(mode) / kt};
+  }
+
+  /// Eliminates upwards from `carry`, and returns what goes on to the slab above. For each plane it calls
+  /// `use(plane, loaded, f_a / eps_t, the eliminated sources)`.
+  template <class Use>
+  OTH_HD ModePair ascend(const Column& column, ModePair carry, const Use& use) const {
+    sweep<true>(column, c.low, c.high - c.low, [&](int plane, const Loaded& f) {
       const PlaneCoefficients& p = c.planes[plane];
       const Complex along = p.inverse_eps_t * multiply_add(column.cosine, f.x, column.sine * f.y);
       const Complex across = multiply_add(column.cosine, f.y, -column.sine * f.x);
-      te = multiply_add(-p.te.below, te, across) * f.te_pivot;
-      tm = multiply_add(p.behind, along, pending) * f.tm_pivot;
-      pending =
+      carry.te = multiply_add(-p.te.below, carry.te, across) * f.te_pivot;
+      const Complex tm = multiply_add(p.behind, along, carry.tm) * f.tm_pivot;
+      carry.tm =
           multiply_add(-p.tm.below, tm, multiply_add(p.here, along, -column.kt * p.inverse_eps_z * f.z));
-      const Index i = column.origin + Index{plane} * c.x_modes;
-      x[i] = along;
-      y[i] = te;
-      scratch[i] = tm;
+      use(plane, f, along, ModePair{carry.te, tm});
     });
-    return pending * c.tm_pivots[column.tm_origin + Index{c.high} * c.x_modes];
+    return carry;
   }
 
-  OTH_HD void descend(const Column& column, Complex w) const {
-    Complex from_above;
+  /// w in the top cell of the window, where the sweeps turn round.
+  OTH_HD Complex turn(const Column& column, const ModePair& carry) const {
+    return carry.tm * c.tm_pivots[column.tm_origin + Index{c.high} * c.x_modes];
+  }
+};
+
+/// What would leave a slab if `inflow` entered both systems from below, and nothing from above. The downward
+/// sweep is linear, so its end is summed on the way up and no array is written.
+struct FindOutflow : ColumnSweeps {
+  static constexpr const char* name = "FindOutflow";
+  static constexpr int bytes = 5 * sizeof(Complex);
+  double inflow;
+  Carries* outflow;
+
+  OTH_HD void operator()(Index mode) const {
+    const Column column = column_of(mode);
+    ModePair down;
+    ModePair reach{1, 1};
+    const ModePair up = ascend(column, {inflow, inflow},
+                               [&](int plane, const Loaded& f, Complex, const ModePair& eliminated) {
+                                 const PlaneCoefficients& p = c.planes[plane];
+                                 const Complex te_reach = reach.te * p.te.below;
+                                 down = {multiply_add(te_reach, eliminated.te, down.te),
+                                         multiply_add(reach.tm, eliminated.tm, down.tm)};
+                                 reach = {-te_reach * f.te_pivot, -reach.tm * f.tm_pivot * p.tm.below};
+                               });
+    if (c.holds_top()) down.tm = multiply_add(reach.tm, turn(column, up), down.tm);
+    outflow[mode] = {up, down};
+  }
+};
+
+/// Turns the outflow of each slab's own source into its inflow. A link's `up` is the share of a carry that
+/// passes through the slab, either way, and its `down` the share that comes back.
+struct FollowChains {
+  static constexpr const char* name = "FollowChains";
+  static constexpr int bytes = 4 * sizeof(Carries);
+  int slabs;
+  Index modes;
+  const Carries* links;
+  Carries* chains;
+
+  OTH_HD void operator()(Index mode) const {
+    ModePair carry;
+    for (Index i = mode; i < slabs * modes; i += modes) {
+      const Carries own = chains[i];
+      chains[i] = {carry, pass(links[i].down, carry, own.down)};
+      carry = pass(links[i].up, carry, own.up);
+    }
+    carry = {};
+    for (Index i = mode + (slabs - 1) * modes; i >= 0; i -= modes) {
+      const ModePair own = chains[i].down;
+      chains[i].down = carry;
+      carry = pass(links[i].up, carry, own);
+    }
+  }
+
+ private:
+  OTH_HD static ModePair pass(const ModePair& share, const ModePair& carry, const ModePair& added) {
+    return {multiply_add(share.te, carry.te, added.te), multiply_add(share.tm, carry.tm, added.tm)};
+  }
+};
+
+/// Replaces the modal source by the modal field, up the slab and down again.
+struct SolveColumns : ColumnSweeps {
+  static constexpr const char* name = "SolveColumns";
+  static constexpr int bytes = 17 * sizeof(Complex);
+  double inverse_k2;
+  /// Below this plane nothing is wanted.
+  int target_low;
+  /// From the other slabs; null if there are none.
+  const Carries* inflow;
+
+  OTH_HD void operator()(Index mode) const {
+    const Column column = column_of(mode);
+    const ModePair up = ascend(column, inflow != nullptr ? inflow[mode].up : ModePair{},
+                               [&](int plane, const Loaded&, Complex along, const ModePair& eliminated) {
+                                 const Index i = column.origin + Index{plane} * c.x_modes;
+                                 x[i] = along;
+                                 y[i] = eliminated.te;
+                                 scratch[i] = eliminated.tm;
+                               });
+    descend(column, inflow == nullptr || c.holds_top() ? ModePair{{}, turn(column, up)} : inflow[mode].down);
+  }
+
+ private:
+  OTH_HD void descend(const Column& column, const ModePair& carry) const {
+    Complex from_above = carry.te;
+    Complex w = carry.tm;
     sweep<false>(column, c.high - 1, c.high - target_low, [&](int plane, const Loaded& f) {
       const PlaneCoefficients& p = c.planes[plane];
       const Complex w_below = multiply_add(-f.tm_pivot * p.tm.below, w, f.scratch);

@@ -1,5 +1,6 @@
 #include "operators/layers.hpp"
 
+#include <limits>
 #include <map>
 
 namespace oth {
@@ -58,24 +59,36 @@ class PlaneSurvey {
   int z_;
 };
 
+/// A permittivity is not a number where the rim is metal.
+Layer survey_layer(const System& system, int z) {
+  Layer layer;
+  const PlaneSurvey edges(system, system.map->edges(), false, z);
+  const PlaneSurvey faces(system, system.map->faces(), true, z);
+  for (int part = 0; part < 2; ++part) {
+    layer.closed[part] = edges.all_fixed(part);
+    layer.permittivity[part] =
+        edges.rim_value(part, system.table.permittivity, std::numeric_limits<double>::quiet_NaN());
+    if (!system.map->magnetic()) continue;
+    layer.inverse_permeability[part] = faces.rim_value(part, system.table.inverse_permeability, 1);
+  }
+  return layer;
+}
+
 }  // namespace
 
 Layers find_layers(const System& system) {
-  const AxisMesh& mesh = system.grid.axes[2].mesh;
-  Layers layers(mesh.sites());
-  for (int z = 0; z < mesh.sites(); ++z) {
-    Layer& layer = layers[z];
-    const PlaneSurvey edges(system, system.map->edges(), false, z);
-    const PlaneSurvey faces(system, system.map->faces(), true, z);
-    for (int part = 0; part < 2; ++part) {
+  const Box slab = system.map->layout().box;
+  Layers own;
+  for (int z = slab.low[2]; z < slab.high[2]; ++z) own.push_back(survey_layer(system, z));
+  Layers layers = system.map->slabs().ranks().concatenate(std::move(own));
+  Complex below = 1;
+  for (Layer& layer : layers) {
+    for (Complex& permittivity : layer.permittivity) {
       // Under a metal rim, the medium just below is the best guess for what an opening holds.
-      const Complex below = part == 1 ? layer.permittivity[0] : z > 0 ? layers[z - 1].permittivity[1] : 1;
-      layer.closed[part] = edges.all_fixed(part);
-      layer.permittivity[part] = edges.rim_value(part, system.table.permittivity, below);
+      if (!is_finite(permittivity)) permittivity = below;
       // The TM system divides by eps, so a plasma at its cut-off is left to the bodies.
-      if (abs2(layer.permittivity[part]) < 1e-12) layer.permittivity[part] = 1;
-      if (!system.map->magnetic()) continue;
-      layer.inverse_permeability[part] = faces.rim_value(part, system.table.inverse_permeability, 1);
+      if (abs2(permittivity) < 1e-12) permittivity = 1;
+      below = permittivity;
     }
   }
   return layers;

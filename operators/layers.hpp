@@ -19,7 +19,7 @@ struct Layer {
 /// A medium that varies along z alone: one Layer for each site.
 using Layers = std::vector<Layer>;
 
-/// The layers that the model has along its sides, where bodies are the exception.
+/// Collective. The layers that the model has along its sides, where bodies are the exception.
 Layers find_layers(const System& system);
 
 /// The same with every permittivity multiplied by `factor`.

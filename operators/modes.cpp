@@ -132,7 +132,9 @@ AxisModes make_modes(const Axis& axis) {
   return fast && fast_error < relative_error(stable, axis.mesh, d) ? std::move(*fast) : std::move(stable);
 }
 
-PlaneModes make_plane_modes(const Grid& grid) {
+namespace {
+
+PlaneModes own_plane_modes(const Grid& grid) {
   const OpenBlasThreads single(1);
   const auto along = [&](int axis) { return std::make_shared<const AxisModes>(make_modes(grid.axes[axis])); };
   if (alike(grid.axes[0], grid.axes[1])) {
@@ -145,6 +147,34 @@ PlaneModes make_plane_modes(const Grid& grid) {
   });
   auto x = along(0);
   return {std::move(x), y.get()};
+}
+
+std::shared_ptr<const AxisModes> from_first_rank(const AxisModes* first, const Ranks& ranks) {
+  auto modes = first != nullptr ? std::make_shared<AxisModes>(*first) : std::make_shared<AxisModes>();
+  ranks.broadcast(modes->values);
+  for (HostMatrix* matrix :
+       {&modes->nodes.forward, &modes->nodes.backward, &modes->cells.forward, &modes->cells.backward}) {
+    ranks.broadcast(matrix->rows);
+    ranks.broadcast(matrix->columns);
+    ranks.broadcast(matrix->values);
+  }
+  return modes;
+}
+
+}  // namespace
+
+PlaneModes make_plane_modes(const Grid& grid, const Ranks& ranks) {
+  if (!ranks.several()) return own_plane_modes(grid);
+  PlaneModes modes;
+  std::string failure;
+  try {
+    if (ranks.is_first()) modes = own_plane_modes(grid);
+  } catch (const SingularMatrix& error) {
+    failure = error.what();
+  }
+  ranks.broadcast(failure);
+  if (!failure.empty()) throw SingularMatrix(failure);
+  return {from_first_rank(modes[0].get(), ranks), from_first_rank(modes[1].get(), ranks)};
 }
 
 }  // namespace oth

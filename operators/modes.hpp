@@ -29,6 +29,8 @@ AxisModes make_modes(const Axis& axis);
 
 /// The modes along x and y. Equal axes share theirs.
 using PlaneModes = std::array<std::shared_ptr<const AxisModes>, 2>;
-PlaneModes make_plane_modes(const Grid& grid);
+/// Collective. All ranks get those of the first, as LAPACK on another processor may order or scale them
+/// otherwise.
+PlaneModes make_plane_modes(const Grid& grid, const Ranks& ranks = {});
 
 }  // namespace oth

@@ -18,37 +18,68 @@ bool in_one_plane(const kernels::EdgeLine& a, const kernels::EdgeLine& b) {
 }  // namespace
 
 BlockEdges::BlockEdges(const Structure& structure, Role bit) {
+  const Ranks& ranks = structure.slabs.ranks();
+  struct Found {
+    Index position;
+    kernels::EdgeLine line;
+    int x;
+  };
+  std::vector<Found> own;
   for (const Index position : structure.edges_with(bit)) {
     const Point3 site = structure.layout.site_of(position);
-    const kernels::EdgeLine line{structure.layout.component_of(position), site[1], site[2]};
-    if (lines.empty() || lines.back() != line) lines.push_back(line);
-    edges.push_back({position, static_cast<int>(lines.size()) - 1, site[0]});
+    own.push_back({position, {structure.layout.component_of(position), site[1], site[2]}, site[0]});
+  }
+  for (const Index count : ranks.all_gather(std::ssize(own))) {
+    const Index first = owned.empty() ? 0 : owned.back().last;
+    owned.push_back({first, first + count});
+  }
+  for (const Found& edge : ranks.concatenate(std::move(own))) {
+    if (lines.empty() || lines.back() != edge.line) lines.push_back(edge.line);
+    edges.push_back({edge.position, static_cast<int>(lines.size()) - 1, edge.x});
   }
 }
 
-double BlockEdges::setup_seconds(const ModalBasis& basis) const {
+Shares BlockEdges::lines_of(const Shares& shares) const {
+  Shares result;
+  for (const Interval& share : shares) {
+    result.push_back(share.size() > 0 ? Interval{edges[share.first].line, edges[share.last - 1].line + 1}
+                                      : Interval{});
+  }
+  return result;
+}
+
+double BlockEdges::setup_seconds(const Costs& costs) const {
   if (lines.empty()) return 0;
-  const Rates rates = basis.device().rates();
+  const double x_modes = costs.grid.size(0);
   const double n = order();
   const double line_count = lines.size();
-  const double modes = 1.0 * basis.modes(0) * basis.modes(1);
+  const double modes = x_modes * costs.grid.size(1);
   double source_planes = 1;
   for (std::size_t i = 1; i < lines.size(); ++i)
     source_planes += in_one_plane(lines[i - 1], lines[i]) ? 0 : 1;
   const double planes = lines.back().z - lines.front().z + 1;
   const double bytes = source_planes * planes * modes * kernels::SolveColumns::bytes +
-                       line_count * (line_count * modes + 3 * n * basis.modes(0)) * sizeof(Complex);
-  const double flops = 8 * n * n * (basis.modes(0) + n / 3);
+                       line_count * (line_count * modes + 3 * n * x_modes) * sizeof(Complex);
+  const double flops = 8 * n * n * (x_modes + n / 3);
   // A factorisation also waits for each pivot in turn.
-  return rates.seconds(bytes, flops, 3 * line_count + 4 * source_planes + n);
+  return costs.rates.seconds(bytes, flops, 3 * line_count + 4 * source_planes + n);
 }
 
 DenseBlock::DenseBlock(const Structure& structure, const ModalBasis& basis, const BlockEdges& members)
     : edges_(basis.device(), members.edges),
-      solver_(assemble(structure, basis, members), members.order()),
-      packed_(basis.device(), members.order()) {}
+      owned_(members.owned),
+      own_(owned_[basis.device().ranks().rank()]),
+      packed_(basis.device(), members.order()),
+      solver_(factor(structure, basis, members)) {}
 
-Vector DenseBlock::assemble(const Structure& structure, const ModalBasis& basis,
+DenseBlock::Solver DenseBlock::factor(const Structure& structure, const ModalBasis& basis,
+                                      const BlockEdges& members) const {
+  Vector rows = own_rows(structure, basis, members);
+  if (basis.device().ranks().several()) return SharedInverse(std::move(rows), members.order());
+  return DenseSolver(std::move(rows), members.order());
+}
+
+Vector DenseBlock::own_rows(const Structure& structure, const ModalBasis& basis,
                             const BlockEdges& members) const {
   const TraceRange range("dense block");
   const Device& device = basis.device();
@@ -56,18 +87,27 @@ Vector DenseBlock::assemble(const Structure& structure, const ModalBasis& basis,
   const int x_modes = basis.modes(0);
   const int y_modes = basis.modes(1);
   const Point3 sites = basis.grid().layout().box.extent();
-  const int low = members.lines.front().z;
-  const int high = members.lines.back().z + 1;
-  const LayeredInverse inverse(basis, structure.layers, structure.system.wavenumber, low, high);
+  const int rank = device.ranks().rank();
+  const Shares row_shares = even_shares({0, order}, device.ranks().count());
+  const Interval mine = row_shares[rank];
+  const Shares summed_lines = members.lines_of(owned_);
+  const Shares wanted_lines = members.lines_of(row_shares);
+  Box planes = structure.box;
+  planes.low[2] = members.lines.front().z;
+  planes.high[2] = members.lines.back().z + 1;
+  const Slabs window = structure.slabs.restricted_to(planes);
+  const Box slab = window.layout().box;
+  const LayeredInverse inverse(basis, structure.layers, structure.system.wavenumber, window);
   const Buffer<kernels::EdgeLine> lines(device, members.lines);
-  Vector matrix = Vector::uninitialised(device, order * order);
-  Vector rows = Vector::uninitialised(device, order * x_modes);
+  Vector matrix = Vector::uninitialised(device, mine.size() * order);
+  Vector rows = Vector::uninitialised(device, mine.size() * x_modes);
   Vector columns = Vector::uninitialised(device, order * x_modes);
-  Vector weighed = Vector::uninitialised(device, order * x_modes);
+  Vector weighed = Vector::uninitialised(device, rows.size());
   Vector sums = Vector::uninitialised(device, lines.size() * x_modes);
-  for_each(device, rows.size(),
-           kernels::GatherTransforms{edges_.data(), lines.data(), order, x_modes, sites[0],
-                                     by_component([&](int c) { return basis.forward(0, c); }),
+  Complex* const own_sums = sums.data() + summed_lines[rank].first * x_modes;
+  for_each(device, columns.size(),
+           kernels::GatherTransforms{edges_.data(), lines.data(), order, mine.first, mine.last, x_modes,
+                                     sites[0], by_component([&](int c) { return basis.forward(0, c); }),
                                      by_component([&](int c) { return basis.backward(0, c); }), rows.data(),
                                      columns.data()});
   Index last = 0;
@@ -75,31 +115,44 @@ Vector DenseBlock::assemble(const Structure& structure, const ModalBasis& basis,
     const kernels::EdgeLine& source = members.lines[l];
     if (l == 0 || !in_one_plane(source, members.lines[l - 1]))
       inverse.respond_to_plane(source.component, source.z);
-    for_each(device, Columns{sums.size(), y_modes},
-             kernels::SumOverYModes{lines.data(), x_modes, y_modes, sites[1], low, high - low,
-                                    basis.forward(1, source.component) + source.y,
+    for_each(device, Columns{summed_lines[rank].size() * x_modes, y_modes},
+             kernels::SumOverYModes{lines.data() + summed_lines[rank].first, x_modes, y_modes, sites[1],
+                                    slab.low[2], slab.size(2), basis.forward(1, source.component) + source.y,
                                     by_component([&](int c) { return basis.backward(1, c); }),
-                                    by_component([&](int c) { return inverse.modal(c); }), sums.data()});
-    for_each(device, rows.size(),
-             kernels::WeighRows{edges_.data(), x_modes, rows.data(), sums.data(), weighed.data()});
+                                    by_component([&](int c) { return inverse.modal(c); }), own_sums});
+    redistribute(device, own_sums, summed_lines, sums.data() + wanted_lines[rank].first * x_modes,
+                 wanted_lines, x_modes * sizeof(Complex));
+    for_each(
+        device, rows.size(),
+        kernels::WeighRows{edges_.data() + mine.first, x_modes, rows.data(), sums.data(), weighed.data()});
     const Index first = last;
     while (last < order && members.edges[last].line == l) ++last;
-    zgemm(device, {order,
+    if (mine.size() == 0) continue;
+    zgemm(device, {mine.size(),
                    last - first,
                    x_modes,
                    {weighed.data(), x_modes},
                    {columns.data() + first, order},
                    {matrix.data() + first, order}});
   }
-  for_each(device, order,
-           kernels::AddImpedances{edges_.data(), order, structure.coefficients.data(), matrix.data()});
+  pack(structure.coefficients);
+  for_each(device, mine.size(), kernels::AddImpedances{mine.first, order, packed_.data(), matrix.data()});
   return matrix;
 }
 
+void DenseBlock::pack(const Vector& reduced) const {
+  const Device& device = packed_.device();
+  Complex* const own = packed_.data() + own_.first;
+  for_each(device, own_.size(), kernels::GatherEdges{edges_.data() + own_.first, reduced.data(), own});
+  redistribute(device, own, owned_, packed_.data(), Shares(owned_.size(), {0, packed_.size()}),
+               sizeof(Complex));
+}
+
 void DenseBlock::solve(const Vector& in, Vector& out) const {
-  for_each(in.device(), packed_.size(), kernels::GatherEdges{edges_.data(), in.data(), packed_.data()});
-  solver_.solve(packed_);
-  for_each(in.device(), packed_.size(), kernels::ScatterEdges{edges_.data(), packed_.data(), out.data()});
+  pack(in);
+  std::visit([&](const auto& solver) { solver.solve(packed_); }, solver_);
+  for_each(in.device(), own_.size(),
+           kernels::ScatterEdges{edges_.data() + own_.first, packed_.data() + own_.first, out.data()});
 }
 
 }  // namespace oth

@@ -15,19 +15,19 @@ struct EdgeLine {
 };
 
 struct BlockEdge {
-  /// In the reduced vectors.
+  /// In the reduced vectors of the rank that has it.
   Index position;
   int line;
   int x;
 };
 
-/// Picks the edges' rows of Bx and their columns of Fx.
+/// Picks all the edges' columns of Fx, and the rows of Bx for some of them.
 struct GatherTransforms {
   static constexpr const char* name = "GatherTransforms";
   static constexpr int bytes = 4 * sizeof(Complex);
   const BlockEdge* edges;
   const EdgeLine* lines;
-  Index order;
+  Index order, first_row, last_row;
   int x_modes, x_sites;
   std::array<const Complex*, 3> forward, backward;
   Complex* rows;
@@ -37,7 +37,8 @@ struct GatherTransforms {
     const Index e = i / x_modes;
     const Index m = i % x_modes;
     const int component = lines[edges[e].line].component;
-    rows[i] = backward[component][m * x_sites + edges[e].x];
+    if (e >= first_row && e < last_row)
+      rows[i - first_row * x_modes] = backward[component][m * x_sites + edges[e].x];
     columns[m * order + e] = forward[component][edges[e].x * Index{x_modes} + m];
   }
 };
@@ -82,11 +83,10 @@ struct WeighRows {
 struct AddImpedances {
   static constexpr const char* name = "AddImpedances";
   static constexpr int bytes = 3 * sizeof(Complex);
-  const BlockEdge* edges;
-  Index order;
+  Index first_row, order;
   const Complex* impedances;
   Complex* matrix;
-  OTH_HD void operator()(Index e) const { matrix[e * order + e] += impedances[edges[e].position]; }
+  OTH_HD void operator()(Index e) const { matrix[e * order + first_row + e] += impedances[first_row + e]; }
 };
 
 struct GatherEdges {

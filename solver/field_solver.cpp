@@ -3,6 +3,7 @@
 #include <spdlog/fmt/fmt.h>
 
 #include <optional>
+#include <stdexcept>
 #include <utility>
 
 #include "blas/errors.hpp"
@@ -41,7 +42,7 @@ class SolveRun {
         r_(u.like()) {}
 
   SolveReport run() {
-    report_.method = first_method();
+    report_.method = starting_method();
     goal_ = setup_.options.tolerance;
     start_from_guess();
     met_ = goal_is_met();
@@ -57,6 +58,8 @@ class SolveRun {
   }
 
  private:
+  const Ranks& ranks() const { return u_.device().ranks(); }
+
   void note(const std::string& line) const {
     if (observer_.note) observer_.note(line);
   }
@@ -67,12 +70,13 @@ class SolveRun {
     return false;
   }
 
-  Method first_method() const {
+  Method starting_method() const {
     const Method asked = setup_.options.method;
-    if (asked == Method::bicg || asked == Method::bicgstab) return asked;
-    if (system_.grid.symmetric()) return Method::cocg;
-    if (asked == Method::cocg) note("using bicg, not cocg: a Floquet phase makes the matrix unsymmetric");
-    return Method::bicg;
+    const Method method = first_method(asked, system_.grid.symmetric());
+    if (asked == Method::cocg && method != asked) {
+      note("using bicg, not cocg: a Floquet phase makes the matrix unsymmetric");
+    }
+    return method;
   }
 
   double recompute_residual(const Vector& field) {
@@ -147,6 +151,8 @@ class SolveRun {
     } catch (const SingularMatrix& error) {
       return change_candidate(SolveStatus::breakdown, error.what());
     } catch (const OutOfMemory& error) {
+      // The other ranks may have had the room, and gone on.
+      if (ranks().several()) throw;
       report_.residual = recompute_residual(u_) / scale_;
       if (change_candidate(SolveStatus::stopped, error.what())) return true;
       throw;
@@ -178,7 +184,7 @@ class SolveRun {
     }
     control.watch = [&](Index iterations, double residual) {
       report_.history.push_back({earlier + iterations, residual / scale_});
-      interrupted_ = observer_.progress && !observer_.progress(report_.history.back());
+      interrupted_ = ranks().any(observer_.progress && !observer_.progress(report_.history.back()));
       advice_ = selector_.observe(iterations, residual);
       return !interrupted_ && advice_ == Selector::Advice::go_on;
     };
@@ -249,7 +255,7 @@ class SolveRun {
   bool take_next_candidate() {
     if (!selector_.change()) return false;
     setup_.corrector.reset();
-    if (methods_tried_ > 0) report_.method = first_method();
+    if (methods_tried_ > 0) report_.method = starting_method();
     methods_tried_ = 0;
     forget_useless_field();
     return true;
@@ -279,10 +285,17 @@ class SolveRun {
 class FieldSolver::Implementation {
  public:
   Implementation(const System& system, const SolverOptions& options)
-      : planner_(system, options), unreported_seconds_(created_.seconds()), setup_{system, options} {}
+      : planner_(system, options), setup_{system, options} {
+    planner_.find_modes();
+    unreported_seconds_ = created_.seconds();
+  }
 
   SolveReport solve(const Excitation& excitation, Vector& u, const SolveObserver& observer) {
     const Stopwatch watch;
+    const Slabs& slabs = setup_.system.map->slabs();
+    if (u.device().ranks().count() != slabs.ranks().count()) {
+      throw std::invalid_argument("the field was not allocated by the system's slabs");
+    }
     if (!setup_.selector) {
       const TraceRange range("solver set-up");
       const bool stored = setup_.options.mode == OperatorMode::stored_matrix;
@@ -292,6 +305,7 @@ class FieldSolver::Implementation {
     }
     const double planning = watch.seconds();
     SolveReport report = SolveRun(setup_, excitation, u, observer).run();
+    slabs.exchange_ghosts(u);
     report.setup_seconds += planning + unreported_seconds_;
     report.seconds = watch.seconds() + std::exchange(unreported_seconds_, 0);
     return report;
@@ -300,7 +314,7 @@ class FieldSolver::Implementation {
  private:
   Stopwatch created_;
   Planner planner_;
-  double unreported_seconds_;
+  double unreported_seconds_ = 0;
   SharedSetup setup_;
 };
 

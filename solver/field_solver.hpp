@@ -37,14 +37,4 @@ class FieldSolver {
   std::unique_ptr<Implementation> implementation_;
 };
 
-/// Device memory for a solve on this layout, the field and the material ids included.
-struct MemoryNeed {
-  /// Below this the solve cannot run with these options.
-  std::size_t least = 0;
-  /// With this much no choice of method is ruled out, however much of the grid the bodies fill.
-  std::size_t ample = 0;
-};
-
-MemoryNeed memory_need(const FieldLayout& layout, bool magnetic, const SolverOptions& options);
-
 }  // namespace oth

@@ -35,7 +35,7 @@ template struct Launcher<WholeResidual>;
 template struct Launcher<FindSecondMediumWeights>;
 template struct Launcher<ApplyWeights>;
 template struct Launcher<LocalTerms>;
-template struct Launcher<InsertCurrents>;
+template struct Launcher<InsertValues>;
 template struct Launcher<AddOnFreeEdges>;
 template struct Launcher<FindDiagonalEdges>;
 template struct Launcher<ApplyDiagonal>;

@@ -19,7 +19,7 @@ class ReducedSystem {
         bodies_{structure.layout, structure.edges.data(), structure.coefficients.data(),
                 static_cast<Role>(role::dielectric |
                                   (terms.dense == role::exposed ? role::exposed : role::conductor))},
-        differences_(device(), basis.grid(), Slabs({}, structure.layout.box)),
+        differences_(device(), basis.grid(), structure.slabs),
         curl_{differences_.views(), structure.layout.component_stride()},
         mass_(device(), plane_masses()),
         unused_sum_(device(), 1),
@@ -41,6 +41,8 @@ class ReducedSystem {
       for_each(device(), in.size(), kernels::ApplyWeights{weights_.data(), in.data(), out.data()});
       second_medium_->apply(part<const Complex>(out.data()), part(out.data()));
     }
+    if (structure_.counts.conductor > 0 && terms_.dense != role::exposed)
+      structure_.slabs.exchange_ghosts(in);
     for_each(device(), structure_.layout.lattice(),
              kernels::LocalTerms{bodies_,
                                  curl_,
@@ -54,6 +56,7 @@ class ReducedSystem {
   }
 
   void measure(const Vector& residual, double* squared_norm) const {
+    if (structure_.counts.conductor > 0) structure_.slabs.exchange_ghosts(residual);
     reduce(device(), structure_.layout.lattice(),
            kernels::WholeResidual{
                bodies_, curl_, {mass_.data()}, structure_.counts.conductor > 0, residual.data()},
@@ -96,7 +99,7 @@ class ReducedSystem {
   }
 
   LayeredInverse inverse_of(const Layers& layers) const {
-    return {basis_, layers, structure_.system.wavenumber, structure_.box.low[2], structure_.box.high[2]};
+    return {basis_, layers, structure_.system.wavenumber, structure_.slabs.restricted_to(structure_.box)};
   }
 
   std::vector<std::array<Complex, 2>> plane_masses() const {
@@ -141,7 +144,7 @@ class ReducedCorrector final : public Corrector {
  public:
   ReducedCorrector(std::shared_ptr<const Structure> structure, const ModalBasis& basis,
                    const ReducedTerms& terms)
-      : structure_(std::move(structure)), basis_(basis), grid_(basis.grid().layout()) {
+      : structure_(std::move(structure)), basis_(basis), grid_(structure_->system.map->slabs()) {
     if (!structure_->box.empty()) reduced_.emplace(*structure_, basis, terms);
   }
 
@@ -150,15 +153,16 @@ class ReducedCorrector final : public Corrector {
     KrylovResult result;
     Vector j;
     if (reduced_) {
-      j = structure_->layout.allocate(r.device());
       Vector incident = incident_field(r, source.box);
+      j = incident.like();
       control.measure = [&](const Vector& residual, double* sum) { reduced_->measure(residual, sum); };
       result = iterate(method, reduced_->matrix(), &reduced_->preconditioner(), j, incident, control);
       if (!(result.residual < source.norm)) return result;
-      insert_currents(j, true, r);
+      add_currents(j, r);
     }
-    apply_inverse({r.data(), grid_, source.box.joined(structure_->box)}, {r.data(), grid_, grid_.box});
-    if (reduced_) insert_currents(j, false, r);
+    apply_inverse({r.data(), grid_.layout(), source.box.joined(structure_->box)},
+                  {r.data(), grid_.layout(), grid_.whole()});
+    if (reduced_) set_conductors(std::move(j), r);
     const MaterialId* edges = structure_->system.map->on(u.device()).edges;
     for_each(u.device(), u.size(), kernels::AddOnFreeEdges{edges, r.data(), u.data()});
     return result;
@@ -167,26 +171,51 @@ class ReducedCorrector final : public Corrector {
  private:
   /// Its tables are as large as two fields and quick to make, so they are not kept.
   void apply_inverse(const FieldPart<const Complex>& in, const FieldPart<Complex>& out) const {
-    const Box both = in.box.joined(out.box);
-    LayeredInverse(basis_, structure_->layers, structure_->system.wavenumber, both.low[2], both.high[2])
-        .apply(in, out);
+    const Slabs window = grid_.restricted_to(in.box.joined(out.box));
+    LayeredInverse(basis_, structure_->layers, structure_->system.wavenumber, window).apply(in, out);
   }
 
   Vector incident_field(const Vector& r, const Box& source) const {
-    Vector incident = structure_->layout.allocate(r.device());
-    apply_inverse({r.data(), grid_, source}, {incident.data(), structure_->layout, structure_->box});
+    const Slabs part = structure_->grid_slabs();
+    Vector incident = part.allocate(r.device());
+    apply_inverse({r.data(), grid_.layout(), source}, {incident.data(), part.layout(), structure_->box});
+    incident = part.recut(std::move(incident), structure_->slabs);
     for_each(r.device(), incident.size(), kernels::KeepActive{reduced_->bodies(), incident.data()});
     return incident;
   }
 
-  void insert_currents(const Vector& j, bool as_source, Vector& field) const {
-    for_each(j.device(), structure_->layout.lattice(),
-             kernels::InsertCurrents{reduced_->bodies(), grid_, as_source, j.data(), field.data()});
+  /// The values of a reduced array in this rank's slab of the grid. `copy` holds them if they had to move.
+  template <class T>
+  const T* on_grid(const Buffer<T>& array, Buffer<T>& copy) const {
+    const Slabs part = structure_->grid_slabs();
+    if (part.planes() == structure_->slabs.planes()) return array.data();
+    copy = structure_->slabs.recut_copy(array, part);
+    return copy.data();
+  }
+
+  void add_currents(const Vector& j, Vector& source) const {
+    const FieldLayout part = structure_->grid_slabs().layout();
+    Vector moved;
+    for_each(j.device(), part.lattice(),
+             kernels::InsertValues{part, grid_.layout(), nullptr, on_grid(j, moved), source.data()});
+  }
+
+  /// The field of a conductor is Z j, which G j would give with fewer digits.
+  void set_conductors(Vector j, Vector& field) const {
+    if (structure_->counts.conductor == 0) return;
+    const FieldLayout part = structure_->grid_slabs().layout();
+    for_each(j.device(), j.size(),
+             kernels::ApplyWeights{structure_->coefficients.data(), j.data(), j.data()});
+    Buffer<Role> moved_roles;
+    Vector moved;
+    for_each(j.device(), part.lattice(),
+             kernels::InsertValues{part, grid_.layout(), on_grid(structure_->edges, moved_roles),
+                                   on_grid(j, moved), field.data()});
   }
 
   std::shared_ptr<const Structure> structure_;
   const ModalBasis& basis_;
-  FieldLayout grid_;
+  const Slabs& grid_;
   /// Empty if the model is its own background.
   std::optional<ReducedSystem> reduced_;
 };

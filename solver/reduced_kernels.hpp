@@ -167,24 +167,23 @@ struct LocalTerms {
   }
 };
 
-/// Puts the currents into a whole field: added to it as a source, or as the field Z j of the conductors.
-struct InsertCurrents {
-  static constexpr const char* name = "InsertCurrents";
+/// Puts a reduced vector into a whole field: adds it or, given `roles`, writes it on the conductors.
+struct InsertValues {
+  static constexpr const char* name = "InsertValues";
   static constexpr int bytes = 9 * reduced_edge_bytes;
-  Bodies bodies;
-  FieldLayout grid;
-  bool as_source;
-  const Complex* j;
+  FieldLayout part, grid;
+  const Role* roles;
+  const Complex* values;
   Complex* field;
 
   OTH_HD void operator()(const Site& site) const {
     for (int c = 0; c < 3; ++c) {
-      const Index i = site.index + c * bodies.layout.component_stride();
-      Complex& value = field[grid.index(c, bodies.layout.in_grid(site))];
-      if (as_source) {
-        value += j[i];
-      } else if ((bodies.edges[i] & role::conductor) != 0) {
-        value = bodies.coefficients[i] * j[i];
+      const Index i = site.index + c * part.component_stride();
+      Complex& value = field[grid.index(c, part.in_grid(site))];
+      if (roles == nullptr) {
+        value += values[i];
+      } else if ((roles[i] & role::conductor) != 0) {
+        value = values[i];
       }
     }
   }

@@ -10,53 +10,69 @@ namespace {
 /// Beyond this the factors alone take 26 GB.
 constexpr double most_dense_edges = 40000;
 
+/// What a reduced solve's memory depends on.
+struct ReducedSize {
+  /// Of the vectors.
+  Box box;
+  bool second_medium = false;
+  double dense_order = 0;
+  /// Of the preconditioner.
+  int copies = 1;
+};
+
+double reduced_bytes(const Costs& costs, const ReducedSize& size, Method method) {
+  const double whole_inverse = costs.inverse_bytes(costs.grid.size(2));
+  if (size.box.empty()) return whole_inverse;
+  const double vector = costs.vector_bytes(size.box);
+  const double inverse = costs.inverse_bytes(size.box.size(2));
+  const double dense = size.dense_order * size.dense_order / costs.slabs * sizeof(Complex);
+  const double tables = inverse + (size.second_medium ? inverse + vector : 0) + dense;
+  // The currents, X and the roles.
+  const double kept = 2.125 * vector + size.copies * tables;
+  // The loop, with its residual, is over before the inverse on the whole grid is made.
+  return kept + std::max((1 + work_vectors(method, true)) * vector, whole_inverse);
+}
+
 class ReducedPlan {
  public:
-  ReducedPlan(const std::shared_ptr<const Structure>& structure, const ModalBasis& basis, Method method)
+  ReducedPlan(const Structure& structure, const Costs& costs, Method method)
       : structure_(structure),
-        unclaimed_(std::make_shared<std::shared_ptr<const Structure>>(structure)),
-        counts_(structure->counts),
-        basis_(basis),
-        rates_(basis.device().rates()),
+        counts_(structure.counts),
+        costs_(costs),
+        rates_(costs.rates),
         method_(method) {}
 
-  std::vector<Candidate> candidates() {
-    if (structure_->box.empty()) return {candidate({}, 1)};
+  std::vector<ReducedForm> forms() {
+    if (structure_.box.empty()) return {form({}, 1)};
     const ReducedTerms first = first_choice();
-    std::vector<Candidate> list{candidate(first, 20)};
-    if (counts_.dielectric > 0) list.push_back(candidate({first.dense, !first.second_medium}, 100));
+    std::vector<ReducedForm> list{form(first, 20)};
+    if (counts_.dielectric > 0) list.push_back(form({first.dense, !first.second_medium}, 100));
     if (first.dense != role::exposed && counts_.exposed > 0 && counts_.exposed <= most_dense_edges) {
-      list.push_back(candidate({role::exposed, first.second_medium}, counts_.dielectric > 0 ? 20 : 1));
+      list.push_back(form({role::exposed, first.second_medium}, counts_.dielectric > 0 ? 20 : 1));
     }
-    if (first.dense != 0) list.push_back(candidate({0, first.second_medium}, 300));
+    if (first.dense != 0) list.push_back(form({0, first.second_medium}, 300));
     return list;
   }
 
-  Candidate with_damped_background() {
-    const ReducedTerms terms{structure_->box.empty() ? Role{0} : first_choice().dense, false};
-    const FieldLayout whole = basis_.grid().layout();
-    Candidate result = candidate(terms, 60);
-    result.description = damping_reason;
-    result.iteration_seconds = inverse_seconds(basis_, whole.box) + vector_seconds(whole);
-    result.bytes += 7.0 * whole.size() * sizeof(Complex);
-    result.build = [unclaimed = unclaimed_, &system = structure_->system, layers = damped(structure_->layers),
-                    &basis = basis_, terms] {
-      unclaimed->reset();
-      return make_reduced_corrector(std::make_shared<Structure>(basis.device(), system, layers), basis,
-                                    terms);
-    };
+  /// Against damped layers every edge of the grid differs.
+  ReducedForm with_damped_background() {
+    ReducedForm result = form({structure_.box.empty() ? Role{0} : first_choice().dense, false}, 60);
+    result.damped = true;
+    result.candidate.description = damping_reason;
+    result.candidate.iteration_seconds = costs_.inverse_seconds(costs_.grid) + vector_seconds(costs_.grid);
+    result.candidate.bytes = bytes(costs_.grid, result.terms);
     return result;
   }
 
  private:
   ReducedTerms first_choice() {
     // The second medium helps a compact body, and harms a sparse array of them.
-    ReducedTerms terms{0, counts_.dielectric > structure_->layout.size() / 4.0};
+    ReducedTerms terms{0, counts_.dielectric > 3 * structure_.slabs.whole().sites() / 4.0};
     // The local term needs some tens of iterations on solid metal, and hundreds on sheets.
     const bool thin = counts_.exposed > 0.7 * counts_.conductor;
     // Beside a dielectric, the block saves only some of them.
     const double saved = (thin ? 400 : 30) * (counts_.dielectric > 0 ? 0.3 : 1) * iteration_seconds(terms);
-    const double negligible = rates_.seconds(0, basis_.device().is_gpu() ? 3e12 : 5e10, 0);
+    const double negligible = rates_.seconds(0, costs_.gpu ? 3e12 : 5e10, 0);
     if (counts_.exposed > 0 && worth(role::exposed, counts_.exposed, saved + (thin ? negligible : 0))) {
       terms.dense = role::exposed;
     } else if (counts_.wire > 0 && worth(role::wire, counts_.wire, 30 * iteration_seconds(terms))) {
@@ -83,24 +99,24 @@ class ReducedPlan {
   double dense_seconds(Role bit) {
     if (bit == 0) return 0;
     std::optional<double>& known = dense_seconds_[bit == role::wire];
-    if (!known) known = BlockEdges(*structure_, bit).setup_seconds(basis_);
+    if (!known) known = BlockEdges(structure_, bit).setup_seconds(costs_);
     return *known;
   }
 
-  double vector_seconds(const FieldLayout& layout) const {
+  double vector_seconds(const Box& box) const {
     constexpr double passes = 18;
     constexpr double launches = 12;
-    return rates_.seconds(passes * layout.size() * sizeof(Complex), 0, launches);
+    return costs_.pass_seconds(box, passes, launches);
   }
 
   double iteration_seconds(const ReducedTerms& terms) const {
     const double order = order_of(terms.dense);
-    return (terms.second_medium ? 2 : 1) * inverse_seconds(basis_, structure_->box) +
-           vector_seconds(structure_->layout) + triangular_solve_seconds(order);
+    return (terms.second_medium ? 2 : 1) * costs_.inverse_seconds(structure_.box) +
+           vector_seconds(structure_.slabs.whole()) + triangular_solve_seconds(order);
   }
 
   std::string describe(const ReducedTerms& terms) const {
-    const Box& box = structure_->box;
+    const Box& box = structure_.box;
     if (box.empty()) return "the model is layered throughout, so its inverse is exact";
     std::string text = fmt::format(
         "the model differs from its layers in {} x {} x {} cells, on {:.0f} dielectric and {:.0f} conductor "
@@ -111,38 +127,27 @@ class ReducedPlan {
                           terms.dense == role::wire ? "wire" : "conductor");
     }
     if (terms.second_medium) {
-      const Complex eps = structure_->commonest_permittivity;
+      const Complex eps = structure_.commonest_permittivity;
       text += fmt::format("; the body of eps {:.4g}{:+.4g}j has its own inverse", eps.re, eps.im);
     }
     return text;
   }
 
-  Candidate candidate(const ReducedTerms& terms, double iterations_per_decade) {
-    const FieldLayout whole = basis_.grid().layout();
-    const double order = order_of(terms.dense);
-    const double planes = whole.box.size(2) + (terms.second_medium ? 2 : 1) * structure_->box.size(2);
-    // The currents, their residual, X and the roles.
-    const double vectors = 3.125 + (terms.second_medium ? 1 : 0) + work_vectors(method_, true);
-    const double bytes = planes * LayeredInverse::bytes_per_plane(whole) +
-                         (order * order + vectors * structure_->layout.size()) * sizeof(Complex);
-    return {Preconditioner::reduced,
-            describe(terms),
-            dense_seconds(terms.dense),
-            iteration_seconds(terms),
-            iterations_per_decade,
-            bytes,
-            [unclaimed = unclaimed_, &system = structure_->system, layers = structure_->layers,
-             &basis = basis_, terms] {
-              if (!*unclaimed) *unclaimed = std::make_shared<Structure>(basis.device(), system, layers);
-              return make_reduced_corrector(std::move(*unclaimed), basis, terms);
-            }};
+  double bytes(const Box& box, const ReducedTerms& terms) const {
+    const int copies = preconditioner_copies(method_, structure_.system.grid.symmetric());
+    return reduced_bytes(costs_, {box, terms.second_medium, order_of(terms.dense), copies}, method_);
   }
 
-  const std::shared_ptr<const Structure>& structure_;
-  /// The first corrector takes the structure over, so that it is freed when another method needs the room.
-  std::shared_ptr<std::shared_ptr<const Structure>> unclaimed_;
+  ReducedForm form(const ReducedTerms& terms, double iterations_per_decade) {
+    return {terms,
+            false,
+            {Preconditioner::reduced, describe(terms), dense_seconds(terms.dense), iteration_seconds(terms),
+             iterations_per_decade, bytes(structure_.slabs.whole(), terms)}};
+  }
+
+  const Structure& structure_;
   const kernels::EdgeCounts& counts_;
-  const ModalBasis& basis_;
+  const Costs& costs_;
   Rates rates_;
   Method method_;
   std::array<std::optional<double>, 2> dense_seconds_;
@@ -150,12 +155,15 @@ class ReducedPlan {
 
 }  // namespace
 
-std::vector<Candidate> reduced_candidates(const std::shared_ptr<const Structure>& structure,
-                                          const ModalBasis& basis, Method method) {
-  ReducedPlan plan(structure, basis, method);
-  std::vector<Candidate> list = plan.candidates();
-  if (may_resonate(basis.grid())) list.push_back(plan.with_damped_background());
+std::vector<ReducedForm> reduced_forms(const Structure& structure, const Costs& costs, Method method) {
+  ReducedPlan plan(structure, costs, method);
+  std::vector<ReducedForm> list = plan.forms();
+  if (may_resonate(structure.system.grid)) list.push_back(plan.with_damped_background());
   return list;
+}
+
+double most_reduced_bytes(const Costs& costs, Method method) {
+  return reduced_bytes(costs, {costs.grid, true}, method);
 }
 
 bool may_resonate(const Grid& grid) {
@@ -166,12 +174,5 @@ bool may_resonate(const Grid& grid) {
 }
 
 Layers damped(const Layers& layers) { return scaled_permittivity(layers, {1, -0.1}); }
-
-double inverse_seconds(const ModalBasis& basis, const Box& box) {
-  constexpr double launches = 13;
-  const double modal_bytes = kernels::SolveColumns::bytes + 6 * sizeof(Complex);
-  return basis.device().rates().seconds(modal_bytes * basis.modes(0) * basis.modes(1) * box.size(2),
-                                        LayeredInverse::flops(basis, box, box), launches);
-}
 
 }  // namespace oth

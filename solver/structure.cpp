@@ -28,7 +28,9 @@ class BoxFinder {
         box.high[axis] = i + 1;
       }
     }
-    return box.empty() ? Box{} : box;
+    Box all;
+    for (const Box& part : found_.device().ranks().all_gather(box)) all = all.joined(part);
+    return all.empty() ? Box{} : all;
   }
 
  private:
@@ -56,7 +58,7 @@ class ComparisonTables {
     std::vector<std::uint8_t> lumped(system.table.lumped.begin(), system.table.lumped.end());
     lumped.resize(system.table.permittivity.size());
     lumped_ = {device, lumped};
-    view = {system.grid.layout(),
+    view = {system.map->layout(),
             {},
             system.map->on(device),
             permittivity_.data(),
@@ -99,13 +101,17 @@ Complex commonest_dielectric(const System& system, const Layers& layers, const B
   constexpr Index samples = 4096;
   Index step = sampled.size() / samples + 1;
   while (std::gcd(step, sampled.size()) != 1) ++step;  // A common factor would sample a few lines only.
-  std::map<MaterialId, int> votes;
+  const Slabs& slabs = system.map->slabs();
+  std::vector<MaterialId> found;
   for (Index i = 0; i < sampled.size(); i += step) {
     const int component = sampled.component_of(i);
     const Point3 site = sampled.site_of(i);
+    if (slabs.owner(site[2]) != slabs.ranks().rank()) continue;
     if (tables.view.edge(component, site).role != role::dielectric) continue;
-    ++votes[system.map->edges()[system.map->layout().index(component, site)]];
+    found.push_back(system.map->edges()[system.map->layout().index(component, site)]);
   }
+  std::map<MaterialId, int> votes;
+  for (const MaterialId id : slabs.ranks().concatenate(std::move(found))) ++votes[id];
   const auto winner = std::ranges::max_element(votes, {}, [](const auto& entry) { return entry.second; });
   const Complex value = winner == votes.end() ? 1 : system.table.permittivity[winner->first];
   return abs2(value) < 1e-12 ? 1 : value;
@@ -113,26 +119,34 @@ Complex commonest_dielectric(const System& system, const Layers& layers, const B
 
 }  // namespace
 
-Structure::Structure(const Device& device, const System& system, Layers background)
+Structure::Structure(const Device& device, const System& system, Layers background, Cut cut)
     : system(system), layers(std::move(background)) {
   const ComparisonTables tables(device, system, layers);
-  const Lattice whole = system.grid.layout().lattice();
-  BoxFinder finder(device, whole.extent);
-  magnetic_bodies =
-      reduce_to_host<double>(device, whole, kernels::FindBodies{tables.view, finder.occupancy()}) > 0;
+  const Slabs& grid = system.map->slabs();
+  BoxFinder finder(device, grid.whole().extent());
+  magnetic_bodies = reduce_to_host<double>(device, grid.layout().lattice(),
+                                           kernels::FindBodies{tables.view, finder.occupancy()}) > 0;
   box = finder.box();
   if (box.empty()) return;
 
-  layout = {with_stencil_room(box, system.grid)};
-  edges = layout.allocate<Role>(device);
-  faces = edges.like();
-  coefficients = Vector::uninitialised(device, layout.size());
+  const Slabs found = grid.restricted_to(with_stencil_room(box, system.grid));
+  slabs = cut == Cut::evenly ? Slabs(grid.ranks(), found.whole()) : found;
+  layout = slabs.layout();
+  edges = found.allocate<Role>(device);
+  coefficients = Vector::uninitialised(device, edges.size());
+  for_each(device, found.layout().lattice(),
+           kernels::ClassifyEdges{tables.view, found.layout(), edges.data(), coefficients.data()});
+  edges = found.recut(std::move(edges), slabs);
+  coefficients = found.recut(std::move(coefficients), slabs);
+
   const int stride = layout.component_stride();
-  for_each(device, layout.lattice(),
-           kernels::ClassifyEdges{tables.view, layout, edges.data(), coefficients.data()});
+  faces = edges.like();
+  slabs.exchange_ghosts(edges);
   for_each(device, layout.lattice(), kernels::ClassifyFaces{stride, edges.data(), faces.data()});
+  slabs.exchange_ghosts(faces);
   counts = reduce_to_host<kernels::EdgeCounts>(
       device, layout.lattice(), kernels::ClassifyConductors{stride, faces.data(), edges.data()});
+  slabs.exchange_ghosts(edges);
   if (counts.dielectric > 0) commonest_permittivity = commonest_dielectric(system, layers, box);
 }
 
@@ -146,11 +160,11 @@ std::vector<Index> Structure::edges_with(Role bit) const {
   return found;
 }
 
-FieldExtent extent_of(const FieldLayout& layout, const Vector& field) {
-  BoxFinder finder(field.device(), layout.box.extent());
-  const auto sum = reduce_to_host<double>(
-      field.device(), layout.lattice(),
-      kernels::FindNonzero{field.data(), layout.component_stride(), finder.occupancy()});
+FieldExtent extent_of(const Slabs& slabs, const Vector& field) {
+  const FieldLayout layout = slabs.layout();
+  BoxFinder finder(field.device(), slabs.whole().extent());
+  const auto sum = reduce_to_host<double>(field.device(), layout.lattice(),
+                                          kernels::FindNonzero{field.data(), layout, finder.occupancy()});
   return {finder.box(), std::sqrt(sum)};
 }
 

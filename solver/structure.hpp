@@ -6,9 +6,16 @@ namespace oth {
 
 /// Where and how a model differs from a layered background.
 struct Structure {
-  Structure(const Device& device, const System& system, Layers background);
+  /// How its arrays are shared out. Even slabs keep every rank busy, wherever in the grid the bodies lie.
+  enum class Cut { evenly, as_the_grid };
 
-  /// The positions in `layout` of the conductors that have this bit, in increasing order.
+  /// Collective.
+  Structure(const Device& device, const System& system, Layers background, Cut cut = Cut::evenly);
+
+  /// The same box as `slabs`, cut where the grid is.
+  Slabs grid_slabs() const { return system.map->slabs().restricted_to(slabs.whole()); }
+
+  /// The positions in `layout` of this rank's conductors that have this bit, in increasing order.
   std::vector<Index> edges_with(Role bit) const;
 
   const System& system;
@@ -18,6 +25,8 @@ struct Structure {
   /// Whether mu differs too, which the reduced solve cannot express.
   bool magnetic_bodies = false;
   /// Of the arrays below and of the reduced vectors: the box with room for a stencil.
+  Slabs slabs;
+  /// Of this rank's slab.
   FieldLayout layout;
   Buffer<Role> edges;
   Buffer<Role> faces;
@@ -34,6 +43,7 @@ struct FieldExtent {
   double norm;
 };
 
-FieldExtent extent_of(const FieldLayout& layout, const Vector& field);
+/// Collective.
+FieldExtent extent_of(const Slabs& slabs, const Vector& field);
 
 }  // namespace oth

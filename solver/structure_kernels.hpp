@@ -36,6 +36,7 @@ struct Occupancy {
 
 /// Compares the model with its layered background.
 struct Comparison {
+  /// Of this rank's slab.
   FieldLayout grid;
   Point3 cells;
   MaterialIds ids;
@@ -89,14 +90,15 @@ struct FindBodies {
   Occupancy occupancy;
 
   OTH_HD double operator()(const Site& site) const {
+    const Point3 at = model.grid.in_grid(site);
     Role roles = 0;
     int faces = 0;
     OTH_UNROLL
     for (int c = 0; c < 3; ++c) {
-      roles |= model.edge(c, site.at).role;
-      faces += model.face_differs(c, site.at);
+      roles |= model.edge(c, at).role;
+      faces += model.face_differs(c, at);
     }
-    if ((roles & (role::dielectric | role::conductor)) != 0) occupancy.mark(site.at);
+    if ((roles & (role::dielectric | role::conductor)) != 0) occupancy.mark(at);
     return faces;
   }
 };
@@ -106,13 +108,14 @@ struct FindNonzero {
   static constexpr const char* name = "FindNonzero";
   static constexpr int bytes = 3 * sizeof(Complex);
   const Complex* field;
-  int component_stride;
+  FieldLayout layout;
   Occupancy occupancy;
 
   OTH_HD double operator()(const Site& site) const {
     const Complex* edge = field + site.index;
+    const int component_stride = layout.component_stride();
     const double sum = abs2(edge[0]) + abs2(edge[component_stride]) + abs2(edge[2 * component_stride]);
-    if (sum != 0) occupancy.mark(site.at);
+    if (sum != 0) occupancy.mark(layout.in_grid(site));
     return sum;
   }
 };

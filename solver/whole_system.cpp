@@ -11,7 +11,7 @@ namespace {
 
 Buffer<kernels::DiagonalEdge> imperfect_conductors(const Device& device, const System& system,
                                                    const Layers& layers) {
-  const Structure structure(device, system, layers);
+  const Structure structure(device, system, layers, Structure::Cut::as_the_grid);
   const Buffer<Index> positions(device, structure.edges_with(role::imperfect));
   Buffer<kernels::DiagonalEdge> edges(device, positions.size());
   for_each(device, edges.size(),
@@ -29,7 +29,7 @@ class LayeredPreconditioner final : public LinearOperator {
         basis_(basis),
         layers_(layers),
         conductors_(imperfect_conductors(basis.device(), system, layers)),
-        inverse_(basis, layers, system.wavenumber, 0, static_cast<int>(layers.size())) {}
+        inverse_(basis, layers, system.wavenumber, system.map->slabs()) {}
 
   void apply(const Vector& in, Vector& out) const override {
     const FieldLayout& layout = system_.map->layout();
@@ -42,7 +42,8 @@ class LayeredPreconditioner final : public LinearOperator {
       zcopy(in, out);
       on_conductors(0);
     }
-    inverse_.apply({any ? out.data() : in.data(), layout, layout.box}, {out.data(), layout, layout.box});
+    const Box& all = system_.map->slabs().whole();
+    inverse_.apply({any ? out.data() : in.data(), layout, all}, {out.data(), layout, all});
     if (any) on_conductors(1);
     clear_fixed_edges(*system_.map, out);
   }

@@ -1,5 +1,6 @@
 #include "blas/cuda/launch.cuh"
 #include "blas/level1_kernels.hpp"
+#include "blas/shared_inverse_kernels.hpp"
 
 namespace oth::cuda {
 
@@ -12,5 +13,7 @@ template struct Launcher<kernels::Zdotu>;
 template struct Launcher<kernels::Zdotc>;
 template struct Launcher<kernels::SquaredNorm>;
 template struct Launcher<kernels::Project>;
+template struct Launcher<kernels::TakeColumns>;
+template struct Launcher<kernels::Permute>;
 
 }  // namespace oth::cuda

@@ -29,7 +29,7 @@ class Layered : public DeviceTest {
     const HostField u = model.random_field(random);
     Vector field = layout.allocate(device);
     make_matrix_free_operator(device, model.system)->apply(model.upload(device, u), field);
-    LayeredInverse(basis, find_layers(model.system), model.system.wavenumber, 0, layout.box.size(2))
+    LayeredInverse(basis, find_layers(model.system), model.system.wavenumber, model.system.map->slabs())
         .apply({field.data(), layout, layout.box}, {field.data(), layout, layout.box});
     return relative_difference(field.to_host(), u);
   }
@@ -89,7 +89,7 @@ TEST_P(Layered, BetweenTwoBoxesEqualsPartOfTheWholeInverse) {
   for (Index i = 0; i < from.size(); ++i)
     spread[grid.index(from.component_of(i), from.site_of(i))] = source[i];
   Vector whole = model.upload(device, spread);
-  LayeredInverse(basis, layers, 0.8, 0, grid.box.size(2))
+  LayeredInverse(basis, layers, 0.8, model.system.map->slabs())
       .apply({whole.data(), grid, grid.box}, {whole.data(), grid, grid.box});
   spread = whole.to_host();
   HostField expected(to.size());
@@ -97,7 +97,8 @@ TEST_P(Layered, BetweenTwoBoxesEqualsPartOfTheWholeInverse) {
 
   const Vector in(device, source);
   Vector out(device, to.size());
-  LayeredInverse(basis, layers, 0.8, 4, 11).apply({in.data(), from, from.box}, {out.data(), to, to.box});
+  LayeredInverse(basis, layers, 0.8, Slabs({}, from.box.joined(to.box)))
+      .apply({in.data(), from, from.box}, {out.data(), to, to.box});
   EXPECT_LT(relative_difference(out.to_host(), expected), 1e-11);
 }
 

@@ -45,8 +45,8 @@ AxisMesh uniform_axis(int cells, Ends ends, double width) {
 }
 
 TestSystem::TestSystem(const std::array<AxisMesh, 3>& meshes, double wavenumber, bool magnetic,
-                       const std::array<Complex, 3>& phases)
-    : map_(meshes, magnetic), system{{}, wavenumber, &map_, {{0}, {false}, {}}} {
+                       const std::array<Complex, 3>& phases, const Ranks& ranks)
+    : map_(meshes, magnetic, ranks), system{{}, wavenumber, &map_, {{0}, {false}, {}}} {
   for (int axis = 0; axis < 3; ++axis) {
     system.grid.axes[axis] = make_axis(meshes[axis], {wavenumber, wavenumber}, phases[axis]);
   }
@@ -77,10 +77,12 @@ void TestSystem::paint_edges(const std::function<MaterialId(int, const Point3&)>
 }
 
 void TestSystem::paint_faces(const std::function<Complex(int, const Point3&)>& permeability_of) {
-  for (Index i = 0; i < layout().size(); ++i) {
-    map_.faces()[i] = system.table.inverse_permeability.size();
-    system.table.inverse_permeability.push_back(
-        1 / permeability_of(layout().component_of(i), layout().site_of(i)));
+  const FieldLayout whole = system.grid.layout();
+  const Index first = whole.index(0, layout().box.low);
+  for (Index i = 0; i < whole.size(); ++i) {
+    if (i >= first && i < first + layout().size())
+      map_.faces()[i - first] = system.table.inverse_permeability.size();
+    system.table.inverse_permeability.push_back(1 / permeability_of(whole.component_of(i), whole.site_of(i)));
   }
   map_.close_boundaries();
 }
@@ -92,7 +94,7 @@ HostField TestSystem::random_field(std::mt19937& random) const {
 }
 
 Vector TestSystem::upload(const Device& device, const HostField& field) const {
-  Vector vector = layout().allocate(device);
+  Vector vector = map_.slabs().allocate(device);
   vector.upload(field);
   return vector;
 }
@@ -108,10 +110,10 @@ void GivenSource::set_fixed_edges(Vector& u) const { add_host_values(held_, u); 
 Solved solve(const Device& device, const TestSystem& model, const Excitation& source,
              const SolverOptions& options) {
   Solved solved;
-  Vector u = model.layout().allocate(device);
+  Vector u = model.system.map->slabs().allocate(device);
   const SolveObserver observer{{}, [&](const std::string& line) { solved.notes += line + "\n"; }};
   solved.report = FieldSolver(model.system, options).solve(source, u, observer);
-  solved.field = u.to_host();
+  solved.field = u.device().ranks().concatenate(u.to_host());
   return solved;
 }
 

@@ -22,7 +22,7 @@ AxisMesh uniform_axis(int cells, Ends ends, double width = 1);
 class TestSystem {
  public:
   TestSystem(const std::array<AxisMesh, 3>& meshes, double wavenumber, bool magnetic = false,
-             const std::array<Complex, 3>& phases = {1, 1, 1});
+             const std::array<Complex, 3>& phases = {1, 1, 1}, const Ranks& ranks = {});
   TestSystem(const TestSystem&) = delete;
 
   MaterialId add_material(Complex permittivity, bool lumped = false);
@@ -31,6 +31,7 @@ class TestSystem {
   void paint_edges(const std::function<MaterialId(int component, const Point3& site)>& id_of);
   void paint_faces(const std::function<Complex(int component, const Point3& site)>& permeability_of);
 
+  /// Of this rank's slab.
   const FieldLayout& layout() const { return map_.layout(); }
   bool is_free(Index edge) const { return map_.edges()[edge] != fixed_edge; }
   HostField random_field(std::mt19937& random) const;
@@ -61,6 +62,7 @@ class GivenSource final : public Excitation {
 
 struct Solved {
   SolveReport report;
+  /// Of all slabs.
   HostField field;
   /// The observer's lines, joined.
   std::string notes;

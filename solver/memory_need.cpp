@@ -1,0 +1,36 @@
+#include "solver/memory_need.hpp"
+
+#include "solver/planner.hpp"
+#include "solver/reduced_plan.hpp"
+
+namespace oth {
+namespace {
+
+double common_bytes(const Costs& costs, bool magnetic, const SolverOptions& options) {
+  return costs.system_bytes(magnetic, options.mode) +
+         (options.preconditioner == Preconditioner::none ? 0 : costs.basis_bytes());
+}
+
+}  // namespace
+
+MemoryNeed memory_need(const FieldLayout& whole, bool magnetic, const SolverOptions& options, int slabs) {
+  const Costs costs{{}, false, whole.box, slabs};
+  const Method method = first_method(options.method, true);
+  const auto total = [&](double bytes) {
+    return static_cast<std::size_t>(common_bytes(costs, magnetic, options) + bytes);
+  };
+  if (options.preconditioner == Preconditioner::none || options.preconditioner == Preconditioner::layered) {
+    const bool layered = options.preconditioner == Preconditioner::layered;
+    const std::size_t bytes = total(costs.whole_system_bytes(method, layered, true));
+    return {bytes, bytes};
+  }
+  return {total(costs.inverse_bytes(whole.box.size(2))), total(most_reduced_bytes(costs, method))};
+}
+
+std::size_t expected_memory(const System& system, const SolverOptions& options, bool gpu, int slabs) {
+  const Costs costs{gpu ? data_centre_gpu_rates : cpu_rates, gpu, system.grid.layout().box, slabs};
+  return static_cast<std::size_t>(common_bytes(costs, system.map->magnetic(), options) +
+                                  Planner(system, options).preferred_bytes(costs));
+}
+
+}  // namespace oth

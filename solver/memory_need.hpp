@@ -1,0 +1,24 @@
+#pragma once
+
+#include "operators/materials.hpp"
+#include "solver/options.hpp"
+
+namespace oth {
+
+/// One rank's device memory for a solve, the field and the material ids included.
+struct MemoryNeed {
+  /// Below this the solve cannot run with these options.
+  std::size_t least = 0;
+  /// With this much the fast solver runs however much of the grid the bodies fill. Metal that it solves
+  /// directly, if there is room, comes on top.
+  std::size_t ample = 0;
+};
+
+/// From the size of the whole grid alone.
+MemoryNeed memory_need(const FieldLayout& whole, bool magnetic, const SolverOptions& options, int slabs = 1);
+
+/// The peak of the method that a solve on a data-centre GPU, or on the CPU, would start with. It needs no
+/// device, and on the host up to 54 bytes for each cell of the box round the bodies.
+std::size_t expected_memory(const System& system, const SolverOptions& options, bool gpu, int slabs = 1);
+
+}  // namespace oth
