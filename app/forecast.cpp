@@ -1,8 +1,11 @@
 #include "app/forecast.hpp"
 
 #include <cmath>
+#include <ranges>
+#include <set>
 
 #include "blas/errors.hpp"
+#include "model/problem.hpp"
 #include "results/files/run_results.hpp"
 #include "results/files/text.hpp"
 #include "results/report/assets.hpp"
@@ -12,6 +15,8 @@ namespace {
 
 /// Code and libraries.
 constexpr double program_bytes = 30e6;
+/// What CUDA and its libraries take beside our buffers. It varies with the driver and the card.
+constexpr double cuda_host_bytes = 400e6;
 /// Of a direction, in results.json.
 constexpr double sample_text_bytes = 240;
 constexpr double usual_adaptive_solves = 20;
@@ -22,6 +27,12 @@ std::string exact_bytes(double bytes) { return fmt::format("{:.0f} bytes ({})", 
 std::string shortage(std::string_view what, double needed, double available) {
   return fmt::format("not enough {}: {} are needed and {} are free", what, exact_bytes(needed),
                      exact_bytes(available));
+}
+
+double raster_bytes(const Model& model, int slabs) {
+  const FieldLayout layout = model.layout();
+  const double planes = std::ceil(1.0 * layout.box.size(2) / slabs) + 2;
+  return (model.magnetic() ? 2 : 1) * sizeof(MaterialId) * layout.plane_stride() * planes;
 }
 
 }  // namespace
@@ -39,7 +50,7 @@ SolverOptions solver_options(const deck::SolverSettings& settings, OperatorMode 
   return options;
 }
 
-Forecast forecast(const Model& model, OperatorMode mode, bool saves_fields) {
+Forecast forecast(const Model& model, const Options& options, int slabs) {
   const deck::Description& description = model.description();
   const deck::Outputs& outputs = description.outputs;
   const FieldLayout layout = model.layout();
@@ -61,23 +72,56 @@ Forecast forecast(const Model& model, OperatorMode mode, bool saves_fields) {
       outputs.far_field ? field_solves * outputs.far_field->theta.size() * outputs.far_field->phi.size() : 0;
   const double pattern_bytes = samples * (sizeof(FarFieldSample) + sample_text_bytes);
   const double volume_bytes = outputs.volume ? field_solves * bytes_per_node * nodes.sites() : 0;
-  const double saved_bytes = saves_fields ? solves * sizeof(Complex) * layout.size() : 0;
-  const double raster_bytes = (model.magnetic() ? 2.0 : 1.0) * sizeof(MaterialId) * layout.size();
+  const double saved_bytes = options.saves_fields() ? solves * sizeof(Complex) * layout.size() : 0;
+  const std::size_t field = layout.size() * sizeof(Complex) / slabs;
   // Planes are in the journal too, and volumes lie apart until they are gathered.
-  return {.solver = memory_need(layout, model.magnetic(), solver_options(description.solver, mode)),
-          .host = program_bytes + raster_bytes + plane_bytes + pattern_bytes,
+  return {.solver = options.action == Options::Action::post
+                        ? MemoryNeed{field, field}
+                        : memory_need(layout, model.magnetic(),
+                                      solver_options(description.solver, options.mode), slabs),
+          .host = program_bytes + raster_bytes(model, slabs) + plane_bytes + pattern_bytes,
           .disk = plotly_script().size() + saved_bytes + pattern_bytes + 2 * (plane_bytes + volume_bytes)};
 }
 
-void require_memory(const Forecast& need, const Device& device) {
-  const double least = need.solver.least;
-  require_host_memory(need.host + (device.is_gpu() ? 0 : least));
-  if (!device.is_gpu()) return;
-  if (const double available = device.free_bytes(); least > available) {
-    throw OutOfMemory(fmt::format(
-        "{}, so it would take the memory of {:.0f} such GPUs. Use fewer cells, a larger GPU or -cpu",
-        shortage("memory on " + device.name(), least, available), std::ceil(least / available)));
+double least_bytes(const Model& model, const Options& options, int slabs, bool on_gpu) {
+  const Forecast need = forecast(model, options, slabs);
+  const bool solves = options.needs_device() && !model.description().outputs.geometry_only;
+  return (solves ? need.solver.least : 0) + (on_gpu ? 0 : need.host);
+}
+
+std::optional<int> fewest_slabs(const Model& model, const Options& options, bool on_gpu, double available) {
+  const auto counts = std::views::iota(1, most_slabs(model.layout()) + 1);
+  const auto fewest = std::ranges::partition_point(
+      counts, [&](int slabs) { return least_bytes(model, options, slabs, on_gpu) > available; });
+  return fewest == counts.end() ? std::nullopt : std::optional(*fewest);
+}
+
+std::string expected_peaks_text(const Model& model, const Options& options, int slabs) {
+  const SolverOptions solver = solver_options(model.description().solver, options.mode);
+  const std::vector<double> frequencies = model.description().all_frequencies();
+  std::size_t on_gpu = 0;
+  std::size_t on_cpu = 0;
+  for (const double hz : std::set{frequencies.front(), frequencies.back()}) {
+    const Problem problem(model, hz);
+    on_gpu = std::max(on_gpu, expected_memory(problem.system(), solver, true, slabs));
+    on_cpu = std::max(on_cpu, expected_memory(problem.system(), solver, false, slabs));
   }
+  const double host = forecast(model, options, slabs).host;
+  // Without a GPU there is one copy of the ids.
+  return fmt::format("Expected peak with a GPU = {} on it, {} on the host\nExpected peak on the CPU = {}",
+                     bytes_text(on_gpu), bytes_text(host + cuda_host_bytes),
+                     bytes_text(host + on_cpu - raster_bytes(model, slabs)));
+}
+
+void require_memory(const Model& model, const Options& options, int slabs, const Device& device) {
+  const double least = least_bytes(model, options, slabs, device.is_gpu());
+  require_host_memory(device.is_gpu() ? forecast(model, options, slabs).host : least);
+  const double available = device.free_bytes();
+  if (!device.is_gpu() || least <= available) return;
+  const std::optional<int> gpus = fewest_slabs(model, options, true, available);
+  throw OutOfMemory(fmt::format(
+      "{}. {} fewer cells, a larger GPU or -cpu", shortage("memory on " + device.name(), least, available),
+      gpus ? fmt::format("It would fit on {} such GPUs under oth_cuda_mpi. Or use", *gpus) : "Use"));
 }
 
 void require_host_memory(double bytes) {

@@ -1,13 +1,15 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 
+#include "app/options.hpp"
 #include "model/model.hpp"
 #include "solver/memory_need.hpp"
 
 namespace oth {
 
-/// What a run will need, in bytes, known before anything large is allocated.
+/// What one rank of a run will need, in bytes, known before anything large is allocated.
 struct Forecast {
   /// On the GPU or, without one, in the host's memory as well.
   MemoryNeed solver;
@@ -19,10 +21,19 @@ struct Forecast {
 
 SolverOptions solver_options(const deck::SolverSettings& settings, OperatorMode mode);
 
-Forecast forecast(const Model& model, OperatorMode mode, bool saves_fields);
+Forecast forecast(const Model& model, const Options& options, int slabs);
+
+/// The bytes that one of so many ranks cannot do without: on its GPU, or else on its host.
+double least_bytes(const Model& model, const Options& options, int slabs, bool on_gpu);
+/// The fewest slabs for which that is no more than `available`, if the grid can be cut so thin.
+std::optional<int> fewest_slabs(const Model& model, const Options& options, bool on_gpu, double available);
+
+/// Lines with the peaks that one rank is expected to reach on a GPU and on the CPU. It plans the solves at
+/// both ends of the band, so the model must be rasterised, on one rank.
+std::string expected_peaks_text(const Model& model, const Options& options, int slabs);
 
 /// These throw OutOfMemory or ResourceError, with the bytes needed and free.
-void require_memory(const Forecast& need, const Device& device);
+void require_memory(const Model& model, const Options& options, int slabs, const Device& device);
 void require_host_memory(double bytes);
 void require_disk(double bytes, const std::filesystem::path& folder);
 

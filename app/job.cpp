@@ -4,7 +4,6 @@
 #include "app/signals.hpp"
 #include "app/summary.hpp"
 #include "app/sweep.hpp"
-#include "app/worker.hpp"
 #include "blas/errors.hpp"
 #include "deck/deck.hpp"
 #include "results/files/hdf5_object.hpp"
@@ -15,9 +14,7 @@
 namespace oth {
 namespace {
 
-/// Up to this need, -check rasterises a model.
-constexpr double small_host_bytes = 100e6;
-/// Up to this need, a model is rasterised before it is known to fit on the device.
+/// Up to this need, a model is rasterised by -check, and by a run before it is known to fit on the device.
 constexpr double quick_host_bytes = 600e6;
 
 /// -solver leaves patterns and near fields to -post.
@@ -42,7 +39,7 @@ class JobRun {
         phases_(job.phases),
         path_(job.order.folder),
         model_(phases_.time("mesh", [&] { return job_model(job, options); })),
-        need_(job_forecast(model_, options, crew.slabs())),
+        need_(forecast(model_, options, crew.slabs())),
         run_{.model = model_, .name = job.name()} {}
 
   ExitStatus run() {
@@ -72,17 +69,14 @@ class JobRun {
   }
 
   void check() {
-    if (job_forecast(model_, options_, 1).host > small_host_bytes) {
+    if (forecast(model_, options_, 1).host > quick_host_bytes) {
       console_.say(
           "The deck is valid. The model is large, so the bodies were not put on the mesh; -geom does that.");
       return;
     }
     model_.rasterise();
     gather_warnings(model_.warnings());
-    // Some faults show only at a frequency.
-    const std::vector<double> frequencies = model_.description().all_frequencies();
-    for (const double hz : std::set{frequencies.front(), frequencies.back()})
-      const Problem problem(model_, hz);
+    console_.say(expected_peaks_text(model_, options_, crew_.slabs()));
     console_.say("The deck is valid.");
   }
 

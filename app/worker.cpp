@@ -7,19 +7,11 @@
 
 namespace oth {
 
-Forecast job_forecast(const Model& model, const Options& options, int slabs) {
-  Forecast need = forecast(model, options.mode, options.saves_fields());
-  if (options.action == Options::Action::post) {
-    need.solver.least = need.solver.ample = model.layout().size() * sizeof(Complex) / slabs;
-  }
-  return need;
-}
-
 Worker::Worker(Model& model, Ranks ranks, DeviceStart& device, const Options& options, Console& console)
     : model_(model), ranks_(std::move(ranks)), device_(device), options_(options), console_(console) {}
 
 std::string Worker::claim_device() {
-  require_memory(job_forecast(model_, options_, ranks_.count()), device());
+  require_memory(model_, options_, ranks_.count(), device());
   device().reset_peak();
   device().set_profiling(options_.verbose);
   device().take_profile();

@@ -7,9 +7,6 @@
 
 namespace oth {
 
-/// What each of `slabs` ranks needs for the action that the options ask for.
-Forecast job_forecast(const Model& model, const Options& options, int slabs);
-
 /// One rank's part in a group. Calls are collective, but for `claim_device`, `usage`, `profile` and those on
 /// pieces of the field, which must lie in this rank's slab.
 class Worker final : public Group {

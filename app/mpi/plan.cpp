@@ -1,9 +1,8 @@
 #include "app/mpi/plan.hpp"
 
 #include <algorithm>
-#include <ranges>
 
-#include "app/worker.hpp"
+#include "app/forecast.hpp"
 #include "blas/errors.hpp"
 #include "results/files/text.hpp"
 
@@ -35,26 +34,19 @@ int choose_slabs(const Model& model, const Options& options, const Resources& re
   const bool solves = options.needs_device() && !model.description().outputs.geometry_only;
   const bool on_gpu = solves && resources.is_gpu;
   const double available = solves ? resources.device_bytes : resources.host_bytes;
-  const auto need = [&](int slabs) {
-    const Forecast rank = job_forecast(model, options, slabs);
-    return (solves ? rank.solver.least : 0) + (on_gpu ? 0 : rank.host);
-  };
-  const int thinnest = most_slabs(model.layout());
-  // One more than `thinnest` if none will do.
-  const int least =
-      *std::ranges::partition_point(std::views::iota(std::max(options.slabs, 1), thinnest + 2),
-                                    [&](int slabs) { return slabs <= thinnest && need(slabs) > available; });
-
-  const int most = options.slabs > 0 ? options.slabs : std::min(resources.ranks, thinnest);
-  if (least > most) {
+  const std::optional<int> fewest = fewest_slabs(model, options, on_gpu, available);
+  const int most = options.slabs > 0 ? options.slabs : std::min(resources.ranks, most_slabs(model.layout()));
+  if (!fewest || *fewest > most) {
+    const double need = least_bytes(model, options, most, on_gpu);
     throw OutOfMemory(fmt::format(
         "not enough {} memory for {}: in {} slab{}, each rank needs {:.0f} bytes ({}) and has {:.0f} ({}) "
         "free. {}",
-        on_gpu ? "GPU" : "host", model.description().where.file, most, most == 1 ? "" : "s", need(most),
-        bytes_text(need(most)), available, bytes_text(available),
-        least > thinnest ? "No number of such ranks would do: use fewer cells, or ranks with more memory"
-                         : fmt::format("It would take {} such ranks in one group", least)));
+        on_gpu ? "GPU" : "host", model.description().where.file, most, most == 1 ? "" : "s", need,
+        bytes_text(need), available, bytes_text(available),
+        fewest ? fmt::format("It would take {} such ranks in one group", *fewest)
+               : "No number of such ranks would do: use fewer cells, or ranks with more memory"));
   }
+  const int least = std::max(*fewest, options.slabs);
   if (options.slabs > 0 || !solves) return least;
 
   const std::size_t share = std::max<std::size_t>(resources.ranks / jobs, least);

@@ -139,6 +139,22 @@ TEST_F(CommandLine, CheckCountsAHugeModelWithoutAllocatingIt) {
   EXPECT_FALSE(exists("d.results"));
 }
 
+TEST_F(CommandLine, CheckExpectsTheFieldsThatTheChosenMethodHolds) {
+  write("d.yaml", dipole_yaml("solver: {preconditioner: none}\n"));
+  const auto megabytes = [&](const std::string& method) {
+    const std::string report = solve({"-check", "-set", "mesh.x.cells=[200]", "-set", "mesh.y.cells=[200]",
+                                      "-set", "solver.method=" + method, "d.yaml"})
+                                   .out;
+    const auto after = [&](const std::string& label) {
+      return std::stod(report.substr(report.find(label) + label.size()));
+    };
+    return std::pair{after("Expected peak on the CPU = "), 16e-6 * after("Unknowns = ")};
+  };
+  const auto [cocg, field] = megabytes("cocg");
+  // BiCG has two shadow vectors, each with two ghost planes beside its few others.
+  EXPECT_NEAR(megabytes("bicg").first - cocg, 2.2 * field, 0.25 * field);
+}
+
 TEST_F(CommandLine, GeomDrawsAndSolvesNothing) {
   write("d.oth", dipole_oth());
   solve({"-geom", "d.oth"});
