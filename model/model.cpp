@@ -14,6 +14,12 @@ namespace {
 /// The fast solver wants the layers along its z, that axis not periodic, and the structure thin along it.
 int outermost_axis(const model::Scene& scene, const model::Mesh& mesh) {
   if (const int axis = layer_axis(scene, mesh); axis >= 0) return axis;
+  // The modes of the other two axes take the cube of their length to find.
+  constexpr int many_cells = 500;
+  for (int axis = 0; axis < 3; ++axis) {
+    const int others = std::max(mesh.cells((axis + 1) % 3), mesh.cells((axis + 2) % 3));
+    if (!mesh.periodic(axis) && mesh.cells(axis) > std::max(many_cells, 2 * others)) return axis;
+  }
   model::Bounds structure = model::Bounds::nowhere();
   for (const model::Bounds& bounds : scene.body_bounds) structure = structure.joined(bounds);
   const auto planes = [&](int axis) {
