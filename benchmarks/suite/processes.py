@@ -1,6 +1,7 @@
 """Runs of the program itself, from start to exit. Two are set beside OpenFDTD's CUDA solver."""
 
 import json
+import shutil
 import subprocess
 import tempfile
 import time
@@ -8,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 
-from suite.common import DECKS, ROOT, Bench, Record, print_table
+from suite.common import DECKS, ROOT, Bench, Record, print_table, set_flags
 
 # The same two models as the YAML decks. OpenFDTD's default boundary is Mur.
 OFD_MODELS = {
@@ -64,8 +65,7 @@ def whole_process(bench: Bench) -> None:
 
 def results_of(bench: Bench, deck: Path, overrides: Sequence[str] = ()) -> tuple[float, Record]:
     with tempfile.TemporaryDirectory() as folder:
-        flags = [part for override in overrides for part in ("-set", override)]
-        seconds = wall_seconds([bench.build / "oth_cuda", "-gpu", "-dir", folder, *flags, deck])
+        seconds = wall_seconds([bench.build / "oth_cuda", "-gpu", "-dir", folder, *set_flags(overrides), deck])
         return seconds, json.loads((Path(folder) / "results.json").read_text())
 
 
@@ -80,3 +80,12 @@ def pattern_and_sweep(bench: Bench) -> None:
     bench.at_most("seconds for a 181 x 361 pattern at 200^3 cells", analysis, 0.5)
     bench.at_most(f"solves for the patch's {len(patch['frequencies'])} frequencies", solved, 20)
     bench.at_most("seconds for that whole process", seconds, 10)
+
+
+def batch(bench: Bench) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        decks = [shutil.copy(ROOT / "inputs" / "dipole.yaml", f"{folder}/dipole_{i}.yaml") for i in range(100)]
+        seconds = wall_seconds([bench.build / "oth_cuda", "-gpu", "-set", "frequency=2.5 GHz", *decks])
+    bench.measurements["batch"] = seconds
+    print("\n### A batch\n")
+    bench.at_most("seconds for 100 dipoles at one frequency, with their reports", seconds, 10)
