@@ -43,6 +43,13 @@ Column column_headed(std::string_view heading) {
   return mentions(words, {"n", "index"}) ? Column::n : Column::other;
 }
 
+/// The word itself, unless it is a unit that is spelt out.
+std::string unit_symbol(const std::string& word) {
+  if (word.starts_with("nanomet")) return "nm";
+  if (word.starts_with("micron") || word.starts_with("micromet")) return "um";
+  return word.starts_with("millimet") ? "mm" : word;
+}
+
 class TableReader {
  public:
   TableReader(const std::string& file, const Unit& unit) : file_(file), unit_(unit) {}
@@ -160,17 +167,21 @@ class TableReader {
     }
     columns_.insert(columns_.end(), {Column::wavelength, Column::n, Column::k});
     columns_.resize(row.cells.size());
-    for (std::size_t i = 0; fits && i < named.size(); ++i) {
-      if (named[i] == Column::other || named[i] == columns_[i]) continue;
+    if (fits) check_unit(heading.cells[row.cells.size() - filled], heading.line);
+    if (!fits || std::ranges::count(named, Column::other) == std::ssize(named)) return;
+    for (std::size_t i = 0; i < named.size(); ++i) {
+      // The wavelength has a name in every language. Another name for n or k may mean another quantity.
+      if (named[i] == columns_[i] || (named[i] == Column::other && columns_[i] == Column::wavelength))
+        continue;
       fail(heading.line, "the headings do not say which column is which", "Head them wavelength, n and k");
     }
   }
 
   void refuse_other_quantities(const TableRow& heading) const {
     for (const std::string_view cell : heading.cells) {
-      if (mentions(heading_words(cell),
-                   {"ev", "energy", "frequency", "freq", "hz", "ghz", "thz", "wavenumber", "eps", "epsilon",
-                    "\u03B5", "permittivity", "alpha", "absorption"})) {
+      if (mentions(heading_words(cell), {"e", "ev", "energy", "f", "frequency", "freq", "omega", "\u03C9",
+                                         "hz", "mhz", "ghz", "thz", "wavenumber", "eps", "epsilon", "\u03B5",
+                                         "permittivity", "alpha", "absorption"})) {
         fail(heading.line, "a column is headed " + in_quotes(cell),
              "The table must hold vacuum wavelength, n and k");
       }
@@ -178,12 +189,17 @@ class TableReader {
   }
 
   void check_unit(std::string_view heading, int line) const {
-    for (const std::string& word : heading_words(heading)) {
-      const std::optional<Unit> named = word.size() > 1 && word != "in" ? find_unit(word) : std::nullopt;
+    const std::vector<std::string> words = heading_words(heading);
+    if (mentions(words, {"angstrom", "angstroms", "\u00C5", "\u212B"}))
+      fail(line, "the wavelengths are headed " + in_quotes(heading), "Convert them to nm");
+    for (const std::string& word : words) {
+      const std::string symbol = unit_symbol(word);
+      const std::optional<Unit> named =
+          symbol.size() > 1 && symbol != "in" ? find_unit(symbol) : std::nullopt;
       if (named && named->dimension == dimension::length && named->to_si(1) != unit_.to_si(1)) {
         fail(line,
              "the wavelengths are headed " + in_quotes(heading) + ", and the deck reads them in another unit",
-             "Give the table units: " + word);
+             "Give the table units: " + symbol);
       }
     }
   }

@@ -63,6 +63,13 @@ TEST(IndexTable, RefusesWhatItWouldHaveToGuess) {
       {"1,200;0.97;1.87\n", {"gold.csv:1", "thousands"}},
       {"Energy (eV),n,k\n2,0.97,1.87\n", {"gold.csv:1", "'Energy (eV)'"}},
       {"wl,eps1,eps2\n0.5,2,1\n", {"gold.csv:1", "'eps1'"}},
+      {"E,n,k\n2,0.97,1.87\n", {"gold.csv:1", "'E'"}},
+      {"wl,e1,e2\n0.5,2,1\n", {"gold.csv:1", "'e1'"}},
+      {"wl,no,ne\n0.5,1.54,1.55\n", {"gold.csv:1", "which column"}},
+      {"wl,n,dn\n0.5,1.54,0.01\n", {"gold.csv:1", "which column"}},
+      {"Longueur d'onde (nm);n;k\n500;1;2\n", {"gold.csv:1", "units: nm"}},
+      {"wl [nanometres],n,k\n500,1,2\n", {"gold.csv:1", "units: nm"}},
+      {"wl (\u00C5),n,k\n5000,1,2\n", {"gold.csv:1", "to nm"}},
       {"Wavelength (nm),n,k\n500,0.97,1.87\n", {"gold.csv:1", "units: nm"}}};
   for (const auto& fault : cases) {
     EXPECT_TRUE(mentions_all(refusal([&] { table_in_um(fault.first); }), fault.second)) << fault.first;
