@@ -56,7 +56,7 @@ class Evaluator {
   Evaluator(std::string_view text, Scope& scope) : rest_(trim(text)), scope_(scope) {}
 
   Quantity whole() {
-    const Quantity result = sum();
+    Quantity result = sum();
     if (!rest_.empty()) unexpected();
     if (std::isnan(result.value.real()) || std::isnan(result.value.imag())) {
       throw ExpressionError("the result is not a number");
@@ -65,7 +65,8 @@ class Evaluator {
     if (!std::isfinite(metre + second + volt + ampere + degree))
       throw ExpressionError("the exponent is infinite");
     // A negative zero would pick the other branch of a later square root.
-    return {result.value + Number(0, 0), result.dimension};
+    result.value += Number(0, 0);
+    return result;
   }
 
  private:
@@ -117,6 +118,7 @@ class Evaluator {
       Quantity right = product();
       match(left, right);
       left.value += plus ? right.value : -right.value;
+      left.factors_of_pi = std::max(left.factors_of_pi, right.factors_of_pi);
     }
   }
 
@@ -133,6 +135,8 @@ class Evaluator {
         left.value = right.value.imag() == 0 ? left.value / right.value.real() : left.value / right.value;
       }
       left.dimension = left.dimension.times(right.dimension, times ? 1 : -1);
+      // Parameters that square each other would overflow the count.
+      left.factors_of_pi = std::clamp(left.factors_of_pi + (times ? 1 : -1) * right.factors_of_pi, -9, 9);
     }
   }
 
@@ -227,12 +231,13 @@ class Evaluator {
       quantity.value = power == 1 ? Number(unit->to_si(value.real()), unit->to_si(value.imag()))
                                   : value * std::pow(unit->to_si(1), power);
       quantity.dimension = quantity.dimension.times(unit->dimension, power);
+      quantity.factors_of_pi = 0;
     }
   }
 
   Quantity named(std::string_view name) {
     if (scope_.has_parameter(name)) return scope_.parameter(name);
-    if (name == "pi") return {std::numbers::pi};
+    if (name == "pi") return {.value = std::numbers::pi, .factors_of_pi = 1};
     if (name == "inf") return {infinity};
     if (name == "j") return {Number(0, 1)};
     if (name == "c0") return {speed_of_light, {.metre = 1, .second = -1}};
@@ -284,6 +289,10 @@ Number Scope::convert(const Quantity& quantity, const Dimension& wanted) const {
   if (!quantity.bare()) {
     throw ExpressionError("it is " + describe(quantity.dimension) + ", where " + describe(wanted) +
                           " is needed");
+  }
+  if (wanted == dimension::angle && quantity.factors_of_pi > 0) {
+    throw ExpressionError("the angle is a multiple of pi, and a bare angle is in degrees",
+                          "Write 90 or (pi/2) rad for a right angle");
   }
   if (wanted == dimension::length) {
     return {length_unit.to_si(quantity.value.real()), length_unit.to_si(quantity.value.imag())};

@@ -15,6 +15,8 @@ namespace oth::deck {
 struct Quantity {
   std::complex<double> value;
   Dimension dimension;
+  /// How many times pi is a factor. A bare angle with that factor was meant in radians.
+  int factors_of_pi = 0;
 
   bool bare() const { return dimension == dimension::none; }
 };
@@ -40,7 +42,7 @@ class Scope {
   virtual std::vector<std::string_view> parameter_names() const { return {}; }
 
   /// The value in SI units. A bare length is in `length_unit`, and any other bare number is SI already.
-  /// Throws ExpressionError if the quantity has another dimension.
+  /// Throws ExpressionError if the quantity has another dimension, or is a bare angle in radians.
   std::complex<double> convert(const Quantity& quantity, const Dimension& wanted) const;
 
   Unit length_unit{dimension::length};

@@ -259,8 +259,8 @@ std::vector<double> Entry::range(const Dimension& dimension) const {
   return values;
 }
 
-Dimension Entry::range_dimension() const {
-  if (!is_map() && !is_list()) return quantity().dimension;
+Quantity Entry::range_kind() const {
+  if (!is_map() && !is_list()) return quantity();
   std::vector<Entry> values;
   if (is_list()) {
     values = items();
@@ -268,10 +268,13 @@ Dimension Entry::range_dimension() const {
     const Map keys = map({"from", "to", "points"});
     values = {keys["from"], keys["to"]};
   }
+  Quantity kind;
   for (const Entry& value : values) {
-    if (const Quantity quantity = value.quantity(); !quantity.bare()) return quantity.dimension;
+    const Quantity quantity = value.quantity();
+    if (!quantity.bare()) return quantity;
+    if (quantity.factors_of_pi > 0) kind = quantity;
   }
-  return dimension::none;
+  return kind;
 }
 
 std::optional<Entry> Map::find(std::string_view key) const {

@@ -68,8 +68,8 @@ class Entry {
   Vec2 pair() const;
   /// One value, a list, or {from, to, points}, in the order written.
   std::vector<double> range(const Dimension& dimension) const;
-  /// That of the first value in a range that has a unit.
-  Dimension range_dimension() const;
+  /// The value of a range that tells most of what it holds: the first with a unit, or else a multiple of pi.
+  Quantity range_kind() const;
 
  private:
   friend class Map;

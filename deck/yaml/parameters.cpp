@@ -18,8 +18,9 @@ void ParameterScope::define(const Map& top, const std::vector<Parameter>& study_
     if (study_point.empty()) deck.study = std::move(axes);
   }
   for (Definition* definition : in_order_) {
-    const auto [value, dimension] = value_of(*definition);
-    deck.parameters.push_back({definition->entry.key(), value.real(), dimension.symbol(), value.imag()});
+    const Quantity quantity = value_of(*definition);
+    deck.parameters.push_back(
+        {definition->entry.key(), quantity.value.real(), quantity.dimension.symbol(), quantity.value.imag()});
   }
 }
 
@@ -43,15 +44,15 @@ std::vector<StudyAxis> ParameterScope::read_study(const Entry& study,
     // One job of an array sets the parameter, and means that value alone.
     const auto defined = definitions_.find(entry.key());
     if (defined != definitions_.end() && defined->second.entry.where().file != deck_file) continue;
-    const Dimension dimension = entry.range_dimension();
-    StudyAxis axis{entry.key(), entry.range(dimension), dimension.symbol()};
+    Quantity kind = entry.range_kind();
+    StudyAxis axis{entry.key(), entry.range(kind.dimension), kind.dimension.symbol()};
     if (std::set(axis.values.begin(), axis.values.end()).size() < axis.values.size())
       entry.fail("repeats a value");
     combinations *= std::ssize(axis.values);
     limits::check(combinations, limits::study_combinations, "combinations in the study", study.where());
     const auto given = std::ranges::find(study_point, axis.name, &Parameter::name);
-    chosen.emplace_back(entry,
-                        Quantity{given == study_point.end() ? axis.values[0] : given->value, dimension});
+    kind.value = given == study_point.end() ? axis.values[0] : given->value;
+    chosen.emplace_back(entry, kind);
     axes.push_back(std::move(axis));
   }
   forget_values();

@@ -26,13 +26,7 @@ void check_format(const Node& root, Scope& scope) {
 
 void read_frequencies(const Map& top, Description& deck) {
   static constexpr std::string_view keys[] = {"frequency", "wavelength"};
-  const Entry band = top.one_of(keys);
-  deck.frequencies = sorted_frequencies(read_band(band, band.key() == "wavelength"));
-  if (deck.frequencies.back() > 1e6 * deck.frequencies.front()) {
-    deck.warnings.push_back(located(
-        band.where(), "the frequencies run from " + rounded_text(deck.frequencies.front()) + " Hz to " +
-                          rounded_text(deck.frequencies.back()) + " Hz; each value needs its own unit"));
-  }
+  deck.frequencies = sorted_frequencies(read_band(top.one_of(keys), deck));
 }
 
 std::optional<double> read_sweep_kind(const Entry& entry, const Description& deck) {
@@ -119,12 +113,23 @@ Box read_corners(const Map& keys) {
 
 EdgeSite read_edge(const Map& keys) { return {keys["axis"].axis(), keys["at"].point()}; }
 
-std::vector<double> read_band(const Entry& range, bool wavelengths) {
+std::vector<double> read_band(const Entry& range, Description& deck) {
+  const bool wavelengths = range.key().starts_with("wavelength");
   std::vector<double> values = range.range(wavelengths ? dimension::length : dimension::frequency);
   for (double& value : values) {
     if (value <= 0)
       range.fail("must be above zero, not " + rounded_text(value) + (wavelengths ? " m" : " Hz"));
     if (wavelengths) value = speed_of_light / value;
+  }
+  auto [lowest, highest] = std::ranges::minmax(values);
+  if (!deck.frequencies.empty()) {
+    lowest = std::min(lowest, deck.frequencies.back());
+    highest = std::max(highest, deck.frequencies.front());
+  }
+  if (highest > 1e6 * lowest) {
+    deck.warnings.push_back(located(range.where(), "the frequencies run from " + rounded_text(lowest) +
+                                                       " Hz to " + rounded_text(highest) +
+                                                       " Hz; each value needs its own unit"));
   }
   return values;
 }

@@ -44,7 +44,8 @@ Unit unit_of_file(const Map& keys, const Description& deck);
 Box read_corners(const Map& keys);
 /// The keys `axis` and `at`.
 EdgeSite read_edge(const Map& keys);
-/// A range of positive frequencies, or of vacuum wavelengths, in Hz.
-std::vector<double> read_band(const Entry& range, bool wavelengths);
+/// A range of positive frequencies, or of vacuum wavelengths, in Hz. Warns of values that lie very far from
+/// each other or from the deck's band.
+std::vector<double> read_band(const Entry& range, Description& deck);
 
 }  // namespace oth::deck::yaml

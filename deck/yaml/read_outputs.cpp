@@ -76,8 +76,7 @@ void read_outputs(const Map& top, Description& deck) {
                           "matching_loss", "normalize_cuts", "geometry_only"});
   Outputs& outputs = deck.outputs;
   if (const auto band = keys.at_most_one_of(bands)) {
-    outputs.frequencies =
-        aligned_frequencies(read_band(*band, band->key() == "wavelengths"), deck.frequencies);
+    outputs.frequencies = aligned_frequencies(read_band(*band, deck), deck.frequencies);
   }
   if (const auto far_field = keys.find("far_field")) outputs.far_field = read_far_field(*far_field);
   for (const Entry& entry : keys.items("cuts")) outputs.cuts.push_back(read_cut(entry));

@@ -97,6 +97,16 @@ TEST(Expression, NamesWhatIsWrong) {
   EXPECT_TRUE(mentions_all(expression_fault(repeated("-", 100'000)), {"limit of 64"}));
 }
 
+TEST(Expression, RefusesABareAngleInRadians) {
+  for (const char* text : {"sin(pi/2)", "cos(2*pi*3/8)", "tan(1 - 45*pi/180)"})
+    EXPECT_TRUE(mentions_all(expression_fault(text), {"degrees", "(pi/2) rad"})) << text;
+  for (const char* text : {"sin((pi/2) rad)", "sin(pi/2*180/pi)", "sin(180*pi/(2*pi))"})
+    EXPECT_DOUBLE_EQ(value_in_mm_deck(text).real(), 1) << text;
+  expect_refusals({{"parameters: {a: pi/4}\noutputs: {far_field: {theta: a}}", {"deck.yaml:7:", "degrees"}},
+                   {"study: {a: [0, pi]}\noutputs: {far_field: {theta: a}}", {"deck.yaml:7:", "degrees"}},
+                   {"outputs: {far_field: {phi: {from: 0, to: 2*pi, points: 9}}}", {"degrees"}}});
+}
+
 TEST(Expression, ReadsBackEveryNumberThatIsWritten) {
   std::mt19937_64 random(1);
   for (int trial = 0; trial < 5000; ++trial) {

@@ -39,6 +39,8 @@ TEST(YamlDeck, SortsFrequenciesAndTakesWavelengths) {
             (std::vector{speed_of_light / 0.2, speed_of_light / (0.1 + 0.1 / 2), speed_of_light / 0.1}));
   EXPECT_TRUE(mentions_all(deck_with("", {"frequency={from: 2, to: 3 GHz, points: 3}"}).warnings.at(0),
                            {"own unit"}));
+  EXPECT_TRUE(
+      mentions_all(deck_with("outputs: {frequencies: 3}").warnings.at(0), {"deck.yaml:6", "own unit"}));
 }
 
 TEST(YamlDeck, SolvesAnOutputFrequencyOfTheSweepOnce) {
