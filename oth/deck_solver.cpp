@@ -22,7 +22,11 @@ std::vector<std::string> DeckSolver::warnings() const {
 }
 
 FrequencyResults DeckSolver::solve(double hz) const {
-  if (!(std::isfinite(hz) && hz > 0)) throw std::invalid_argument("a frequency must be positive and finite");
+  const std::vector<double> band = frequencies();
+  if (!(hz >= band.front() * (1 - 1e-9) && hz <= band.back() * (1 + 1e-9))) {
+    throw std::invalid_argument(fmt::format("{:g} Hz lies outside the deck's band, {} to {}", hz,
+                                            frequency_text(band.front()), frequency_text(band.back())));
+  }
   const Problem problem(model_, hz);
   FieldSolver solver(problem.system(),
                      solver_options(model_.description().solver, OperatorMode::matrix_free));

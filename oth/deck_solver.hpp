@@ -14,7 +14,7 @@ class NotConverged : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Solves a deck at any frequency, and writes no file. Throws deck::DeckError for a bad model and
+/// Solves a deck at any frequency of its band, and writes no file. Throws deck::DeckError for a bad model and
 /// ResourceError for a lack of memory.
 class DeckSolver {
  public:
@@ -27,7 +27,8 @@ class DeckSolver {
   /// About the deck and its mesh. Each result has its own.
   std::vector<std::string> warnings() const;
 
-  /// Solves for every source. Throws NotConverged if one misses the deck's tolerance.
+  /// Solves for every source. Throws NotConverged if one misses the deck's tolerance, and
+  /// std::invalid_argument outside the band, for which alone the mesh and the materials were checked.
   FrequencyResults solve(double hz) const;
 
  private:

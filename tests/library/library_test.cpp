@@ -41,7 +41,8 @@ TEST_P(Library, ADeckThatIsNotSolvedGivesNoResult) {
   const DeckSolver capped(deck::read_deck(path, {"solver={preconditioner: none, max_iterations: 2}"}),
                           device);
   EXPECT_THROW(capped.solve(2e9), NotConverged);
-  EXPECT_THROW(capped.solve(0), std::invalid_argument);
+  for (const double hz : {0.0, 2.4, 30e9, std::nan("")})
+    EXPECT_THROW(capped.solve(hz), std::invalid_argument);
   EXPECT_THROW(DeckSolver(deck::read_deck(OTH_SOURCE_DIR "/inputs/metasurface.yaml"), device),
                deck::DeckError);
 }
