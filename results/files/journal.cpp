@@ -15,6 +15,8 @@ RecordFile::Identity journal_identity(const deck::Description& description) {
   requests.frequencies = description.frequencies;
   requests.mesh = description.mesh;
   requests.outputs = description.outputs;
+  // Their reference impedances leave the fields as they are, but not the realised gain.
+  requests.feeds = description.feeds;
   key += deck::to_yaml(requests);
   return {.signature = "oth_cuda journal, format 1",
           .key = std::to_string(std::hash<std::string>{}(key)),

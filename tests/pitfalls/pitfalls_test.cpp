@@ -194,6 +194,15 @@ TEST_F(Pitfall, DirectivityGainAndRealisedGainAreLabelledApart) {
   EXPECT_LT(dbi("gain_dbi"), 0);
 }
 
+TEST_F(Pitfall, ResumingKeepsNoRealisedGainOfAnotherFeedImpedance) {
+  write("d.oth", dipole_oth("plotfar0d = 90 0\n"));
+  solve({"-dir", "out", "d.oth"});
+  const Finished refused = run({"-resume", "-dir", "out", "-set", "feeds.0.impedance=300", "d.oth"});
+  EXPECT_EQ(refused.status, 1);
+  EXPECT_TRUE(contains(refused.err, "another model"));
+  EXPECT_EQ(count_of(solve({"-resume", "-dir", "out", "-set", "title=new", "d.oth"}).out, "kept from"), 3);
+}
+
 TEST_F(Pitfall, EchoAndTotalCrossSectionAreLabelledApartInSquareMetres) {
   // The same sphere of ka = 1, in a deck of millimetres. Mie's series gives 3.64 and 2.04 times its shadow.
   const Words metal{"units=mm", "wavelength=1 m", "geometry.0.material=pec",
