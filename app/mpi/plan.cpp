@@ -26,6 +26,12 @@ int slabs_worth_having(const FieldLayout& layout, bool is_gpu) {
   return std::min(static_cast<int>(by_size), layout.box.size(2) / least_slab_planes);
 }
 
+/// With less than this the solver may have to give up its preconditioner, which costs far more than slabs do.
+double ample_bytes(const Model& model, const Options& options, int slabs, bool on_gpu) {
+  const Forecast need = forecast(model, options, slabs);
+  return need.solver.ample + (on_gpu ? 0 : need.host);
+}
+
 }  // namespace
 
 int choose_slabs(const Model& model, const Options& options, const Resources& resources, std::size_t jobs) {
@@ -46,9 +52,10 @@ int choose_slabs(const Model& model, const Options& options, const Resources& re
         fewest ? fmt::format("It would take {} such ranks in one group", *fewest)
                : "No number of such ranks would do: use fewer cells, or ranks with more memory"));
   }
-  const int least = std::max(*fewest, options.slabs);
-  if (options.slabs > 0 || !solves) return least;
+  if (options.slabs > 0 || !solves) return std::max(*fewest, options.slabs);
 
+  int least = *fewest;
+  while (least < most && ample_bytes(model, options, least, on_gpu) > available) ++least;
   const std::size_t share = std::max<std::size_t>(resources.ranks / jobs, least);
   const std::size_t groups = std::min(parallel_solves(model), share / least);
   return std::max(least, std::min<int>(share / groups, slabs_worth_having(model.layout(), resources.is_gpu)));

@@ -13,8 +13,9 @@ struct Resources {
   double host_bytes = 0;
 };
 
-/// How many ranks share each solve of one of `jobs` jobs: as few as memory allows, since separate solves need
-/// no messages, and more only if ranks would be idle. Throws if the model cannot be solved on these ranks.
+/// How many ranks share each solve of one of `jobs` jobs: as few as hold the fast solver, since separate
+/// solves need no messages, and more only if ranks would be idle. Throws if the model cannot be solved on
+/// these ranks.
 int choose_slabs(const Model& model, const Options& options, const Resources& resources, std::size_t jobs);
 
 }  // namespace oth::mpi

@@ -1,0 +1,30 @@
+#include "app/mpi/plan.hpp"
+
+#include "deck/deck.hpp"
+#include "tests/app/program.hpp"
+
+namespace oth::test {
+namespace {
+
+using SlabPlan = ProgramTest;
+
+TEST_F(SlabPlan, LeavesRoomForTheFastSolverThoughFrequenciesCouldFillTheRanks) {
+  write("d.yaml", dipole_yaml({}, 64));
+  const auto slabs = [&](const std::string& preconditioner, double fields_that_fit) {
+    const Model model(deck::read_deck(
+        folder / "d.yaml", {"mesh.x.cells=[100]", "mesh.y.cells=[100]", "mesh.z.cells=[100,101,100]",
+                            "solver.preconditioner=" + preconditioner}));
+    const double bytes = fields_that_fit * sizeof(Complex) * model.layout().size();
+    return mpi::choose_slabs(model, {}, {.ranks = 8, .is_gpu = true, .device_bytes = bytes}, 1);
+  };
+  // Plain COCG holds x, r, p and q. The layered inverse adds the worth of two fields, and the reduced solve
+  // more.
+  EXPECT_EQ(slabs("none", 5), 1);
+  EXPECT_EQ(slabs("layered", 5), 2);
+  EXPECT_GE(slabs("auto", 5), 2);
+  EXPECT_EQ(slabs("auto", 20), 1);
+  EXPECT_EQ(slabs("auto", 0.7), 8);
+}
+
+}  // namespace
+}  // namespace oth::test
