@@ -112,7 +112,7 @@ class JobRun {
     if (stop_requested()) throw Stopped();
     const FolderLock lock(path_);
     // A resumed run has part of its files already, and the file of -out may lie on another disk.
-    if (!options_.resume && options_.field_file.empty()) {
+    if (!OutputFolder::resumes(path_, options_) && options_.field_file.empty()) {
       require_disk(need_.disk - OutputFolder::replaced_bytes(path_, options_), path_);
     }
     OutputFolder folder(path_, lock, model_, job_.description.outputs, options_, console_);

@@ -24,10 +24,16 @@ FieldStore::Piece into_group(Group& group) {
   return [&group](std::span<Complex> piece, Index first) { group.write_field(piece, first); };
 }
 
+/// Where -solver saves the fields, and -post reads them.
+std::filesystem::path field_file(const std::filesystem::path& folder, const Options& options) {
+  return options.field_file.empty() ? folder / "oth.out" : std::filesystem::path(options.field_file);
+}
+
 }  // namespace
 
-std::filesystem::path OutputFolder::field_file(const std::filesystem::path& folder, const Options& options) {
-  return options.field_file.empty() ? folder / "oth.out" : std::filesystem::path(options.field_file);
+bool OutputFolder::resumes(const std::filesystem::path& folder, const Options& options) {
+  const bool from_fields = options.action == Options::Action::solve_only;
+  return options.resume && exists(from_fields ? field_file(folder, options) : folder / journal_name);
 }
 
 double OutputFolder::replaced_bytes(const std::filesystem::path& folder, const Options& options) {
@@ -44,9 +50,7 @@ OutputFolder::OutputFolder(std::filesystem::path folder, const FolderLock& lock,
       model_(model),
       requested_(requested),
       options_(options),
-      resumed_(options.resume &&
-               exists(options.action == Options::Action::solve_only ? field_file(folder_, options)
-                                                                    : folder_ / journal_name)),
+      resumed_(resumes(folder_, options)),
       fields_(folder_, model),
       deck_name_(deck_copy_name(folder_, model.description())) {
   open_stores();

@@ -41,11 +41,10 @@ class OutputFolder {
   std::vector<std::string> finish(RunResults& run, std::future<MeshedGeometry> geometry, Phases& phases,
                                   Group& group);
 
+  /// Whether -resume was given and finds something to go on from.
+  static bool resumes(const std::filesystem::path& folder, const Options& options);
   /// The size of the files that a fresh run replaces before it writes anything.
   static double replaced_bytes(const std::filesystem::path& folder, const Options& options);
-
-  /// Where -solver saves the fields, and -post reads them.
-  static std::filesystem::path field_file(const std::filesystem::path& folder, const Options& options);
 
  private:
   void open_stores();

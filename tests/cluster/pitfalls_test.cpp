@@ -97,6 +97,33 @@ TEST_F(ClusterPitfall, SigtermInTheThirdFrequencyOfTenKeepsTwo) {
   EXPECT_EQ(count_of(resumed.out, "  feed\n"), 10 - finished);
 }
 
+TEST_F(ClusterPitfall, AJobScriptThatAlwaysResumesLearnsOfTooSmallADiskBeforeTheSolve) {
+  // 100,000 volumes of 400 x 400 x 11 cells, at 96 bytes a node.
+  if (std::filesystem::space(folder).available > 1.6e13) GTEST_SKIP() << "this disk would hold them";
+  write("d.yaml", dipole_yaml("outputs: {volume: true}\n", 100000));
+  Process process = start({"-resume", "-set", "mesh.x.cells=[400]", "-set", "mesh.y.cells=[400]", "d.yaml"});
+  ASSERT_FALSE(
+      process.wait_until([](const std::string& out) { return count_of(out, "iteration start") > 0; }));
+  const Finished finished = process.wait();
+  EXPECT_EQ(finished.status, 3);
+  EXPECT_TRUE(contains(finished.err, "not enough disk space"));
+}
+
+TEST_F(ClusterPitfall, AProfileOfAFewIterationsIsPrinted) {
+  // In the place of ncu and of a run that it ends with status 2: three launches of two kernels.
+  write("ncu", R"(#!/bin/sh
+printf '"%s","%s","%s"\n' ID 'Kernel Name' 'Metric Value' 0 curl 1,000 1 dot 1,000 2 curl 2,000 >oth_profile.csv
+exit 2
+)");
+  std::filesystem::permissions(folder / "ncu", std::filesystem::perms::owner_all);
+  const Finished finished =
+      start_command({"sh", "-c", R"(PATH=$PWD:$PATH OTH_PROFILER=ncu OTH_PROGRAM=unused exec "$0" d.yaml)",
+                     OTH_SOURCE_DIR "/scripts/profile"})
+          .wait();
+  EXPECT_EQ(finished.status, 2);
+  EXPECT_TRUE(contains(finished.out, " 75.0%      0.003        2  curl\n 25.0%      0.001        1  dot\n"));
+}
+
 TEST_F(ClusterPitfall, FieldsAreWrittenWhereFileLocksFail) {
 #ifdef __SANITIZE_ADDRESS__
   GTEST_SKIP() << "the sanitizer must be the first library";
