@@ -135,6 +135,10 @@ class JobRun {
     }
     console_.say(log_tables(run_));
     const std::vector<std::string> files = folder.finish(run_, std::move(geometry), phases_, *group);
+    for (const std::string& name : folder.leftovers(run_, files)) {
+      console_.notice(one_line((path_ / name).string()) +
+                      " was there before, and is not a result of this run");
+    }
     if (options_.verbose) console_.say("=== kernels ===\n" + group->profile());
     console_.detail(ranks_text(run_));
     console_.detail(phases_text(run_.seconds));

@@ -24,6 +24,11 @@ FieldStore::Piece into_group(Group& group) {
   return [&group](std::span<Complex> piece, Index first) { group.write_field(piece, first); };
 }
 
+bool is_touchstone_extension(const std::string& extension) {
+  return extension.size() > 3 && extension.starts_with(".s") && extension.ends_with('p') &&
+         extension.find_first_not_of("0123456789", 2) == extension.size() - 1;
+}
+
 /// Where -solver saves the fields, and -post reads them.
 std::filesystem::path field_file(const std::filesystem::path& folder, const Options& options) {
   return options.field_file.empty() ? folder / "oth.out" : std::filesystem::path(options.field_file);
@@ -230,6 +235,19 @@ std::vector<std::string> OutputFolder::finish(RunResults& run, std::future<Meshe
   write_json();
   if (options_.write_log) names.emplace_back("oth.log");
   if (options_.saves_fields()) names.push_back(field_file({}, options_).string());
+  return names;
+}
+
+std::set<std::string> OutputFolder::leftovers(const RunResults& run,
+                                              const std::vector<std::string>& written) const {
+  std::set<std::string> names;
+  for (const auto& entry : std::filesystem::directory_iterator(folder_)) {
+    const std::string name = entry.path().filename();
+    const bool touchstone =
+        entry.path().stem() == run.name && is_touchstone_extension(entry.path().extension());
+    if (touchstone || is_text_file_name(name)) names.insert(name);
+  }
+  for (const std::string& name : written) names.erase(name);
   return names;
 }
 

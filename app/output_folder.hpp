@@ -1,6 +1,7 @@
 #pragma once
 
 #include <future>
+#include <set>
 
 #include "app/console.hpp"
 #include "app/folder_lock.hpp"
@@ -40,6 +41,9 @@ class OutputFolder {
   /// Writes every file, and returns the names.
   std::vector<std::string> finish(RunResults& run, std::future<MeshedGeometry> geometry, Phases& phases,
                                   Group& group);
+  /// Files with the names of results that are not among those `written`. They may be the user's, so they
+  /// stay.
+  std::set<std::string> leftovers(const RunResults& run, const std::vector<std::string>& written) const;
 
   /// Whether -resume was given and finds something to go on from.
   static bool resumes(const std::filesystem::path& folder, const Options& options);

@@ -164,16 +164,20 @@ std::string near2d_text(const RunResults& run, const std::vector<Listed>& solves
   return text;
 }
 
+constexpr std::array text_files{std::pair{"far0d.log", &far0d_text}, std::pair{"far1d.log", &far1d_text},
+                                std::pair{"far2d.log", &far2d_text}, std::pair{"near1d.log", &near1d_text},
+                                std::pair{"near2d.log", &near2d_text}};
+
 }  // namespace
+
+bool is_text_file_name(std::string_view name) {
+  return std::ranges::any_of(text_files, [&](const auto& file) { return name == file.first; });
+}
 
 std::vector<std::string> write_text_files(const std::filesystem::path& folder, const RunResults& run) {
   const std::vector<Listed> solves = listed_solves(run);
   std::vector<std::string> written;
-  for (const auto& [name, text_of] : {std::pair{"far0d.log", &far0d_text},
-                                      {"far1d.log", far1d_text},
-                                      {"far2d.log", far2d_text},
-                                      {"near1d.log", near1d_text},
-                                      {"near2d.log", near2d_text}}) {
+  for (const auto& [name, text_of] : text_files) {
     const std::string text = text_of(run, solves);
     if (text.empty()) continue;
     write_atomically(folder / name, {text});
