@@ -15,8 +15,9 @@ namespace {
 
 /// Code and libraries.
 constexpr double program_bytes = 30e6;
-/// What CUDA and its libraries take beside our buffers. It varies with the driver and the card.
-constexpr double cuda_host_bytes = 400e6;
+/// What CUDA takes beside our buffers, as measured on an H200. It varies with the driver and the card.
+constexpr double cuda_device_bytes = 580e6;
+constexpr double cuda_host_bytes = 345e6;
 /// Of a direction, in results.json.
 constexpr double sample_text_bytes = 240;
 constexpr double usual_adaptive_solves = 20;
@@ -103,13 +104,14 @@ std::string expected_peaks_text(const Model& model, const Options& options, int 
   std::size_t on_cpu = 0;
   for (const double hz : std::set{frequencies.front(), frequencies.back()}) {
     const Problem problem(model, hz);
-    on_gpu = std::max(on_gpu, expected_memory(problem.system(), solver, true, slabs));
-    on_cpu = std::max(on_cpu, expected_memory(problem.system(), solver, false, slabs));
+    const ExpectedMemory expected = expected_memory(problem.system(), solver, slabs);
+    on_gpu = std::max(on_gpu, expected.on_gpu);
+    on_cpu = std::max(on_cpu, expected.on_cpu);
   }
   const double host = forecast(model, options, slabs).host;
   // Without a GPU there is one copy of the ids.
   return fmt::format("Expected peak with a GPU = {} on it, {} on the host\nExpected peak on the CPU = {}",
-                     bytes_text(on_gpu), bytes_text(host + cuda_host_bytes),
+                     bytes_text(on_gpu + cuda_device_bytes), bytes_text(host + cuda_host_bytes),
                      bytes_text(host + on_cpu - raster_bytes(model, slabs)));
 }
 

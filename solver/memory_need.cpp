@@ -27,10 +27,14 @@ MemoryNeed memory_need(const FieldLayout& whole, bool magnetic, const SolverOpti
   return {total(costs.inverse_bytes(whole.box.size(2))), total(most_reduced_bytes(costs, method))};
 }
 
-std::size_t expected_memory(const System& system, const SolverOptions& options, bool gpu, int slabs) {
-  const Costs costs{gpu ? data_centre_gpu_rates : cpu_rates, gpu, system.grid.layout().box, slabs};
-  return static_cast<std::size_t>(common_bytes(costs, system.map->magnetic(), options) +
-                                  Planner(system, options).preferred_bytes(costs));
+ExpectedMemory expected_memory(const System& system, const SolverOptions& options, int slabs) {
+  Planner planner(system, options);
+  const auto peak = [&](const Rates& rates, bool gpu) {
+    const Costs costs{rates, gpu, system.grid.layout().box, slabs};
+    return static_cast<std::size_t>(common_bytes(costs, system.map->magnetic(), options) +
+                                    planner.preferred_bytes(costs));
+  };
+  return {.on_gpu = peak(data_centre_gpu_rates, true), .on_cpu = peak(cpu_rates, false)};
 }
 
 }  // namespace oth

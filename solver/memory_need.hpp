@@ -17,8 +17,13 @@ struct MemoryNeed {
 /// From the size of the whole grid alone.
 MemoryNeed memory_need(const FieldLayout& whole, bool magnetic, const SolverOptions& options, int slabs = 1);
 
-/// The peak of the method that a solve on a data-centre GPU, or on the CPU, would start with. It needs no
-/// device, and on the host up to 54 bytes for each cell of the box round the bodies.
-std::size_t expected_memory(const System& system, const SolverOptions& options, bool gpu, int slabs = 1);
+/// The peak of the method that a solve would start with, on a data-centre GPU and on the CPU.
+struct ExpectedMemory {
+  std::size_t on_gpu = 0;
+  std::size_t on_cpu = 0;
+};
+
+/// It needs no device, and on the host up to 54 bytes for each cell of the box round the bodies.
+ExpectedMemory expected_memory(const System& system, const SolverOptions& options, int slabs = 1);
 
 }  // namespace oth

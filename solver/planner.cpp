@@ -75,7 +75,7 @@ std::vector<Candidate> Planner::all_candidates(const Device& device, const Costs
 std::vector<Candidate> Planner::preconditioned(const Device& device, const Costs& costs) {
   if (options_.preconditioner == Preconditioner::layered) return layered(costs, "as requested");
   try {
-    structure_ = std::make_shared<const Structure>(device, system_, layers_);
+    if (!structure_) structure_ = std::make_shared<const Structure>(device, system_, layers_);
   } catch (const OutOfMemory&) {
     // The other ranks may have had the room, and gone on.
     if (device.ranks().several()) throw;
