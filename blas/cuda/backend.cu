@@ -166,6 +166,13 @@ void* CudaBackend::reduction_scratch(std::size_t bytes) {
   return scratch_;
 }
 
+void CudaBackend::allow_all_shared_memory(const void* kernel) {
+  if (!kernels_with_all_shared_memory_.insert(kernel).second) return;
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             static_cast<int>(properties_.sharedMemPerBlockOptin)),
+        "granting shared memory");
+}
+
 cublasHandle_t CudaBackend::cublas() {
   if (cublas_ == nullptr) check(vendor().blas_create(&cublas_), "starting");
   return cublas_;

@@ -2,6 +2,8 @@
 
 #include <cuda_runtime.h>
 
+#include <set>
+
 #include "blas/cuda/vendor_libraries.hpp"
 #include "blas/device.hpp"
 
@@ -40,6 +42,8 @@ class CudaBackend final : public Backend {
   bool overlaps_launches() const { return overlaps_launches_; }
   /// Room for the totals of a reduction's blocks.
   void* reduction_scratch(std::size_t bytes);
+  /// Lets a kernel ask for more than the usual 48 KiB. Only the first call goes to the driver.
+  void allow_all_shared_memory(const void* kernel);
   /// The libraries start on first use, which a solve that needs neither is spared.
   cublasHandle_t cublas();
   cusolverDnHandle_t cusolver();
@@ -55,6 +59,7 @@ class CudaBackend final : public Backend {
   std::size_t scratch_bytes_ = 0;
   void* staging_ = nullptr;
   std::size_t staging_bytes_ = 0;
+  std::set<const void*> kernels_with_all_shared_memory_;
   cublasHandle_t cublas_ = nullptr;
   cusolverDnHandle_t cusolver_ = nullptr;
 };

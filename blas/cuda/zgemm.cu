@@ -49,6 +49,14 @@ struct LongSide {
   }
 };
 
+/// How the width is cut. Each slice has its own blocks, and the narrow ones come last and have a tile less.
+struct Slicing {
+  int wide_tiles;
+  int wide_slices, narrow_slices;
+  /// Of one slice.
+  int wide_blocks, narrow_blocks;
+};
+
 /// out[h][s] = sum over k of streamed[h][k] resident[k][s], for many h and few s. A transform is a small
 /// matrix applied to a large field, and is this product or its transpose.
 struct SkinnyProduct {
@@ -59,8 +67,7 @@ struct SkinnyProduct {
   /// h runs over `stacked` batches of `length`.
   Index length, stacked;
   int width, depth;
-  /// The width is cut into this many slices, each with its own blocks.
-  int slices;
+  Slicing slicing;
   bool adds_to_out;
 };
 
@@ -183,29 +190,59 @@ __device__ __forceinline__ void multiply_strips(const SkinnyProduct& p, const Co
   }
 }
 
-/// A block keeps one slice of the resident matrix in shared memory for its whole life. Slices get blocks in
-/// proportion to their widths, so they pass over the streamed operand together and share it in L2.
+/// A block keeps one slice of the resident matrix in shared memory for its whole life. Slices get blocks
+/// about in proportion to their widths, so they pass over the streamed operand together and share it in L2.
 __global__ void __launch_bounds__(warps* warp_size, 1) zgemm_slices(const __grid_constant__ SkinnyProduct p) {
   extern __shared__ __align__(16) char shared[];
-  const Index all_tiles = divide_up(p.width, tile_width);
-  const Index own_tile = ((blockIdx.x + 1) * all_tiles - 1) / gridDim.x;
-  const Index slice = ((own_tile + 1) * p.slices - 1) / all_tiles;
-  const int first_tile = slice * all_tiles / p.slices;
-  const int last_tile = (slice + 1) * all_tiles / p.slices;
-  const int first_block = Index{gridDim.x} * first_tile / all_tiles;
-  const int last_block = Index{gridDim.x} * last_tile / all_tiles;
+  const Slicing& cut = p.slicing;
+  const int past_wide = static_cast<int>(blockIdx.x) - cut.wide_slices * cut.wide_blocks;
+  const bool wide = past_wide < 0;
+  const int tiles = wide ? cut.wide_tiles : cut.wide_tiles - 1;
+  const int blocks = wide ? cut.wide_blocks : cut.narrow_blocks;
+  const int block = wide ? blockIdx.x : past_wide;
+  const int first_s = ((wide ? 0 : cut.wide_slices * cut.wide_tiles) + block / blocks * tiles) * tile_width;
   auto* const values = reinterpret_cast<Complex*>(shared);
   wait_for_previous_kernel();
-  load_slice(p, first_tile * tile_width, last_tile - first_tile, values);
-  multiply_strips<most_tiles>(p, values, first_tile * tile_width, last_tile - first_tile,
-                              blockIdx.x - first_block, last_block - first_block);
+  load_slice(p, first_s, tiles, values);
+  multiply_strips<most_tiles>(p, values, first_s, tiles, block % blocks, blocks);
 }
 
-void multiply_skinny(const CudaBackend& backend, SkinnyProduct p) {
+/// Of the cuts into slices of up to `most` tiles, the one whose busiest tensor core ends first.
+Slicing best_slicing(int all_tiles, int most, Index strips, int processors) {
+  constexpr int cores_per_processor = 4;
+  // Fetching a strip and storing its results takes as long as this many tiles.
+  static const double strip_overhead = atof(getenv("OTH_OVER") ? getenv("OTH_OVER") : "0.3");
+  static const int fewer = atoi(getenv("OTH_FEWER") ? getenv("OTH_FEWER") : "1");
+  const auto time = [&](int slices, int tiles, int blocks) {
+    return slices == 0 ? 0
+                       : divide_up<Index>(strips, cores_per_processor * blocks) * (tiles + strip_overhead);
+  };
+  Slicing best{};
+  double least_time = std::numeric_limits<double>::infinity();
+  for (int limit = most; limit >= std::max(most - fewer, std::min(most, 3)); --limit) {
+    const int slices = divide_up(all_tiles, limit);
+    const int tiles = divide_up(all_tiles, slices);
+    const int narrow = slices * tiles - all_tiles;
+    const int wide = slices - narrow;
+    const int blocks = std::max(processors, slices);
+    const int most_wide_blocks = (blocks - narrow) / wide;
+    const int fair_share = static_cast<int>(Index{blocks} * tiles / all_tiles);
+    for (const int share : {fair_share, fair_share + 1}) {
+      const int wide_blocks = std::clamp(share, 1, most_wide_blocks);
+      const int narrow_blocks = narrow == 0 ? 0 : (blocks - wide * wide_blocks) / narrow;
+      const double longest = std::max(time(wide, tiles, wide_blocks), time(narrow, tiles - 1, narrow_blocks));
+      if (longest >= least_time) continue;
+      least_time = longest;
+      best = {tiles, wide, narrow, wide_blocks, narrow_blocks};
+    }
+  }
+  return best;
+}
+
+void multiply_skinny(CudaBackend& backend, SkinnyProduct p) {
   const cudaDeviceProp& card = backend.properties();
   const int shared_bytes = static_cast<int>(card.sharedMemPerBlockOptin);
-  check(cudaFuncSetAttribute(zgemm_slices, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes),
-        "Zgemm");
+  backend.allow_all_shared_memory(reinterpret_cast<const void*>(zgemm_slices));
   constexpr int panel_bytes = warp_size * sizeof(Complex);
   // Narrower slices would be bound by L2, so a depth that leaves no room for these is taken in passes.
   const int all_tiles = divide_up(p.width, tile_width);
@@ -218,12 +255,12 @@ void multiply_skinny(const CudaBackend& backend, SkinnyProduct p) {
   const int tiles = static_cast<int>(
       std::clamp<Index>(divide_up<Index>(strips * all_tiles, card.multiProcessorCount * warps), 1,
                         std::min(most_tiles, shared_bytes / panel_bytes / panels)));
-  p.slices = divide_up(all_tiles, tiles);
-  const int blocks = std::max(card.multiProcessorCount, divide_up(all_tiles, all_tiles / p.slices));
+  const Slicing& cut = p.slicing = best_slicing(all_tiles, tiles, strips, card.multiProcessorCount);
+  const int blocks = cut.wide_slices * cut.wide_blocks + cut.narrow_slices * cut.narrow_blocks;
   for (int done = 0; done == 0 || done < all_depth; done += panels * panel_depth) {
     p.depth = std::min(panels * panel_depth, all_depth - done);
     launch(backend, "Zgemm", zgemm_slices,
-           {dim3(blocks), warps * warp_size, std::size_t(panels * tiles * panel_bytes)}, p);
+           {dim3(blocks), warps * warp_size, std::size_t(panels * cut.wide_tiles * panel_bytes)}, p);
     p.streamed.data += p.depth * p.streamed.across;
     p.resident += p.depth * p.resident_depth_stride;
     p.adds_to_out = true;
@@ -258,7 +295,7 @@ SkinnyProduct skinny_view(const MatrixProduct& p, Index batch, Index stacked) {
           depth};
 }
 
-void own_zgemm(const CudaBackend& backend, const MatrixProduct& p) {
+void own_zgemm(CudaBackend& backend, const MatrixProduct& p) {
   const bool stack =
       p.b.batch_stride == 0 && std::max(p.rows * p.batches, p.columns) <= std::numeric_limits<int>::max();
   const Index stacked = stack ? p.batches : 1;
