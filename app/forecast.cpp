@@ -15,9 +15,11 @@ namespace {
 
 /// Code and libraries.
 constexpr double program_bytes = 30e6;
-/// What CUDA takes beside our buffers, as measured on an H200. It varies with the driver and the card.
-constexpr double cuda_device_bytes = 580e6;
-constexpr double cuda_host_bytes = 345e6;
+/// What CUDA takes beside our buffers, as measured on Hopper. It varies with the driver and the card.
+constexpr double cuda_device_bytes = 545e6;
+constexpr double cuda_host_bytes = 315e6;
+/// On the device, and again on the host.
+constexpr double cusolver_bytes = 105e6;
 /// Of a direction, in results.json.
 constexpr double sample_text_bytes = 240;
 constexpr double usual_adaptive_solves = 20;
@@ -102,16 +104,19 @@ std::string expected_peaks_text(const Model& model, const Options& options, int 
   const std::vector<double> frequencies = model.description().all_frequencies();
   std::size_t on_gpu = 0;
   std::size_t on_cpu = 0;
+  double libraries = 0;
   for (const double hz : std::set{frequencies.front(), frequencies.back()}) {
     const Problem problem(model, hz);
     const ExpectedMemory expected = expected_memory(problem.system(), solver, slabs);
     on_gpu = std::max(on_gpu, expected.on_gpu);
     on_cpu = std::max(on_cpu, expected.on_cpu);
+    if (expected.starts_cusolver) libraries = cusolver_bytes;
   }
   const double host = forecast(model, options, slabs).host;
   // Without a GPU there is one copy of the ids.
   return fmt::format("Expected peak with a GPU = {} on it, {} on the host\nExpected peak on the CPU = {}",
-                     bytes_text(on_gpu + cuda_device_bytes), bytes_text(host + cuda_host_bytes),
+                     bytes_text(on_gpu + cuda_device_bytes + libraries),
+                     bytes_text(host + cuda_host_bytes + libraries),
                      bytes_text(host + on_cpu - raster_bytes(model, slabs)));
 }
 

@@ -17,9 +17,6 @@
 namespace oth {
 namespace {
 
-/// Up to this order, inverting on the host costs less than starting cuSOLVER.
-constexpr int largest_host_inverse = 400;
-
 std::complex<double>* lapack(Complex* values) { return reinterpret_cast<std::complex<double>*>(values); }
 
 void require_success(int info, const char* task) {

@@ -6,6 +6,9 @@
 
 namespace oth {
 
+/// Up to this order, inverting on the host costs less than starting cuSOLVER.
+inline constexpr int largest_host_inverse = 400;
+
 /// A small row-major matrix on the host.
 struct HostMatrix {
   int rows = 0;

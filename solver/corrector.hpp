@@ -27,6 +27,8 @@ struct Candidate {
   /// Device memory, beside the field and the residual.
   double bytes = 0;
   std::function<std::unique_ptr<Corrector>()> build;
+  /// Of the dense block that it factors, if any.
+  double dense_order = 0;
 };
 
 }  // namespace oth

@@ -1,5 +1,6 @@
 #include "solver/memory_need.hpp"
 
+#include "blas/dense.hpp"
 #include "solver/planner.hpp"
 #include "solver/reduced_plan.hpp"
 
@@ -29,12 +30,16 @@ MemoryNeed memory_need(const FieldLayout& whole, bool magnetic, const SolverOpti
 
 ExpectedMemory expected_memory(const System& system, const SolverOptions& options, int slabs) {
   Planner planner(system, options);
-  const auto peak = [&](const Rates& rates, bool gpu) {
-    const Costs costs{rates, gpu, system.grid.layout().box, slabs};
-    return static_cast<std::size_t>(common_bytes(costs, system.map->magnetic(), options) +
-                                    planner.preferred_bytes(costs));
+  const Box& box = system.grid.layout().box;
+  const Costs gpu{data_centre_gpu_rates, true, box, slabs};
+  const Costs cpu{cpu_rates, false, box, slabs};
+  const auto peak = [&](const Costs& costs, const Candidate& candidate) {
+    return static_cast<std::size_t>(common_bytes(costs, system.map->magnetic(), options) + candidate.bytes);
   };
-  return {.on_gpu = peak(data_centre_gpu_rates, true), .on_cpu = peak(cpu_rates, false)};
+  const Candidate on_gpu = planner.preferred(gpu);
+  return {.on_gpu = peak(gpu, on_gpu),
+          .on_cpu = peak(cpu, planner.preferred(cpu)),
+          .starts_cusolver = on_gpu.dense_order > largest_host_inverse};
 }
 
 }  // namespace oth

@@ -21,6 +21,8 @@ MemoryNeed memory_need(const FieldLayout& whole, bool magnetic, const SolverOpti
 struct ExpectedMemory {
   std::size_t on_gpu = 0;
   std::size_t on_cpu = 0;
+  /// On the GPU. The library's own memory is not in the figure.
+  bool starts_cusolver = false;
 };
 
 /// It needs no device, and on the host up to 54 bytes for each cell of the box round the bodies.

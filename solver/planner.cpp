@@ -61,8 +61,8 @@ std::vector<Candidate> Planner::candidates(const Device& device, const LinearOpe
   return list;
 }
 
-double Planner::preferred_bytes(const Costs& costs) {
-  return all_candidates(Device::cpu().among(system_.map->slabs().ranks()), costs).front().bytes;
+Candidate Planner::preferred(const Costs& costs) {
+  return all_candidates(Device::cpu().among(system_.map->slabs().ranks()), costs).front();
 }
 
 std::vector<Candidate> Planner::all_candidates(const Device& device, const Costs& costs) {

@@ -23,8 +23,8 @@ class Planner {
   /// Never empty. The first is the one to start with, and the others are fall-backs.
   std::vector<Candidate> candidates(const Device& device, const LinearOperator& matrix);
 
-  /// What the first candidate would need if memory were no object. This looks at the model on the host.
-  double preferred_bytes(const Costs& costs);
+  /// The first candidate if memory were no object, for its costs alone. This looks at the model on the host.
+  Candidate preferred(const Costs& costs);
 
  private:
   std::vector<Candidate> all_candidates(const Device& device, const Costs& costs);

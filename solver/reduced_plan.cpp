@@ -142,7 +142,7 @@ class ReducedPlan {
     return {terms,
             false,
             {Preconditioner::reduced, describe(terms), dense_seconds(terms.dense), iteration_seconds(terms),
-             iterations_per_decade, bytes(structure_.slabs.whole(), terms)}};
+             iterations_per_decade, bytes(structure_.slabs.whole(), terms), nullptr, order_of(terms.dense)}};
   }
 
   const Structure& structure_;

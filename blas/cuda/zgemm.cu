@@ -207,36 +207,33 @@ __global__ void __launch_bounds__(warps* warp_size, 1) zgemm_slices(const __grid
   multiply_strips<most_tiles>(p, values, first_s, tiles, block % blocks, blocks);
 }
 
-/// Of the cuts into slices of up to `most` tiles, the one whose busiest tensor core ends first.
+/// Cuts the width into slices of up to `most` tiles, and rounds their shares of the blocks so that the
+/// busiest tensor core ends first.
 Slicing best_slicing(int all_tiles, int most, Index strips, int processors) {
   constexpr int cores_per_processor = 4;
   // Fetching a strip and storing its results takes as long as this many tiles.
-  static const double strip_overhead = atof(getenv("OTH_OVER") ? getenv("OTH_OVER") : "0.3");
-  static const int fewer = atoi(getenv("OTH_FEWER") ? getenv("OTH_FEWER") : "1");
-  const auto time = [&](int slices, int tiles, int blocks) {
-    return slices == 0 ? 0
-                       : divide_up<Index>(strips, cores_per_processor * blocks) * (tiles + strip_overhead);
+  constexpr double strip_overhead = 0.3;
+  const int slices = divide_up(all_tiles, most);
+  const int tiles = divide_up(all_tiles, slices);
+  const int narrow = slices * tiles - all_tiles;
+  const int wide = slices - narrow;
+  const int blocks = std::max(processors, slices);
+  const auto with_share = [&](int share) {
+    const int wide_blocks = std::clamp(share, 1, (blocks - narrow) / wide);
+    return Slicing{tiles, wide, narrow, wide_blocks,
+                   narrow == 0 ? 0 : (blocks - wide * wide_blocks) / narrow};
   };
-  Slicing best{};
-  double least_time = std::numeric_limits<double>::infinity();
-  for (int limit = most; limit >= std::max(most - fewer, std::min(most, 3)); --limit) {
-    const int slices = divide_up(all_tiles, limit);
-    const int tiles = divide_up(all_tiles, slices);
-    const int narrow = slices * tiles - all_tiles;
-    const int wide = slices - narrow;
-    const int blocks = std::max(processors, slices);
-    const int most_wide_blocks = (blocks - narrow) / wide;
-    const int fair_share = static_cast<int>(Index{blocks} * tiles / all_tiles);
-    for (const int share : {fair_share, fair_share + 1}) {
-      const int wide_blocks = std::clamp(share, 1, most_wide_blocks);
-      const int narrow_blocks = narrow == 0 ? 0 : (blocks - wide * wide_blocks) / narrow;
-      const double longest = std::max(time(wide, tiles, wide_blocks), time(narrow, tiles - 1, narrow_blocks));
-      if (longest >= least_time) continue;
-      least_time = longest;
-      best = {tiles, wide, narrow, wide_blocks, narrow_blocks};
-    }
-  }
-  return best;
+  const auto slice_time = [&](int own_tiles, int own_blocks) {
+    return divide_up<Index>(strips, cores_per_processor * own_blocks) * (own_tiles + strip_overhead);
+  };
+  const auto time = [&](const Slicing& cut) {
+    return std::max(slice_time(tiles, cut.wide_blocks),
+                    narrow == 0 ? 0 : slice_time(tiles - 1, cut.narrow_blocks));
+  };
+  const int fair_share = static_cast<int>(Index{blocks} * tiles / all_tiles);
+  const Slicing down = with_share(fair_share);
+  const Slicing up = with_share(fair_share + 1);
+  return time(up) < time(down) ? up : down;
 }
 
 void multiply_skinny(CudaBackend& backend, SkinnyProduct p) {

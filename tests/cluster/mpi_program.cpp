@@ -46,7 +46,7 @@ void MpiProgramTest::SetUp() {
 Process MpiProgramTest::start_ranks(int ranks, const Words& arguments, const std::string& shell_commands) {
   // Open MPI's settings, in its versions 4 and 5: more ranks than cores, which yield as they wait; root may
   // run it; and no search for a fast network. A hang ends in a failure. Each run has its own scratch folder,
-  // as tests run side by side.
+  // as tests run side by side. An OpenCL driver that hwloc loads can take SIGUSR1 from the launcher.
   const Words command{"env",
                       "OMPI_MCA_rmaps_base_oversubscribe=1",
                       "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe",
@@ -56,6 +56,7 @@ Process MpiProgramTest::start_ranks(int ranks, const Words& arguments, const std
                       "OMPI_ALLOW_RUN_AS_ROOT=1",
                       "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
                       "OMPI_MCA_pml=ob1",
+                      "HWLOC_COMPONENTS=-opencl",
                       "MPIEXEC_TIMEOUT=300",
                       "OMPI_MCA_btl=^openib,ofi,uct,tcp",
                       "OMPI_MCA_odls_base_sigkill_timeout=0",

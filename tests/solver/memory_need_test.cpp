@@ -35,8 +35,8 @@ TEST_P(Forecast, CountsWhatASolveAllocates) {
       FieldSolver(model.system, options).solve(PointSource(model.layout().index(2, {9, 9, 12})), u);
       // On the CPU the map's own ids are used.
       const double ids = device.is_gpu() ? 0 : u.size() * sizeof(MaterialId);
-      const auto [on_gpu, on_cpu] = expected_memory(model.system, options);
-      const double expected = device.is_gpu() ? on_gpu : on_cpu;
+      const ExpectedMemory peaks = expected_memory(model.system, options);
+      const double expected = device.is_gpu() ? peaks.on_gpu : peaks.on_cpu;
       EXPECT_NEAR((device.peak_bytes() + ids) / expected, 1, 0.1) << "body " << body;
       EXPECT_GE(expected, memory_need(model.layout(), false, options).least);
     }
