@@ -86,6 +86,9 @@ class JobRun {
     const std::unique_ptr<Group> group = crew_.hire(model_);
     gather_warnings(group->rasterise());
     write_report(path_ / "report.html", run_, group->geometry().get());
+    if (exists(path_ / "results.json")) {
+      console_.notice("report.html now shows the model alone; the results beside it are an earlier run's");
+    }
     console_.say("The model is drawn in " + one_line((path_ / "report.html").string()));
   }
 

@@ -94,7 +94,7 @@ constexpr Flag flags[] = {
      [](Parser& p) { p.options.overrides.push_back(p.value); }},
     {"check", nullptr, "validate the deck and forecast its memory, without solving",
      [](Parser& p) { p.choose(Action::check); }},
-    {"geom", nullptr, "as -check, and draw the meshed model into report.html",
+    {"geom", nullptr, "check the deck, and draw the meshed model into report.html",
      [](Parser& p) { p.choose(Action::geometry); }},
     {"convert", nullptr, "print the deck as YAML with every default filled in",
      [](Parser& p) { p.choose(Action::convert); }},

@@ -90,11 +90,21 @@ void OutputFolder::open_stores() {
   const bool extends_journal = resumed_ && options_.action == Options::Action::run;
   if (extends_journal) journal_.emplace(folder_ / journal_name, Access::extend, description);
   if (options_.saves_fields()) {
-    std::error_code not_a_file;
-    if (equivalent(path, description.where.file, not_a_file)) throw UsageError("-out names the deck itself");
+    if (!options_.field_file.empty()) require_spare_name(path);
     store_.emplace(path, options_.resume && exists(path) ? Access::extend : Access::create, model_);
   }
   if (!extends_journal) journal_.emplace(folder_ / journal_name, Access::create, description);
+}
+
+void OutputFolder::require_spare_name(const std::filesystem::path& path) const {
+  const std::set<std::string> own_names{"results.json", "report.html", "fields.h5",  "fields.xdmf",
+                                        "oth.log",      "oth.lock",    journal_name, deck_name_};
+  const bool own = own_names.contains(path.filename()) &&
+                   weakly_canonical(absolute(path)).parent_path() == canonical(folder_);
+  if (own || (is_regular_file(path) && file_size(path) > 0 && !FieldStore::is_one(path))) {
+    throw UsageError("-out would overwrite " + one_line(path.string()) +
+                     ", which is not a file of saved fields. Name another");
+  }
 }
 
 void OutputFolder::write_deck_once() {
@@ -245,7 +255,7 @@ std::set<std::string> OutputFolder::leftovers(const RunResults& run,
     const std::string name = entry.path().filename();
     const bool touchstone =
         entry.path().stem() == run.name && is_touchstone_extension(entry.path().extension());
-    if (touchstone || is_text_file_name(name)) names.insert(name);
+    if (touchstone || is_text_file_name(name) || name == "study.csv") names.insert(name);
   }
   for (const std::string& name : written) names.erase(name);
   return names;

@@ -52,6 +52,7 @@ class OutputFolder {
 
  private:
   void open_stores();
+  void require_spare_name(const std::filesystem::path& path) const;
   std::filesystem::path guess_file(const SolveKey& key) const;
   void write_fields(const RunResults& run, Group& group) const;
   bool is_settled(const SolveReport& report) const;

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "deck/limits.hpp"
+#include "deck/table_headings.hpp"
 #include "deck/table_rows.hpp"
 #include "deck/text.hpp"
 #include "deck/text_file.hpp"
@@ -15,40 +16,10 @@ namespace {
 
 using namespace table_rows;
 
-enum class Column { wavelength, n, k, other };
-
 struct TableRow {
   int line = 0;
   std::vector<std::string_view> cells;
 };
-
-/// The runs of letters in a heading, in lower case.
-std::vector<std::string> heading_words(std::string_view heading) {
-  std::string letters = lower_case(heading);
-  std::ranges::replace_if(letters, [](char c) { return (c < 'a' || c > 'z') && !(c & 0x80); }, ' ');
-  const std::vector<std::string_view> words = split_words(letters);
-  return {words.begin(), words.end()};
-}
-
-bool mentions(const std::vector<std::string>& words, std::initializer_list<std::string_view> any) {
-  return std::ranges::find_first_of(words, any) != words.end();
-}
-
-Column column_headed(std::string_view heading) {
-  const std::vector<std::string> words = heading_words(heading);
-  if (mentions(words, {"wavelength", "wavelengths", "wl", "lambda", "\u03BB"})) return Column::wavelength;
-  if (mentions(words, {"k", "kappa", "\u03BA", "extinction"})) return Column::k;
-  if (mentions(words, {"eps", "epsilon", "\u03B5", "permittivity"})) return Column::other;
-  if (mentions(words, {"im", "imag", "imaginary"})) return Column::k;
-  return mentions(words, {"n", "index"}) ? Column::n : Column::other;
-}
-
-/// The word itself, unless it is a unit that is spelt out.
-std::string unit_symbol(const std::string& word) {
-  if (word.starts_with("nanomet")) return "nm";
-  if (word.starts_with("micron") || word.starts_with("micromet")) return "um";
-  return word.starts_with("millimet") ? "mm" : word;
-}
 
 class TableReader {
  public:
@@ -71,13 +42,19 @@ class TableReader {
         if (columns_.empty() || heading.line) set_columns(heading, row);
         heading = {};
         add(row);
+        check_for_gap(row, lines.text(), separator);
       } else if (!row.cells.empty()) {
         if (is_mistyped_data(row, width)) fail(line, "this row does not start with a number");
-        const bool names_columns = heading_names_columns(row);
-        if (names_columns || (!begun && !heading_names_columns(heading))) heading = row;
+        const TableRow names{line, heading_cells(text, separator, width)};
+        const bool names_columns = heading_names_columns(names);
+        if (begun ? names_columns : likeness(names, width) >= likeness(heading, width)) heading = names;
         if (begun && !names_columns && !stray_text) stray_text = line;
-      } else if (!begun && !heading.line) {
-        commented_heading(lines.text(), separator, line, heading);
+      } else if (!begun) {
+        // NumPy and gnuplot put the heading in a comment.
+        std::string_view comment = lines.text();
+        comment.remove_prefix(std::min(comment.find_first_not_of("#%! \t"), comment.size()));
+        const TableRow names{line, heading_cells(comment, separator, width)};
+        if (likeness(names, width) > likeness(heading, width)) heading = names;
       }
     }
   }
@@ -124,11 +101,12 @@ class TableReader {
            std::all_of(row.cells.begin() + 1, row.cells.end(), looks_like_data);
   }
 
-  /// NumPy and gnuplot put the heading in a comment.
-  static void commented_heading(std::string_view text, char separator, int line, TableRow& heading) {
-    text.remove_prefix(std::min(text.find_first_not_of("#%! \t"), text.size()));
-    const TableRow row{line, split_cells(text, separator)};
-    if (std::ranges::count(row.cells, Column::n, column_headed) == 1) heading = row;
+  /// Of the lines above the table, the one that is most like a heading counts. A title scores nothing.
+  static int likeness(const TableRow& row, std::size_t width) {
+    if (row.cells.empty()) return 0;
+    const bool abscissa = starts_with_abscissa(row.cells[0]) || heading_names_columns(row);
+    const bool index = std::ranges::count(row.cells, Column::n, column_headed) == 1;
+    return abscissa || index ? abscissa + index + 2 * (row.cells.size() == width) : 0;
   }
 
   static std::optional<double> interpolate(const Curve& curve, double wavelength) {
@@ -142,6 +120,10 @@ class TableReader {
 
   /// By their headings where those are clear, else by position.
   void set_columns(const TableRow& heading, const TableRow& row) {
+    for (const Column column : {Column::n, Column::k}) {
+      const Curve& curve = column == Column::n ? n_ : k_;
+      if (!curve.empty()) earlier_blocks_[column] = {curve.begin()->first, curve.rbegin()->first};
+    }
     columns_.clear();
     for (const std::string_view cell : heading.cells) columns_.push_back(column_headed(cell));
     const auto count = [&](Column column) { return std::ranges::count(columns_, column); };
@@ -152,7 +134,8 @@ class TableReader {
       check_unit(heading.cells[place], heading.line);
       if (fits || count(Column::other) == 0) return;
     }
-    if (fits) refuse_other_quantities(heading);
+    const bool heads_columns = fits || (heading.line && starts_with_abscissa(heading.cells[0]));
+    if (heads_columns) refuse_other_quantities(heading);
     if (fits && std::ranges::count(row.cells, "") + 2 == std::ssize(row.cells) && count(Column::n) == 1 &&
         count(Column::k) == 1) {
       fail(heading.line, "the table has no column of wavelengths");
@@ -168,20 +151,32 @@ class TableReader {
     columns_.insert(columns_.end(), {Column::wavelength, Column::n, Column::k});
     columns_.resize(row.cells.size());
     if (fits) check_unit(heading.cells[row.cells.size() - filled], heading.line);
+    if (heads_columns && !fits) return check_loose_heading(heading, named);
     if (!fits || std::ranges::count(named, Column::other) == std::ssize(named)) return;
     for (std::size_t i = 0; i < named.size(); ++i) {
       // The wavelength has a name in every language. Another name for n or k may mean another quantity.
       if (named[i] == columns_[i] || (named[i] == Column::other && columns_[i] == Column::wavelength))
         continue;
-      fail(heading.line, "the headings do not say which column is which", "Head them wavelength, n and k");
+      refuse_as_unclear(heading);
     }
+  }
+
+  /// A heading whose words cannot be matched to the columns must name them in the usual order.
+  void check_loose_heading(const TableRow& heading, std::vector<Column> named) const {
+    for (const std::string_view cell : heading.cells) check_unit(cell, heading.line);
+    std::vector<Column> assumed = columns_;
+    std::erase(assumed, Column::other);
+    std::erase(named, Column::other);
+    if (named != assumed) refuse_as_unclear(heading);
+  }
+
+  [[noreturn]] void refuse_as_unclear(const TableRow& heading) const {
+    fail(heading.line, "the headings do not say which column is which", "Head them wavelength, n and k");
   }
 
   void refuse_other_quantities(const TableRow& heading) const {
     for (const std::string_view cell : heading.cells) {
-      if (mentions(heading_words(cell), {"e", "ev", "energy", "f", "frequency", "freq", "omega", "\u03C9",
-                                         "hz", "mhz", "ghz", "thz", "wavenumber", "eps", "epsilon", "\u03B5",
-                                         "permittivity", "alpha", "absorption"})) {
+      if (names_other_quantity(cell)) {
         fail(heading.line, "a column is headed " + in_quotes(cell),
              "The table must hold vacuum wavelength, n and k");
       }
@@ -189,11 +184,9 @@ class TableReader {
   }
 
   void check_unit(std::string_view heading, int line) const {
-    const std::vector<std::string> words = heading_words(heading);
-    if (mentions(words, {"angstrom", "angstroms", "\u00C5", "\u212B"}))
+    if (names_angstroms(heading))
       fail(line, "the wavelengths are headed " + in_quotes(heading), "Convert them to nm");
-    for (const std::string& word : words) {
-      const std::string symbol = unit_symbol(word);
+    for (const std::string& symbol : possible_units(heading)) {
       const std::optional<Unit> named =
           symbol.size() > 1 && symbol != "in" ? find_unit(symbol) : std::nullopt;
       if (named && named->dimension == dimension::length && named->to_si(1) != unit_.to_si(1)) {
@@ -237,6 +230,10 @@ class TableReader {
       if (value < 0)
         fail(row.line, "n and k must not be negative", "The index is n - jk, so a positive k absorbs");
       const auto [point, fresh] = (columns_[i] == Column::n ? n_ : k_).emplace(wavelength, value);
+      const auto [shortest, longest] = earlier_blocks_[columns_[i]];
+      if (fresh && wavelength > shortest && wavelength < longest) {
+        fail(row.line, "a second table covers the wavelengths of the first", "Keep one material in a file");
+      }
       if (!fresh && point->second != value) {
         fail(row.line,
              "the wavelength " + in_quotes(row.cells[place]) + " comes twice, with different values");
@@ -244,10 +241,28 @@ class TableReader {
     }
   }
 
+  /// Between spaces or tabs an empty cell leaves no trace, so a spare column of numbers would move into its
+  /// place.
+  void check_for_gap(const TableRow& row, std::string_view line, char separator) {
+    if (columns_.back() != Column::other) return;
+    if (row.cells.size() >= columns_.size()) {
+      spare_numbers_ = spare_numbers_ || starts_with_number(row.cells.back());
+    } else if (separator == ' ' ||
+               (separator == '\t' &&
+                (line.starts_with('\t') || trim(line).find("\t\t") != std::string_view::npos))) {
+      gap_line_ = row.line;
+    }
+    if (spare_numbers_ && gap_line_) fail(gap_line_, "a cell is empty");
+  }
+
   const std::string& file_;
   Unit unit_;
   std::vector<Column> columns_;
   Curve n_, k_;
+  /// The wavelengths that each curve spanned before the last heading.
+  std::map<Column, std::pair<double, double>> earlier_blocks_;
+  bool spare_numbers_ = false;
+  int gap_line_ = 0;
   /// Where a point, and a comma, was first seen in a number.
   std::array<int, 2> mark_lines_{};
 };

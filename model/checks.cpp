@@ -13,7 +13,10 @@ namespace {
 constexpr double largest_step_in_width = 20;
 constexpr double fewest_cells_per_wavelength = 8;
 constexpr double smallest_size_in_wavelengths = 1e-4;
+constexpr double largest_size_in_wavelengths = 100;
 constexpr double least_wavelengths_within_pml = 0.02;
+/// Longer polygons come from programs, and comparing all their sides would take too long.
+constexpr std::size_t most_typed_corners = 64;
 
 void check_slivers(const deck::Description& deck, const Mesh& mesh, Messages& messages) {
   for (int axis = 0; axis < 3; ++axis) {
@@ -35,6 +38,13 @@ void check_size(const deck::Description& deck, const Mesh& mesh, Messages& messa
   const Bounds domain = mesh.bounds();
   const double size = std::max({domain.size(0), domain.size(1), domain.size(2)});
   const double wavelengths = size * lowest_hz / deck::speed_of_light;
+  if (wavelengths > largest_size_in_wavelengths && deck.rules == deck::Rules::native &&
+      deck.units.metres == 1) {
+    messages.warn("size", deck.where,
+                  "the mesh is " + messages.length(size) + " across, " + number_text(wavelengths, 4) +
+                      " wavelengths at " + frequency_text(lowest_hz) +
+                      ". Without 'units', lengths are in metres");
+  }
   if (wavelengths >= smallest_size_in_wavelengths) return;
   messages.warn("size", deck.where,
                 "the mesh is " + messages.length(size) + " across, only " + number_text(wavelengths) +
@@ -57,6 +67,81 @@ void check_near_pml(const deck::Description& deck, const Mesh& mesh, Messages& m
       "the PML surrounds only " + number_text(wavelengths, 2) + " wavelengths at " +
           frequency_text(lowest_hz) +
           ". So near an antenna it gives a wrong radiation resistance: add growing cells round the model");
+}
+
+void check_pml_profile(const deck::Description& deck, Messages& messages) {
+  const bool used = std::ranges::any_of(
+      deck.boundary, [](const auto& ends) { return std::ranges::count(ends, deck::Boundary::pml) > 0; });
+  const deck::Pml& pml = deck.pml;
+  if (!used || (pml.cells >= 3 && pml.order >= 1 && pml.order <= 6 && pml.reflection <= 0.01)) return;
+  messages.warn(
+      "PML", deck.boundary_where,
+      "this PML reflects enough to spoil the results. Give it 3 cells or more, an order from 1 to 6 "
+      "and a reflection of 0.01 or less");
+}
+
+/// What lies behind a port is left out of its S-parameters, which is how a reversed direction shows.
+void check_behind_port(const deck::Description& deck, const Scene& scene, const Mesh& mesh,
+                       const Elements& elements, const WavePort& port, Messages& messages) {
+  const int axis = port.axis;
+  const auto ends_behind = [&](const Bounds& bounds) {
+    const auto overlaps = [&](int across) {
+      return bounds.low[across] < port.bounds.high[across] - mesh.tolerance() &&
+             bounds.high[across] > port.bounds.low[across] + mesh.tolerance();
+    };
+    if (bounds.empty() || !std::ranges::all_of(deck::axes_across(axis), overlaps)) return false;
+    const auto behind = [&](double at) {
+      return port.sign * (port.bounds.low[axis] - at) > mesh.tolerance();
+    };
+    const int far = port.back_end();
+    const std::array ends{bounds.low[axis], bounds.high[axis]};
+    return behind(ends[1 - far]) || (behind(ends[far]) && !reaches(bounds, axis, far, mesh));
+  };
+  const auto warn = [&](const std::string& what) {
+    messages.warn("what lies behind ports", port.where,
+                  what + " behind port " + quoted_name(port.name) +
+                      ", where the guide must run on unchanged. Does its direction point into the device?");
+  };
+  for (const WavePort& other : elements.waves) {
+    const bool other_mode =
+        other.sign == port.sign && deck.ports[other.index].wave->mode != deck.ports[port.index].wave->mode;
+    if (!other_mode && ends_behind(other.bounds)) return warn("port " + quoted_name(other.name) + " lies");
+  }
+  for (std::size_t index = 0; index < deck.bodies.size(); ++index) {
+    if (ends_behind(scene.body_bounds[index]))
+      return warn("body " + quoted_name(deck.bodies[index].name) + " ends");
+  }
+}
+
+bool sides_cross(const std::vector<deck::Vec2>& corners, std::size_t first, std::size_t second) {
+  const auto straddles = [&](std::size_t side, std::size_t other) {
+    const deck::Vec2 &a = corners[side], &b = corners[(side + 1) % corners.size()];
+    const auto turn = [&](const deck::Vec2& to) {
+      return (b[0] - a[0]) * (to[1] - a[1]) - (b[1] - a[1]) * (to[0] - a[0]);
+    };
+    // Sides that only touch, as in a keyhole outline, are told apart from rounding.
+    const double least = 1e-9 * (std::pow(b[0] - a[0], 2) + std::pow(b[1] - a[1], 2));
+    const auto [low, high] = std::minmax({turn(corners[other]), turn(corners[(other + 1) % corners.size()])});
+    return low < -least && high > least;
+  };
+  return straddles(first, second) && straddles(second, first);
+}
+
+void check_corner_order(const deck::Description& deck, Messages& messages) {
+  for (const deck::Body& body : deck.bodies) {
+    const auto* prism = std::get_if<deck::Prism>(&body.shape);
+    if (!prism || prism->polygon.size() > most_typed_corners) continue;
+    bool crossed = false;
+    for (std::size_t second = 2; second < prism->polygon.size(); ++second) {
+      for (std::size_t first = 0; first + 1 < second; ++first)
+        crossed = crossed || sides_cross(prism->polygon, first, second);
+    }
+    if (!crossed) continue;
+    messages.warn(
+        "crossed polygons", body.where,
+        "the sides of body " + quoted_name(body.name) +
+            " cross, which may also make the mesh very fine. List its corners in their order round it");
+  }
 }
 
 /// Cells go by their centres, so a neck of a metal polygon may fall between them.
@@ -173,11 +258,15 @@ void check_output_position(const deck::Description& deck, const Mesh& mesh, Mess
 
 }  // namespace
 
-void check_model(const deck::Description& deck, const Scene& scene, const Mesh& mesh, Messages& messages) {
+void check_model(const deck::Description& deck, const Scene& scene, const Mesh& mesh,
+                 const Elements& elements, Messages& messages) {
   const std::vector<double> frequencies = deck.all_frequencies();
   check_slivers(deck, mesh, messages);
   check_size(deck, mesh, messages, frequencies.front());
   check_near_pml(deck, mesh, messages, frequencies.front());
+  check_pml_profile(deck, messages);
+  for (const WavePort& port : elements.waves) check_behind_port(deck, scene, mesh, elements, port, messages);
+  check_corner_order(deck, messages);
   check_polygons(deck, scene, mesh, messages);
   check_joined_metal(deck, scene, mesh, messages);
   check_resolution(deck, scene, mesh, messages, frequencies);

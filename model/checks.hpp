@@ -1,11 +1,13 @@
 #pragma once
 
-#include "model/scene.hpp"
+#include "model/elements.hpp"
 
 namespace oth::model {
 
-/// Warns of what is likely to make a result wrong: slivers, coarse cells, mistaken units, lost detail, and a
-/// PML too near. Throws DeckError for a field plane or line that lies outside the mesh.
-void check_model(const deck::Description& deck, const Scene& scene, const Mesh& mesh, Messages& messages);
+/// Warns of what is likely to make a result wrong: slivers, coarse cells, mistaken units, lost detail, a poor
+/// PML, and wave ports that face the wrong way. Throws DeckError for a field plane or line that lies outside
+/// the mesh.
+void check_model(const deck::Description& deck, const Scene& scene, const Mesh& mesh,
+                 const Elements& elements, Messages& messages);
 
 }  // namespace oth::model

@@ -52,7 +52,7 @@ struct Model::Stages {
     if (deck.plane_wave)
       illumination =
           plan_illumination(deck, scene, mesh, !elements.lumped.empty() || !elements.waves.empty(), messages);
-    check_model(deck, scene, mesh, messages);
+    check_model(deck, scene, mesh, elements, messages);
   }
 };
 

@@ -196,7 +196,8 @@ void Guide::check_walls(const GuideSection& section, Messages& messages) const {
   const double share = strongest / largest_magnitude(reference_.e);
   if (share <= most_field_at_wall) return;
   messages.warn("small ports", port_.where,
-                "the mode of port " + quoted_name(port_.name) + " has " + number_text(100 * share, 2) +
+                "the mode of port " + quoted_name(port_.name) + " has " +
+                    number_text(std::round(100 * share)) +
                     "% of its peak field at the side of the rectangle, where the model has no wall. Enlarge "
                     "the rectangle");
 }

@@ -1,5 +1,7 @@
 #include "results/files/field_store.hpp"
 
+#include <fcntl.h>
+
 #include "deck/deck.hpp"
 #include "model/mesh.hpp"
 #include "results/files/archive.hpp"
@@ -8,16 +10,20 @@
 namespace oth {
 namespace {
 
+constexpr std::string_view field_store_kind = "oth_cuda fields";
+
 RecordFile::Identity field_store_identity(const Model& model) {
   const Point3 sites = model.layout().box.extent();
-  return {.signature = "oth_cuda fields, format 1",
+  return {.signature = fmt::format("{}, format 1", field_store_kind),
           .key = fmt::format("{} {}x{}x{} {}", deck::fingerprint(model.description()), sites[0], sites[1],
                              sites[2], model.mesh().outermost),
           .other_key =
               "these fields belong to another model: the mesh, bodies, materials, sources or "
               "frequencies differ from those of " +
               model.description().where.file,
-          .remedy = "Solve the deck again with -solver"};
+          .remedy =
+              "Solve the deck again with -solver. An automatic mesh grows round new planes and probes: to "
+              "keep it, add them to the deck.yaml that the solve wrote"};
 }
 
 RecordFile::BodyPiece in_elements(const FieldStore::Piece& work) {
@@ -38,6 +44,11 @@ FieldStore::FieldStore(const std::filesystem::path& path, RecordFile::Access acc
     unpack(record.head, key.hz, key.source, report);
     entries_[key] = {std::move(report), std::move(record)};
   }
+}
+
+bool FieldStore::is_one(const std::filesystem::path& path) {
+  std::string start(field_store_kind.size(), '\0');
+  return OpenFile(path, O_RDONLY).read(start, 0) && start == field_store_kind;
 }
 
 const SolveReport* FieldStore::find(const SolveKey& key) const {

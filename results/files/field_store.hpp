@@ -16,6 +16,8 @@ class FieldStore {
   using Piece = std::function<void(std::span<Complex> piece, Index first)>;
 
   FieldStore(const std::filesystem::path& path, RecordFile::Access access, const Model& model);
+  /// Of any model and format version.
+  static bool is_one(const std::filesystem::path& path);
 
   /// The report of a solve that the file held when it was opened, or null.
   const SolveReport* find(const SolveKey& key) const;

@@ -220,6 +220,10 @@ TEST_F(CommandLine, AUsersOwnDeckIsNeverOverwritten) {
   EXPECT_TRUE(exists("deck.solved.yaml"));
   EXPECT_EQ(run({"-solver", "-out", "deck.yaml", "deck.yaml"}).status, 1);
   EXPECT_EQ(read("deck.yaml"), dipole_yaml());
+  EXPECT_TRUE(contains(run({"-out", "deck.yaml", "deck.solved.yaml"}).err, "would overwrite deck.yaml"));
+  EXPECT_EQ(read("deck.yaml"), dipole_yaml());
+  EXPECT_EQ(run({"-dir", "new", "-out", "new/results.json", "deck.yaml"}).status, 1);
+  for (int again = 0; again < 2; ++again) solve({"-solver", "-out", "saved.bin", "deck.yaml"});
 }
 
 }  // namespace

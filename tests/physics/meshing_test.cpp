@@ -62,6 +62,43 @@ class Edges {
   Problem problem_;
 };
 
+TEST(Meshing, LikelySlipsGetAWarning) {
+  const std::string box = "  - {material: pec, box: {from: [2, 2, 3], to: [6, 7, 3]}}";
+  for (const std::string setting : {"cells: 2", "order: 0", "order: 30", "reflection: 0.5"}) {
+    const std::string pml = "pml: {" + setting + "}\n";
+    EXPECT_TRUE(warns(model_of(ten_cells(box, pml)).warnings(), {"PML reflects"})) << setting;
+    EXPECT_EQ(model_of(ten_cells(box, pml + "boundary: mur")).warnings(), std::vector<std::string>{});
+  }
+  const auto polygon = [](const std::string& corners) {
+    return model_of(
+               ten_cells("  - {material: glass, prism: {axis: z, range: [2, 4], polygon: " + corners + "}}"))
+        .warnings();
+  };
+  EXPECT_TRUE(warns(polygon("[[2, 2], [7, 2], [2, 7], [7, 7]]"), {"cross", "order"}));
+  EXPECT_EQ(polygon("[[2, 2], [7, 2], [4, 4], [7, 7], [2, 7]]"), std::vector<std::string>{});
+  EXPECT_TRUE(warns(model_of(ten_cells(box).substr(std::size("units: mm"))).warnings(),
+                    {"100.1 wavelengths", "metres"}));
+}
+
+TEST(Meshing, WhatLiesBehindAWavePortGetsAWarning) {
+  const auto warnings = [](const std::string& direction, const std::string& more) {
+    return model_of(R"(units: mm
+frequency: 10 GHz
+boundary: {x: pec, y: pec}
+mesh: {x: {lines: [0, 20], cells: [10]}, y: {lines: [0, 10], cells: [5]}, z: {lines: [0, 40], cells: [20]}}
+ports:
+  - {name: out, type: wave, from: [0, 0, 30], to: [20, 10, 30], direction: )" +
+                    direction + "}\n" + more)
+        .warnings();
+  };
+  const std::string in = "  - {name: in, type: wave, from: [0, 0, 10], to: [20, 10, 10], direction: +z}\n";
+  const std::string iris =
+      "geometry: [{name: iris, material: pec, box: {from: [0, 0, 20], to: [6, 10, 20]}}]";
+  EXPECT_EQ(warnings("-z", in + iris), std::vector<std::string>{});
+  EXPECT_TRUE(warns(warnings("+z", in), {"'in' lies behind port 'out'", "direction"}));
+  EXPECT_TRUE(warns(warnings("+z", iris), {"'iris' ends behind port 'out'"}));
+}
+
 TEST(Meshing, SheetOffByRoundingIsTheSameSheet) {
   const Edges exact(ten_cells("  - {material: pec, box: {from: [2, 2, 3], to: [6, 7, 3]}}"));
   const Edges rounded(ten_cells(

@@ -1,0 +1,87 @@
+#include "deck/table_headings.hpp"
+
+#include <algorithm>
+
+#include "deck/table_rows.hpp"
+#include "deck/text.hpp"
+
+namespace oth::deck::table_rows {
+namespace {
+
+/// The runs of letters in a heading, in lower case.
+std::vector<std::string> heading_words(std::string_view heading) {
+  std::string letters = lower_case(heading);
+  std::ranges::replace_if(letters, [](char c) { return (c < 'a' || c > 'z') && !(c & 0x80); }, ' ');
+  const std::vector<std::string_view> words = split_words(letters);
+  return {words.begin(), words.end()};
+}
+
+bool mentions(const std::vector<std::string>& words, std::initializer_list<std::string_view> any) {
+  return std::ranges::find_first_of(words, any) != words.end();
+}
+
+/// The word itself, unless it is a unit that is spelt out.
+std::string unit_symbol(const std::string& word) {
+  if (word.starts_with("nanomet")) return "nm";
+  if (word.starts_with("micron") || word.starts_with("micromet")) return "um";
+  return word.starts_with("millimet") ? "mm" : word;
+}
+
+std::vector<std::string_view> cells_with_units(std::string_view line, char separator) {
+  std::vector<std::string_view> cells;
+  for (const std::string_view cell : split_cells(line, separator)) {
+    if (separator == ' ' && !cells.empty() && (cell.starts_with('(') || cell.starts_with('['))) {
+      cells.back() = {cells.back().data(), cell.data() + cell.size()};
+    } else {
+      cells.push_back(cell);
+    }
+  }
+  return cells;
+}
+
+}  // namespace
+
+std::vector<std::string_view> heading_cells(std::string_view line, char separator, std::size_t width) {
+  // How refractiveindex.info heads a table that has no n.
+  if (line.ends_with("tabulated k")) return {"wl", "k"};
+  std::vector<std::string_view> cells = cells_with_units(line, separator);
+  for (const char other : {';', '\t', ',', ' '}) {
+    if (cells.size() == width || !starts_with_abscissa(line)) break;
+    if (auto others = cells_with_units(line, other); others.size() == width) cells = std::move(others);
+  }
+  return cells;
+}
+
+Column column_headed(std::string_view heading) {
+  const std::vector<std::string> words = heading_words(heading);
+  if (mentions(words, {"wavelength", "wavelengths", "wl", "lambda", "\u03BB"})) return Column::wavelength;
+  if (mentions(words, {"k", "kappa", "\u03BA", "extinction"})) return Column::k;
+  if (mentions(words, {"eps", "epsilon", "\u03B5", "permittivity"})) return Column::other;
+  if (mentions(words, {"im", "imag", "imaginary"})) return Column::k;
+  return mentions(words, {"n", "index"}) ? Column::n : Column::other;
+}
+
+bool names_other_quantity(std::string_view heading) {
+  return mentions(heading_words(heading),
+                  {"e", "ev", "energy", "f", "frequency", "freq", "omega", "\u03C9", "hz", "mhz", "ghz",
+                   "thz", "wavenumber", "eps", "epsilon", "\u03B5", "permittivity", "alpha", "absorption"});
+}
+
+bool starts_with_abscissa(std::string_view heading) {
+  const std::vector<std::string> words = heading_words(heading);
+  return !words.empty() &&
+         (column_headed(words[0]) == Column::wavelength ||
+          mentions({words[0]}, {"ev", "energy", "frequency", "freq", "omega", "wavenumber"}));
+}
+
+bool names_angstroms(std::string_view heading) {
+  return mentions(heading_words(heading), {"angstrom", "angstroms", "\u00C5", "\u212B"});
+}
+
+std::vector<std::string> possible_units(std::string_view heading) {
+  std::vector<std::string> words = heading_words(heading);
+  std::ranges::transform(words, words.begin(), unit_symbol);
+  return words;
+}
+
+}  // namespace oth::deck::table_rows
