@@ -88,7 +88,7 @@ Forecast forecast(const Model& model, const Options& options, int slabs) {
 
 double least_bytes(const Model& model, const Options& options, int slabs, bool on_gpu) {
   const Forecast need = forecast(model, options, slabs);
-  const bool solves = options.needs_device() && !model.description().outputs.geometry_only;
+  const bool solves = options.solves(model.description());
   return (solves ? need.solver.least : 0) + (on_gpu ? 0 : need.host);
 }
 

@@ -162,11 +162,22 @@ class JobRun {
 
 }  // namespace
 
+std::size_t deck_digest(const deck::Description& description) {
+  return std::hash<std::string>{}(deck::fingerprint(description) + deck::to_yaml(description));
+}
+
 Job read_job(JobOrder order, const Options& options) {
   Job job{.order = std::move(order)};
   const auto lock = lock_hdf5();  // A deck may name a file of voxels.
-  job.description = job.phases.time(
-      "read", [&] { return deck::read_deck(job.order.deck, options.overrides, job.order.study_point); });
+  job.description = job.phases.time("read", [&] {
+    if (job.order.text.empty()) job.order.text = deck::read_deck_bytes(job.order.deck);
+    return deck::parse_deck(job.order.text, job.order.deck, options.overrides, job.order.study_point);
+  });
+  if (job.order.digest != 0 && job.order.digest != deck_digest(job.description)) {
+    throw deck::DeckError({job.order.deck},
+                          "a file that the deck names is not the one that the job began with",
+                          "Leave it as it is until the job has ended");
+  }
   return job;
 }
 

@@ -9,11 +9,15 @@
 
 namespace oth {
 
-/// A deck or one case of its study, in the few bytes that another rank needs to read it.
+/// A deck or one case of its study, as another rank needs it to read the same description.
 struct JobOrder {
   std::string deck;
   std::vector<deck::Parameter> study_point;
   std::string folder;
+  /// Read once, so that the file may be edited for the next job while this one runs.
+  std::string text;
+  /// Unless it is 0, the `deck_digest` to expect. It covers the files that the deck names.
+  std::size_t digest = 0;
 };
 
 /// One description, checked, drawn or solved as the options say.
@@ -27,6 +31,8 @@ struct Job {
   /// What its Touchstone file is called.
   std::string name() const { return std::filesystem::path(order.deck).stem().string(); }
 };
+
+std::size_t deck_digest(const deck::Description& description);
 
 /// Throws DeckError.
 Job read_job(JobOrder order, const Options& options);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "deck/description.hpp"
 #include "solver/options.hpp"
 
 namespace oth {
@@ -50,6 +51,7 @@ struct Options {
   bool needs_device() const {
     return action == Action::run || action == Action::solve_only || action == Action::post;
   }
+  bool solves(const deck::Description& deck) const { return needs_device() && !deck.outputs.geometry_only; }
   bool saves_fields() const {
     return action == Action::solve_only || (action == Action::run && !field_file.empty());
   }

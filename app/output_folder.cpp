@@ -116,12 +116,13 @@ void OutputFolder::write_deck_once() {
 }
 
 std::optional<SolveResults> OutputFolder::take_finished(const SolveKey& key) {
-  auto results = journal_->take(key);
-  if (!results || !is_settled(results->report) ||
+  auto entry = journal_->take(key);
+  // A solve that failed would fail again, and could take up every time limit of a requeued job.
+  if (!entry || !(is_settled(entry->results.report) || entry->same_settings) ||
       (fields_.wants_volume(key.hz) && !fields_.has_volume(key)) || (store_ && !has_field(key))) {
     return std::nullopt;
   }
-  return results;
+  return std::move(entry->results);
 }
 
 bool OutputFolder::is_settled(const SolveReport& report) const {

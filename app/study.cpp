@@ -42,9 +42,12 @@ ExitStatus run_study(const Job& job, JobQueue& queue, const Options& options, Co
   if (!options.field_file.empty())
     throw UsageError("-out names one file, and each case of a study needs its own");
   const std::vector<StudyPoint> points = combinations(job.description.study);
+  std::vector<std::size_t> digests;
   for (const StudyPoint& point : points) {
     try {
-      const Model model(read_job({job.order.deck, point}, options).description);
+      Job one = read_job({job.order.deck, point, {}, job.order.text}, options);
+      digests.push_back(deck_digest(one.description));
+      const Model model(std::move(one.description));
     } catch (const deck::DeckError& error) {
       throw deck::DeckError(
           error.where(), fmt::format("with {}, {}", case_name(point, job.description.units), error.cause()),
@@ -53,7 +56,7 @@ ExitStatus run_study(const Job& job, JobQueue& queue, const Options& options, Co
   }
 
   const std::filesystem::path folder = job.order.folder;
-  const bool solves = options.needs_device() && !job.description.outputs.geometry_only;
+  const bool solves = options.solves(job.description);
   std::optional<FolderLock> lock;
   if (solves) {
     queue.require_device();
@@ -61,7 +64,8 @@ ExitStatus run_study(const Job& job, JobQueue& queue, const Options& options, Co
   }
   StudyReport report(job.description, job.name());
   OutcomeTable table;
-  for (const StudyPoint& point : points) {
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const StudyPoint& point = points[i];
     const std::string name = case_name(point, job.description.units);
     if (table.status() == ExitStatus::stopped) {
       queue.drain();
@@ -73,8 +77,8 @@ ExitStatus run_study(const Job& job, JobQueue& queue, const Options& options, Co
       table.add(name, outcome);
       if (!outcome.message.empty()) report.add_failure(name, outcome.message);
     };
-    if (std::optional<Job> one =
-            read_or_fail(queue, {job.order.deck, point, folder / name}, options, ended)) {
+    if (std::optional<Job> one = read_or_fail(
+            queue, {job.order.deck, point, folder / name, job.order.text, digests[i]}, options, ended)) {
       one->on_results = [&, name](const RunResults& run) { report.add_case(name, point, run); };
       queue.submit(std::move(*one), points.size(), ended);
     }

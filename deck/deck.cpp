@@ -41,8 +41,10 @@ bool is_openthfd_path(const std::string& path) {
 
 Description read_deck(const std::string& path, const std::vector<std::string>& overrides,
                       const std::vector<Parameter>& study_point) {
-  return parse_deck(read_file(path, limits::deck_bytes, {path}), path, overrides, study_point);
+  return parse_deck(read_deck_bytes(path), path, overrides, study_point);
 }
+
+std::string read_deck_bytes(const std::string& path) { return read_file(path, limits::deck_bytes, {path}); }
 
 Description parse_deck(const std::string& bytes, const std::string& path,
                        const std::vector<std::string>& overrides, const std::vector<Parameter>& study_point) {

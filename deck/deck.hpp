@@ -16,7 +16,10 @@ bool is_openthfd_path(const std::string& path);
 Description read_deck(const std::string& path, const std::vector<std::string>& overrides = {},
                       const std::vector<Parameter>& study_point = {});
 
-/// The same for a deck in memory. `path` names it in messages, and files are looked for beside it.
+/// The file as it is, for `parse_deck`. Throws DeckError.
+std::string read_deck_bytes(const std::string& path);
+
+/// As `read_deck`, for a deck in memory. `path` names it in messages, and files are looked for beside it.
 Description parse_deck(const std::string& bytes, const std::string& path = "deck.yaml",
                        const std::vector<std::string>& overrides = {},
                        const std::vector<Parameter>& study_point = {});

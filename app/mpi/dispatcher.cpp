@@ -17,6 +17,7 @@ void Dispatcher::submit(Job job, std::size_t jobs, Ended ended) {
     auto model = std::make_unique<Model>(job_model(job, options_));
     const int slabs = choose_slabs(*model, options_, resources_, jobs);
     if (entry.on_results) entry.model = std::move(model);
+    job.order.digest = deck_digest(job.description);
     const int ranks = options_.action == Options::Action::check ? 1 : slabs;
     while (std::ssize(idle_) < ranks && !stop_requested()) await_news(false);
     if (stop_requested()) throw Stopped();

@@ -37,7 +37,7 @@ double ample_bytes(const Model& model, const Options& options, int slabs, bool o
 int choose_slabs(const Model& model, const Options& options, const Resources& resources, std::size_t jobs) {
   if (options.action == Options::Action::check) return std::max(options.slabs, 1);
 
-  const bool solves = options.needs_device() && !model.description().outputs.geometry_only;
+  const bool solves = options.solves(model.description());
   const bool on_gpu = solves && resources.is_gpu;
   const double available = solves ? resources.device_bytes : resources.host_bytes;
   const std::optional<int> fewest = fewest_slabs(model, options, on_gpu, available);

@@ -1,7 +1,7 @@
 #include "app/mpi/protocol.hpp"
 
 #include "app/mpi/machine.hpp"
-#include "deck/deck.hpp"
+#include "deck/error.hpp"
 
 namespace oth::mpi {
 
@@ -11,10 +11,6 @@ Job read_job_again(const JobOrder& order, const Options& options, int rank) {
   } catch (const deck::DeckError& error) {
     throw UsageError(rank_name(rank) + ": " + error.what() + " Every rank must see the same files");
   }
-}
-
-std::size_t deck_digest(const deck::Description& description) {
-  return std::hash<std::string>{}(deck::fingerprint(description) + deck::to_yaml(description));
 }
 
 }  // namespace oth::mpi

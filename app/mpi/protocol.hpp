@@ -15,7 +15,7 @@ enum class Order {
   /// From the dispatcher: an ExitStatus; and a JobOrder, the first group's ranks and the number of slabs.
   quit,
   drive,
-  /// From a driver: a JobOrder, the group's ranks and `deck_digest`. Then the calls of Group, and `close`.
+  /// From a driver: a JobOrder and the group's ranks. Then the calls of Group, and `close`.
   open,
   claim_device,
   rasterise,
@@ -67,9 +67,6 @@ class Reader {
 /// For a deck that rank 0 has read already, so that a failure must be this rank's own.
 Job read_job_again(const JobOrder& order, const Options& options, int rank);
 
-/// Differs if two ranks have not read the same deck.
-std::size_t deck_digest(const deck::Description& description);
-
 }  // namespace oth::mpi
 
 // Archive finds these through the namespace of its own type.
@@ -81,8 +78,8 @@ void members(auto& archive, Is<deck::Parameter> auto& parameter) {
 }
 
 void members(auto& archive, Is<JobOrder> auto& order) {
-  auto& [deck, study_point, folder] = order;
-  archive(deck, study_point, folder);
+  auto& [deck, study_point, folder, text, digest] = order;
+  archive(deck, study_point, folder, text, digest);
 }
 
 void members(auto& archive, Is<Outcome> auto& outcome) {

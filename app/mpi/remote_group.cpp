@@ -76,7 +76,7 @@ T RemoteGroup::ask(const std::string& order, Work work, const SolveObserver& obs
 
 void RemoteGroup::open_once() {
   if (std::exchange(opened_, true)) return;
-  call(ranks_, pack(Order::open, job_.order, ranks_, deck_digest(job_.description)), Work::apart);
+  call(ranks_, pack(Order::open, job_.order, ranks_), Work::apart);
 }
 
 std::string RemoteGroup::claim_device() {

@@ -82,10 +82,14 @@ std::string Server::carry_out(Order order, Reader& reader, int driver) {
       return pack(Reply::answer, worker_->usage().front());
     case Order::profile:
       return answer_once(worker_->profile());
-    default:
+    case Order::close:
       worker_.reset();
       model_.reset();
       ranks_ = {};
+      break;
+    case Order::quit:
+    case Order::drive:
+      throw std::logic_error("this order is not a group's");
   }
   return pack(Reply::answer);
 }
@@ -95,10 +99,6 @@ void Server::open(Reader& reader) {
   // First, since the others wait for it whether or not this rank can read the deck.
   ranks_ = join_group(reader.next<std::vector<int>>(), machine_.messages_reach_gpu());
   const Job job = read_job_again(order, options_, post_.rank());
-  if (deck_digest(job.description) != reader.next<std::size_t>()) {
-    throw UsageError(rank_name(post_.rank()) + " reads another " + order.deck +
-                     " than the job began with. It must be the same file on every node, and stay as it is");
-  }
   worker_.emplace(model_.emplace(job_model(job, options_)), ranks_, machine_.device(), options_, console_);
 }
 

@@ -18,34 +18,39 @@ RecordFile::Identity journal_identity(const deck::Description& description) {
   // Their reference impedances leave the fields as they are, but not the realised gain.
   requests.feeds = description.feeds;
   key += deck::to_yaml(requests);
-  return {.signature = "oth_cuda journal, format 1",
+  return {.signature = "oth_cuda journal, format 2",
           .key = std::to_string(std::hash<std::string>{}(key)),
           .other_key = "these results belong to another model, or to other output requests, than those of " +
                        description.where.file,
           .remedy = "Leave out -resume to start again, or name another folder with -dir"};
 }
 
+std::string packed_settings(const deck::SolverSettings& solver) {
+  return pack(solver.method, solver.preconditioner, solver.tolerance, solver.max_iterations);
+}
+
 }  // namespace
 
 Journal::Journal(const std::filesystem::path& path, RecordFile::Access access,
                  const deck::Description& description)
-    : file_(path, access, journal_identity(description)) {
+    : file_(path, access, journal_identity(description)), settings_(packed_settings(description.solver)) {
   for (RecordFile::Record& record : file_.take_records()) {
     SolveKey key;
     SolveResults results;
-    unpack(std::exchange(record.head, {}), key.hz, key.source, results);
-    earlier_[key] = std::move(results);
+    std::string settings;
+    unpack(std::exchange(record.head, {}), key.hz, key.source, settings, results);
+    earlier_[key] = {std::move(results), settings == settings_};
   }
 }
 
-std::optional<SolveResults> Journal::take(const SolveKey& key) {
+std::optional<Journal::Entry> Journal::take(const SolveKey& key) {
   auto entry = earlier_.extract(key);
   if (entry.empty()) return std::nullopt;
   return std::move(entry.mapped());
 }
 
 void Journal::save(const SolveKey& key, const SolveResults& results) {
-  file_.append(pack(key.hz, key.source, results));
+  file_.append(pack(key.hz, key.source, settings_, results));
 }
 
 }  // namespace oth

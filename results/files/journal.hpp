@@ -15,13 +15,20 @@ class Journal {
  public:
   Journal(const std::filesystem::path& path, RecordFile::Access access, const deck::Description& description);
 
+  struct Entry {
+    SolveResults results;
+    /// Whether the solver had the settings that it has now.
+    bool same_settings = false;
+  };
+
   /// Hands over what an earlier run saved of a solve.
-  std::optional<SolveResults> take(const SolveKey& key);
+  std::optional<Entry> take(const SolveKey& key);
   void save(const SolveKey& key, const SolveResults& results);
 
  private:
   RecordFile file_;
-  std::map<SolveKey, SolveResults> earlier_;
+  std::string settings_;
+  std::map<SolveKey, Entry> earlier_;
 };
 
 }  // namespace oth

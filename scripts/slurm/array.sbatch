@@ -3,6 +3,7 @@
 #
 #   sbatch --array=0-3 array.sbatch [flags --] DECK...
 #
+# To retry a task, submit the whole range again: the decks are dealt by its size, and finished solves are kept.
 # oth_cuda must be on the PATH. Add your site's partition, account and modules.
 #SBATCH --job-name=oth
 #SBATCH --array=0-3

@@ -50,6 +50,17 @@ TEST_F(Batch, DecksOfOneNameGetFoldersOfTheirOwn) {
   EXPECT_EQ(run({"x/deck.oth", "./x/deck.oth"}).status, 1);
 }
 
+TEST_F(Study, EditingTheDeckDoesNotChangeAStudyUnderWay) {
+  const std::string study =
+      "parameters: {unused: 1}\nstudy: {unused: [1, 2, 3]}\nsolver: {preconditioner: none}\n";
+  write("d.yaml", dipole_yaml(study, 8));
+  Process process = start({"d.yaml"});
+  ASSERT_TRUE(process.wait_until([](const std::string& out) { return count_of(out, "Device = ") > 0; }));
+  write("d.yaml", dipole_yaml(study, 2));
+  EXPECT_EQ(process.wait().status, 0);
+  EXPECT_EQ(results("d.results/unused=3")["frequencies"].size(), 8);
+}
+
 const std::string study_deck =
     dipole_yaml("parameters: {z0: 50, half: 25 mm}\nstudy: {half: [15 mm, 25 mm], z0: [50, 75]}\n", 2);
 const std::string study_port = "ports=[{from: [0, 0, -5], to: [0, 0, 5], impedance: z0}]";

@@ -130,6 +130,15 @@ TEST_F(Resume, TheSolveInProgressGoesOnFromItsField) {
   EXPECT_FALSE(exists("d.results/oth.guess.frequency_1.source_1"));
 }
 
+TEST_F(Resume, ASolveThatFailedIsRepeatedOnlyWithOtherSettings) {
+  write("d.yaml", dipole_yaml("solver: {preconditioner: none, max_iterations: 3}\n", 2));
+  EXPECT_EQ(run({"d.yaml"}).status, 2);
+  const Finished again = run({"-resume", "d.yaml"});
+  EXPECT_EQ(again.status, 2);
+  EXPECT_EQ(count_of(again.out, kept_mark), 2);
+  EXPECT_EQ(count_of(solve({"-resume", "-set", "solver.max_iterations=5000", "d.yaml"}).out, kept_mark), 0);
+}
+
 TEST_F(Resume, RefusesAChangedModelButNotAChangedTitle) {
   write("d.yaml", dipole_yaml());
   solve({"d.yaml"});

@@ -10,17 +10,18 @@ using RankSignal = MpiProgramTest;
 
 int rows_of_solves(const std::string& out) { return count_of(out, " none            feed"); }
 
-TEST_F(RankFailure, ADeckThatOneRankCannotSeeIsNamedWithTheRank) {
-  write("d.yaml", dipole_yaml());
-  write("elsewhere/e.yaml", dipole_yaml());
-  write("e.yaml", dipole_yaml("title: changed\n"));
+TEST_F(RankFailure, AFileThatOneRankCannotSeeIsNamedWithTheRank) {
+  for (const std::string name : {"d", "e"}) {
+    write(name + ".yaml", dipole_yaml("materials: {glass: {table: {file: " + name + ".csv}}}\n"));
+    write(name + ".csv", "1,1.5\n1000,1.5\n");
+  }
+  write("elsewhere/e.csv", "1,2\n1000,2\n");
   write("f.yaml", dipole_yaml());
-  write("elsewhere/f.yaml", dipole_yaml());
   const Finished finished =
       start_ranks(2, {"-slabs", "2", "d.yaml", "e.yaml", "f.yaml"}, "[ $rank = 0 ] || cd elsewhere").wait();
   EXPECT_EQ(finished.status, 1);
   EXPECT_EQ(count_of(finished.err, "*** rank 1 on "), 2) << finished.err;
-  EXPECT_TRUE(contains(finished.err, "reads another e.yaml"));
+  EXPECT_TRUE(contains(finished.err, "not the one that the job began with"));
   EXPECT_EQ(results("f.results")["converged"], true);
 }
 
