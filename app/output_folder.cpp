@@ -170,7 +170,7 @@ void OutputFolder::save_solve(const SolveKey& key, const SolveResults& results, 
     fields_.save_volume(key, [&](const Box& nodes) { return group.near_field(nodes); });
   }
   // Last, as it vouches for the others.
-  journal_->save(key, results);
+  journal_->save(key, results, options_.action != Options::Action::post);
   if (resumed_) remove(guess_file(key));
 }
 

@@ -49,8 +49,8 @@ std::optional<Journal::Entry> Journal::take(const SolveKey& key) {
   return std::move(entry.mapped());
 }
 
-void Journal::save(const SolveKey& key, const SolveResults& results) {
-  file_.append(pack(key.hz, key.source, settings_, results));
+void Journal::save(const SolveKey& key, const SolveResults& results, bool solved) {
+  file_.append(pack(key.hz, key.source, solved ? settings_ : std::string(), results));
 }
 
 }  // namespace oth

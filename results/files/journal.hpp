@@ -23,7 +23,8 @@ class Journal {
 
   /// Hands over what an earlier run saved of a solve.
   std::optional<Entry> take(const SolveKey& key);
-  void save(const SolveKey& key, const SolveResults& results);
+  /// A field that was loaded and not `solved` says nothing of the present settings.
+  void save(const SolveKey& key, const SolveResults& results, bool solved);
 
  private:
   RecordFile file_;

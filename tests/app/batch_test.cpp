@@ -52,13 +52,13 @@ TEST_F(Batch, DecksOfOneNameGetFoldersOfTheirOwn) {
 
 TEST_F(Study, EditingTheDeckDoesNotChangeAStudyUnderWay) {
   const std::string study =
-      "parameters: {unused: 1}\nstudy: {unused: [1, 2, 3]}\nsolver: {preconditioner: none}\n";
+      "parameters: {n: 1}\nstudy: {n: [1, 2, 3]}\nsolver: {preconditioner: none, tolerance: n*1e-6}\n";
   write("d.yaml", dipole_yaml(study, 8));
   Process process = start({"d.yaml"});
   ASSERT_TRUE(process.wait_until([](const std::string& out) { return count_of(out, "Device = ") > 0; }));
   write("d.yaml", dipole_yaml(study, 2));
   EXPECT_EQ(process.wait().status, 0);
-  EXPECT_EQ(results("d.results/unused=3")["frequencies"].size(), 8);
+  EXPECT_EQ(results("d.results/n=3")["frequencies"].size(), 8);
 }
 
 const std::string study_deck =
