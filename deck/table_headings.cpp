@@ -31,7 +31,7 @@ std::vector<std::string_view> cells_with_units(std::string_view line, char separ
   std::vector<std::string_view> cells;
   for (const std::string_view cell : split_cells(line, separator)) {
     if (separator == ' ' && !cells.empty() && (cell.starts_with('(') || cell.starts_with('['))) {
-      cells.back() = {cells.back().data(), cell.data() + cell.size()};
+      cells.back() = {cells.back().begin(), cell.end()};
     } else {
       cells.push_back(cell);
     }
