@@ -5,6 +5,7 @@
 #include <lapacke.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -83,11 +84,28 @@ EigenPairs eigen_pairs(const HostMatrix& matrix) {
 
 SingularValues singular_values(HostMatrix matrix) {
   const int n = matrix.rows;
+  const auto finite = [](Complex value) { return std::isfinite(value.re) && std::isfinite(value.im); };
+  if (!std::ranges::all_of(matrix.values, finite))
+    throw SingularMatrix("a matrix holds a number that is not finite");
   SingularValues svd{HostMatrix(n, n), std::vector<double>(n), HostMatrix(n, n)};
-  require_success(
-      LAPACKE_zgesdd(LAPACK_COL_MAJOR, 'A', n, n, lapack(matrix.values.data()), n, svd.values.data(),
-                     lapack(svd.right.values.data()), n, lapack(svd.left.values.data()), n),
-      "find singular values");
+  const std::size_t size = matrix.values.size();
+  // The Zgemv of OpenBLAS 0.3.21 reads one step past a strided vector, so each array gets a spare column.
+  const std::size_t spare = n + 1;
+  for (HostMatrix* each : {&matrix, &svd.left, &svd.right}) each->values.resize(size + spare);
+  std::vector<double> real_work(5 * size + 5 * spare);
+  std::vector<int> integer_work(8 * spare);
+  const auto decompose = [&](Complex* work, int length) {
+    require_success(
+        LAPACKE_zgesdd_work(LAPACK_COL_MAJOR, 'A', n, n, lapack(matrix.values.data()), n, svd.values.data(),
+                            lapack(svd.right.values.data()), n, lapack(svd.left.values.data()), n,
+                            lapack(work), length, real_work.data(), integer_work.data()),
+        "find singular values");
+  };
+  Complex best_length;
+  decompose(&best_length, -1);
+  const int length = static_cast<int>(best_length.re);
+  decompose(std::vector<Complex>(length + spare).data(), length);
+  for (HostMatrix* each : {&svd.left, &svd.right}) each->values.resize(size);
   return svd;
 }
 

@@ -26,7 +26,7 @@ RecordFile::Identity journal_identity(const deck::Description& description) {
 }
 
 std::string packed_settings(const deck::SolverSettings& solver) {
-  return pack(solver.method, solver.preconditioner, solver.tolerance, solver.max_iterations);
+  return pack(solver.method, solver.preconditioner, solver.tolerance, solver.max_iterations.value_or(-1));
 }
 
 }  // namespace
