@@ -16,6 +16,10 @@ namespace {
 
 using namespace table_rows;
 
+/// Text further above the first row is not searched for a heading, which keeps a file of junk quick to
+/// refuse.
+constexpr int most_lines_under_heading = 1000;
+
 struct TableRow {
   int line = 0;
   std::vector<std::string_view> cells;
@@ -37,6 +41,7 @@ class TableReader {
       const std::string_view text = without_comment(lines.text());
       const TableRow row{line, split_cells(text, separator)};
       const bool begun = line >= first.number();
+      const bool far_above = line + most_lines_under_heading < first.number();
       if (begun ? starts_with_number(text) : row.cells.size() > 1 && parse_number(row.cells[0])) {
         if (stray_text) fail(stray_text, "this row does not start with a number");
         if (columns_.empty() || heading.line) set_columns(heading, row);
@@ -45,11 +50,12 @@ class TableReader {
         check_for_gap(row, lines.text(), separator);
       } else if (!row.cells.empty()) {
         if (is_mistyped_data(row, width)) fail(line, "this row does not start with a number");
+        if (far_above) continue;
         const TableRow names{line, heading_cells(text, separator, width)};
         const bool names_columns = heading_names_columns(names);
         if (begun ? names_columns : likeness(names, width) >= likeness(heading, width)) heading = names;
         if (begun && !names_columns && !stray_text) stray_text = line;
-      } else if (!begun) {
+      } else if (!begun && !far_above) {
         // NumPy and gnuplot put the heading in a comment.
         std::string_view comment = lines.text();
         comment.remove_prefix(std::min(comment.find_first_not_of("#%! \t"), comment.size()));

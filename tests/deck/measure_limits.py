@@ -152,6 +152,7 @@ CASES = {
     "valid yaml, 10,000 copies": lambda: (repeated([25, 20, 20]),),
     "valid yaml, 100,000 copies": lambda: (repeated([50, 50, 40]),),
     "valid yaml, 100,000 spheres": lambda: (spheres([50, 50, 40]),),
+    "valid yaml, spheres, planned": lambda: (spheres([50, 50, 40]),),
     "valid stl": lambda: (GLOBE, globe),
     "valid stl, metal, -geom": lambda: (GLOBE, globe),
     "valid stl, glass, -geom": lambda: (GLOBE.replace("pec", "a"), globe),
@@ -168,6 +169,9 @@ def measure(program, name, folder):
         else:
             path.write_bytes(contents if isinstance(contents, bytes) else contents.encode())
     command = ["time", "-f", "%U %S %M", program, "-geom" if "-geom" in name else "-check", "-n", "1", deck.name]
+    if name.startswith("valid") and "planned" not in name:
+        # Without a preconditioner there is no solve to plan, which leaves reading and meshing.
+        command += ["-set", "solver.preconditioner=none"]
     run = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     *messages, figures = run.stderr.splitlines()
     user, system, kib = map(float, figures.split())
