@@ -1,5 +1,6 @@
 #include "app/device_start.hpp"
 
+#include "app/forecast.hpp"
 #include "blas/errors.hpp"
 
 namespace oth {
@@ -26,6 +27,20 @@ const Device& DeviceStart::get(Console& console) {
     console.notice(std::string("solving on the CPU, as no GPU is usable: ") + error.what());
     return device_.emplace(Device::cpu());
   }
+}
+
+std::unique_ptr<Session> DeviceStart::session(std::shared_ptr<Model> model, const Ranks& ranks,
+                                              const Options& options, Console& console) {
+  const auto claim = [this, &own = *model, slabs = ranks.count(), &options, &console] {
+    const Device& device = get(console);
+    require_memory(own, options, slabs, device);
+    device.reset_peak();
+    device.set_profiling(options.verbose);
+    device.take_profile();
+    return device;
+  };
+  const SolverOptions solver = solver_options(model->description().solver, options.mode);
+  return std::make_unique<Session>(std::move(model), claim, solver, ranks);
 }
 
 }  // namespace oth

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "app/console.hpp"
-#include "blas/device.hpp"
+#include "session/session.hpp"
 
 namespace oth {
 
@@ -16,6 +16,9 @@ class DeviceStart {
 
   /// Waits for it. Throws ResourceError if a GPU was demanded and cannot be had.
   const Device& get(Console& console);
+  /// A session for one of these ranks. When it claims the device, a model that does not fit there is refused.
+  std::unique_ptr<Session> session(std::shared_ptr<Model> model, const Ranks& ranks, const Options& options,
+                                   Console& console);
 
  private:
   bool may_fall_back_;

@@ -22,7 +22,6 @@ constexpr double cuda_host_bytes = 315e6;
 constexpr double cusolver_bytes = 105e6;
 /// Of a direction, in results.json.
 constexpr double sample_text_bytes = 240;
-constexpr double usual_adaptive_solves = 20;
 constexpr double bytes_per_node = 2 * sizeof(Phasor3);
 
 std::string exact_bytes(double bytes) { return fmt::format("{:.0f} bytes ({})", bytes, bytes_text(bytes)); }
@@ -40,29 +39,15 @@ double raster_bytes(const Model& model, int slabs) {
 
 }  // namespace
 
-SolverOptions solver_options(const deck::SolverSettings& settings, OperatorMode mode) {
-  // In the order of the deck's enumerations.
-  static constexpr Method methods[] = {Method::automatic, Method::cocg, Method::bicg, Method::bicgstab};
-  static constexpr Preconditioner preconditioners[] = {Preconditioner::automatic, Preconditioner::none,
-                                                       Preconditioner::layered, Preconditioner::reduced};
-  SolverOptions options{.mode = mode,
-                        .method = methods[static_cast<int>(settings.method)],
-                        .preconditioner = preconditioners[static_cast<int>(settings.preconditioner)],
-                        .tolerance = settings.tolerance};
-  if (settings.max_iterations) options.max_iterations = *settings.max_iterations;
-  return options;
-}
-
 Forecast forecast(const Model& model, const Options& options, int slabs) {
   const deck::Description& description = model.description();
   const deck::Outputs& outputs = description.outputs;
   const FieldLayout layout = model.layout();
   const Box nodes = all_nodes(model);
 
-  double frequencies = description.all_frequencies().size();
-  if (description.adaptive_sweep)
-    frequencies = std::min(frequencies, usual_adaptive_solves + outputs.frequencies.size());
-  const double sources = model.source_names().size();
+  const SweepSize size = sweep_size(model);
+  const double frequencies = size.frequencies;
+  const double sources = size.sources;
   const double solves = sources * frequencies;
   const double field_solves = outputs.frequencies.empty() ? solves : sources * outputs.frequencies.size();
 
@@ -107,7 +92,7 @@ std::string expected_peaks_text(const Model& model, const Options& options, int 
   double libraries = 0;
   for (const double hz : std::set{frequencies.front(), frequencies.back()}) {
     const Problem problem(model, hz);
-    const ExpectedMemory expected = expected_memory(problem.system(), solver, slabs);
+    const ExpectedMemory expected = expected_memory(problem.system(), solver, slabs, sweep_size(model));
     on_gpu = std::max(on_gpu, expected.on_gpu);
     on_cpu = std::max(on_cpu, expected.on_cpu);
     if (expected.starts_cusolver) libraries = cusolver_bytes;

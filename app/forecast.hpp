@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "app/options.hpp"
-#include "model/model.hpp"
+#include "session/settings.hpp"
 #include "solver/memory_need.hpp"
 
 namespace oth {
@@ -19,7 +19,9 @@ struct Forecast {
   double disk = 0;
 };
 
-SolverOptions solver_options(const deck::SolverSettings& settings, OperatorMode mode);
+/// Up to this need on the host, a model is rasterised to plan its run, and before it is known to fit on the
+/// device.
+inline constexpr double quick_host_bytes = 600e6;
 
 Forecast forecast(const Model& model, const Options& options, int slabs);
 

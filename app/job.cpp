@@ -3,19 +3,17 @@
 #include "app/outcome.hpp"
 #include "app/signals.hpp"
 #include "app/summary.hpp"
-#include "app/sweep.hpp"
+#include "app/sweep_recorder.hpp"
 #include "blas/errors.hpp"
 #include "deck/deck.hpp"
 #include "results/files/hdf5_object.hpp"
 #include "results/files/log_tables.hpp"
 #include "results/files/text.hpp"
 #include "results/report/report.hpp"
+#include "session/sweep.hpp"
 
 namespace oth {
 namespace {
-
-/// Up to this need, a model is rasterised by -check, and by a run before it is known to fit on the device.
-constexpr double quick_host_bytes = 600e6;
 
 /// -solver leaves patterns and near fields to -post.
 deck::Description without_field_outputs(deck::Description description) {
@@ -38,7 +36,8 @@ class JobRun {
         console_(console),
         phases_(job.phases),
         path_(job.order.folder),
-        model_(phases_.time("mesh", [&] { return job_model(job, options); })),
+        shared_model_(phases_.time("mesh", [&] { return std::make_shared<Model>(job_model(job, options)); })),
+        model_(*shared_model_),
         need_(forecast(model_, options, crew.slabs())),
         run_{.model = model_, .name = job.name()} {}
 
@@ -83,7 +82,7 @@ class JobRun {
   void draw() {
     require_host_memory(need_.host);
     const FolderLock lock(path_);
-    const std::unique_ptr<Group> group = crew_.hire(model_);
+    const std::unique_ptr<Group> group = crew_.hire(shared_model_);
     gather_warnings(group->rasterise());
     write_report(path_ / "report.html", run_, group->geometry().get());
     if (exists(path_ / "results.json")) {
@@ -109,10 +108,10 @@ class JobRun {
   }
 
   void solve() {
-    const std::unique_ptr<Group> group = crew_.hire(model_);
+    const std::unique_ptr<Group> group = crew_.hire(shared_model_);
     std::future<MeshedGeometry> geometry = prepare(*group);
 
-    if (stop_requested()) throw Stopped();
+    throw_if_stop_requested();
     const FolderLock lock(path_);
     // A resumed run has part of its files already, and the file of -out may lie on another disk.
     if (!OutputFolder::resumes(path_, options_) && options_.field_file.empty()) {
@@ -124,8 +123,11 @@ class JobRun {
     phases_.end_setup();
 
     try {
-      GroupPool groups(*group, crew_);
-      Sweep(run_, folder, groups, options_, console_, phases_).run();
+      GroupPool groups(*group, &crew_);
+      SweepRecorder recorder(model_, folder, options_, console_, phases_);
+      console_.say(solve_heading());
+      Sweep(run_, groups, recorder, phases_).run();
+      console_.say(verdict_text(run_));
     } catch (const Stopped&) {
       folder.publish(run_, phases_, *group);
       throw;
@@ -155,7 +157,8 @@ class JobRun {
   Console& console_;
   Phases& phases_;
   std::filesystem::path path_;
-  Model model_;
+  std::shared_ptr<Model> shared_model_;
+  Model& model_;
   Forecast need_;
   RunResults run_;
 };

@@ -4,8 +4,8 @@
 
 #include "app/console.hpp"
 #include "app/exit_status.hpp"
-#include "app/group.hpp"
-#include "app/phases.hpp"
+#include "session/group.hpp"
+#include "session/phases.hpp"
 
 namespace oth {
 

@@ -1,7 +1,5 @@
 #include "app/job_queue.hpp"
 
-#include "app/worker.hpp"
-
 namespace oth {
 
 std::optional<Job> read_or_fail(JobQueue& queue, JobOrder order, const Options& options,
@@ -29,8 +27,8 @@ void LocalQueue::submit_failure(Outcome outcome, Ended ended) {
   ended(outcome);
 }
 
-std::unique_ptr<Group> LocalQueue::hire(Model& model) {
-  return std::make_unique<Worker>(model, Ranks{}, device_, options_, console_);
+std::unique_ptr<Group> LocalQueue::hire(std::shared_ptr<Model> model) {
+  return device_.session(std::move(model), {}, options_, console_);
 }
 
 }  // namespace oth

@@ -39,7 +39,7 @@ class LocalQueue final : public JobQueue, private Crew {
 
  private:
   int slabs() const override { return std::max(options_.slabs, 1); }
-  std::unique_ptr<Group> hire(Model& model) override;
+  std::unique_ptr<Group> hire(std::shared_ptr<Model> model) override;
 
   const Options& options_;
   Console& console_;

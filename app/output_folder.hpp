@@ -5,12 +5,12 @@
 
 #include "app/console.hpp"
 #include "app/folder_lock.hpp"
-#include "app/group.hpp"
-#include "app/phases.hpp"
 #include "results/files/field_store.hpp"
 #include "results/files/fields_file.hpp"
 #include "results/files/journal.hpp"
 #include "results/files/results_json.hpp"
+#include "session/group.hpp"
+#include "session/phases.hpp"
 
 namespace oth {
 

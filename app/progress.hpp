@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/console.hpp"
-#include "app/phases.hpp"
+#include "session/phases.hpp"
 
 namespace oth {
 

@@ -35,8 +35,9 @@ void handle_stop_signals() {
 int stop_signal() { return received_signal; }
 void request_stop(int signal) { received_signal = signal; }
 
-Stopped::Stopped()
-    : std::runtime_error("stopped by a signal" + signal_text() +
-                         ". Finished work is saved, and -resume goes on from there") {}
+Stopped stop_by_signal() {
+  return Stopped("stopped by a signal" + signal_text() +
+                 ". Finished work is saved, and -resume goes on from there");
+}
 
 }  // namespace oth

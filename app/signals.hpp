@@ -1,6 +1,6 @@
 #pragma once
 
-#include <stdexcept>
+#include "session/sweep_observer.hpp"
 
 namespace oth {
 
@@ -13,10 +13,10 @@ inline bool stop_requested() { return stop_signal() != 0; }
 /// As if this process had received the signal.
 void request_stop(int signal);
 
-/// Unwinds a run that was asked to stop.
-class Stopped : public std::runtime_error {
- public:
-  Stopped();
-};
+/// What unwinds a run that was asked to stop.
+Stopped stop_by_signal();
+inline void throw_if_stop_requested() {
+  if (stop_requested()) throw stop_by_signal();
+}
 
 }  // namespace oth

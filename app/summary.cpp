@@ -52,8 +52,8 @@ std::string opening_text(const Model& model, const Forecast& need, int slabs) {
   append(text, "Boundary = {}\n", boundary_text(description));
   append(text, "Iterations = {}, Convergence = {:.3e}\n", solver.max_iterations, solver.tolerance);
   if (slabs > 1) append(text, "Slabs = {}, each with this memory:\n", slabs);
-  append(text, "Device memory = {} at least, {} at most\n", bytes_text(need.solver.least),
-         bytes_text(need.solver.ample));
+  append(text, "Device memory = {} at least, {} for any method without factors\n",
+         bytes_text(need.solver.least), bytes_text(need.solver.ample));
   append(text, "Host memory = {}, and the device memory too without a GPU\n", bytes_text(need.host));
   append(text, "Disk space = {}\n", bytes_text(need.disk));
   for (const std::string& note : description.notes) append(text, "Note = {}\n", one_line(note));

@@ -1,7 +1,7 @@
 find_package(benchmark REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-add_executable(scene_benchmark scene_benchmark.cpp textbook.cpp)
+add_executable(scene_benchmark scene_benchmark.cpp slab_rates.cpp textbook.cpp)
 target_link_libraries(scene_benchmark PRIVATE oth nlohmann_json::nlohmann_json)
 
 add_executable(kernel_benchmark kernel_benchmark.cpp compressed_rows.cpp eigen_cocg.cpp)

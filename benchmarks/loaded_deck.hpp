@@ -5,18 +5,21 @@
 
 namespace oth::benchmarks {
 
-/// A deck's system at its first frequency.
+/// A deck's system at its lowest frequency, or its highest.
 struct LoadedDeck {
-  LoadedDeck(const std::string& path, const std::vector<std::string>& overrides)
-      : model(rasterised(Model(deck::read_deck(path, overrides)))),
-        problem(model, model.description().frequencies.front()) {}
+  LoadedDeck(const std::string& path, const std::vector<std::string>& overrides, bool highest = false)
+      : model(rasterised(path, overrides)),
+        problem(*model, highest ? model->description().frequencies.back()
+                                : model->description().frequencies.front()) {}
 
-  Model model;
+  std::shared_ptr<const Model> model;
   Problem problem;
 
  private:
-  static Model rasterised(Model model) {
-    model.rasterise();
+  static std::shared_ptr<Model> rasterised(const std::string& path,
+                                           const std::vector<std::string>& overrides) {
+    auto model = std::make_shared<Model>(deck::read_deck(path, overrides));
+    model->rasterise();
     return model;
   }
 };

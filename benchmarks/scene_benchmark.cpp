@@ -1,14 +1,17 @@
 // Times whole solves for scripts/benchmark. Usage: scene_benchmark cpu|gpu < jobs
 // Each line of input is {"deck": path, "set": [overrides], "runs": [names]}, and gets one line of results.
-// A run is a preconditioner's name, "textbook" or "profile". With "give_up_after": F, a run is stopped when
-// it has taken F times as long as the first.
+// A run is a preconditioner's name, "textbook", "profile" or "rates". With "end": "highest", the deck is
+// taken at that end of its band, and with "once": true a solve is not repeated. With "give_up_after": F, a
+// run is stopped when it has taken F times as long as the first.
 
 #include <iostream>
 #include <nlohmann/json.hpp>
 
 #include "benchmarks/loaded_deck.hpp"
+#include "benchmarks/slab_rates.hpp"
 #include "benchmarks/textbook.hpp"
 #include "blas/stopwatch.hpp"
+#include "session/session.hpp"
 
 namespace oth::benchmarks {
 namespace {
@@ -18,24 +21,24 @@ using nlohmann::json;
 constexpr double no_limit = 1e9;
 
 Preconditioner preconditioner_named(const std::string& name) {
-  for (const auto each :
-       {Preconditioner::automatic, Preconditioner::none, Preconditioner::layered, Preconditioner::reduced}) {
+  for (const auto each : {Preconditioner::automatic, Preconditioner::none, Preconditioner::layered,
+                          Preconditioner::reduced, Preconditioner::slab}) {
     if (name == name_of(each)) return each;
   }
   throw std::invalid_argument("there is no run named " + name);
 }
 
 /// The time covers the solver's set-up, every allocation and the check of the residual.
-json solve_once(const Device& device, const Problem& problem, Preconditioner preconditioner, double limit) {
+json solve_once(const Device& device, const LoadedDeck& deck, Preconditioner preconditioner, double limit) {
   device.synchronize();
   device.reset_peak();
   const Stopwatch watch;
   std::vector<std::string> notes;
   const SolveObserver observer{[&](const Progress&) { return watch.seconds() < limit; },
                                [&](const std::string& line) { notes.push_back(line); }};
-  FieldSolver solver(problem.system(), {.preconditioner = preconditioner});
-  Vector u = problem.system().grid.layout().allocate(device);
-  const SolveReport report = solver.solve(problem.excitation(0), u, observer);
+  Session session(deck.model, device, {.preconditioner = preconditioner});
+  session.begin({deck.problem.hz(), 0});
+  const SolveReport report = session.solve({}, observer);
   return {{"seconds", watch.seconds()},
           {"setup_seconds", report.setup_seconds},
           {"converged", report.converged()},
@@ -46,17 +49,17 @@ json solve_once(const Device& device, const Problem& problem, Preconditioner pre
 }
 
 /// The first solve of a process also starts CUDA's libraries, so a short one is the median of three.
-json solve(const Device& device, const Problem& problem, Preconditioner preconditioner, double limit) {
-  std::vector<json> runs{solve_once(device, problem, preconditioner, limit)};
+json solve(const Device& device, const LoadedDeck& deck, Preconditioner preconditioner, double limit) {
+  std::vector<json> runs{solve_once(device, deck, preconditioner, limit)};
   const bool repeat = runs[0]["converged"] && runs[0]["seconds"] < 1.5;
-  for (int i = 0; repeat && i < 2; ++i) runs.push_back(solve_once(device, problem, preconditioner, limit));
+  for (int i = 0; repeat && i < 2; ++i) runs.push_back(solve_once(device, deck, preconditioner, limit));
   std::ranges::sort(runs, {}, [](const json& run) { return run["seconds"].get<double>(); });
   return runs[runs.size() / 2];
 }
 
-json profile(const Device& device, const Problem& problem) {
+json profile(const Device& device, const LoadedDeck& deck) {
   device.set_profiling(true);
-  solve_once(device, problem, Preconditioner::automatic, no_limit);
+  solve_once(device, deck, Preconditioner::automatic, no_limit);
   device.set_profiling(false);
   json kernels;
   for (const auto& [name, totals] : device.take_profile()) {
@@ -76,16 +79,30 @@ json baseline(const Device& device, const Problem& problem) {
   return {{"seconds", seconds}, {"converged", result.converged}, {"products", result.products}};
 }
 
+json rates(const Device& device, const Problem& problem) {
+  const SlabRates rates = slab_rates(device, problem.system());
+  return {{"cells", rates.cells},
+          {"flops", rates.flops},
+          {"unsymmetric_flops", rates.unsymmetric_flops},
+          {"factor_seconds", rates.factor_seconds},
+          {"factor_bytes", rates.factor_bytes},
+          {"apply_seconds", rates.apply_seconds},
+          {"copy_bytes_per_second", rates.copy_bytes_per_second}};
+}
+
 json run_job(const Device& device, json job) {
-  const LoadedDeck deck(job.at("deck"), job.value("set", std::vector<std::string>{}));
+  const LoadedDeck deck(job.at("deck"), job.value("set", std::vector<std::string>{}),
+                        job.value("end", "") == "highest");
   deck.problem.system().map->on(device);
   job["device"] = device.name();
   for (const Axis& axis : deck.problem.system().grid.axes) job["cells"].push_back(axis.mesh.cells());
   double limit = no_limit;
   for (const std::string& run : job.at("runs").get<std::vector<std::string>>()) {
-    job[run] = run == "textbook"  ? baseline(device, deck.problem)
-               : run == "profile" ? profile(device, deck.problem)
-                                  : solve(device, deck.problem, preconditioner_named(run), limit);
+    job[run] = run == "textbook"          ? baseline(device, deck.problem)
+               : run == "profile"         ? profile(device, deck)
+               : run == "rates"           ? rates(device, deck.problem)
+               : job.value("once", false) ? solve_once(device, deck, preconditioner_named(run), limit)
+                                          : solve(device, deck, preconditioner_named(run), limit);
     if (limit == no_limit && job.contains("give_up_after")) {
       limit = job["give_up_after"].get<double>() * job[run]["seconds"].get<double>();
     }

@@ -9,7 +9,9 @@
 #include <numeric>
 #include <utility>
 
+#include "blas/dense_kernels.hpp"
 #include "blas/errors.hpp"
+#include "blas/launch.hpp"
 #include "blas/openblas_threads.hpp"
 #include "blas/zgemm.hpp"
 
@@ -109,14 +111,18 @@ SingularValues singular_values(HostMatrix matrix) {
   return svd;
 }
 
-DenseSolver::DenseSolver(Vector matrix, int order) : order_(order), factors_(std::move(matrix)) {
+DenseSolver::DenseSolver(Vector matrix, int order, Symmetry symmetry)
+    : order_(order), factors_(std::move(matrix)) {
+  if (is_front(order, symmetry)) {
+    factor_as_front();
+    return;
+  }
   const Device& device = factors_.device();
   if (device.is_gpu() && order <= largest_host_inverse) {
     HostMatrix host(order, order);
     factors_.download(host.values);
     const OpenBlasThreads single(1);
     factors_.upload(transpose(inverse(std::move(host))).values);
-    product_ = Vector(device, order);
     return;
   }
   pivots_ = Buffer<int>(device, order + 1);
@@ -133,23 +139,55 @@ DenseSolver::DenseSolver(Vector matrix, int order) : order_(order), factors_(std
   });
 }
 
-void DenseSolver::solve(Vector& x) const {
-  const Device& device = factors_.device();
-  if (!product_.empty()) {
-    zgemm(device,
-          {1, order_, order_, {x.data(), order_}, {factors_.data(), order_}, {product_.data(), order_}});
-    std::swap(x, product_);
-    return;
-  }
-  device.run("Zgetrs", static_cast<double>(factors_.size()) * sizeof(Complex), 0, [&] {
-    if constexpr (built_with_cuda) {
-      if (device.is_gpu()) return cuda::solve_lu(factors_, order_, pivots_, x);
+void DenseSolver::factor_as_front() {
+  const Device device = factors_.device();
+  const Front front{.pivots = order_};
+  front_ = {device, std::span(&front, 1)};
+  batch_.fronts = front_.data();
+  batch_.include(front);
+  Vector panel = Vector::uninitialised(device, front.panel_size());
+  for_each(device, panel.size(), kernels::FillPanel{order_, factors_.data(), panel.data()});
+  factors_ = {};
+  triangularise(device, batch_, panel.data());
+  front_factors_ = FrontFactors(device, front.factor_size(), Precision::full);
+  front_factors_.store(batch_, panel.data());
+}
+
+void DenseSolver::solve(Vector& x, bool transposed) const {
+  const Device& device = x.device();
+  const int count = static_cast<int>(x.size() / order_);
+  if (pivots_.empty() && product_.size() != x.size()) product_ = Vector::uninitialised(device, x.size());
+  if (!front_.empty()) {
+    for (int done = 0; done < count; done += FrontVectors::most) {
+      const FrontVectors vectors{std::min(FrontVectors::most, count - done), x.data() + Index{done} * order_,
+                                 order_, product_.data(), order_};
+      front_factors_.forward(batch_, vectors);
+      front_factors_.backward(batch_, vectors);
     }
-    const OpenBlasThreads single(1);
-    LAPACKE_zgetrs_work(LAPACK_COL_MAJOR, 'T', order_, 1,
-                        reinterpret_cast<const std::complex<double>*>(factors_.data()), order_,
-                        pivots_.data(), lapack(x.data()), order_);
-  });
+  } else if (pivots_.empty()) {
+    const Matrices<const Complex> inverse{factors_.data(), order_};
+    zgemm(device,
+          transposed
+              ? MatrixProduct{order_,
+                              1,
+                              order_,
+                              inverse,
+                              {x.data(), 1, order_},
+                              {product_.data(), 1, order_},
+                              count}
+              : MatrixProduct{count, order_, order_, {x.data(), order_}, inverse, {product_.data(), order_}});
+    std::swap(x, product_);
+  } else {
+    device.run("Zgetrs", static_cast<double>(factors_.size()) * sizeof(Complex), 0, [&] {
+      if constexpr (built_with_cuda) {
+        if (device.is_gpu()) return cuda::solve_lu(factors_, order_, pivots_, x, transposed);
+      }
+      const OpenBlasThreads single(1);
+      LAPACKE_zgetrs_work(LAPACK_COL_MAJOR, transposed ? 'N' : 'T', order_, count,
+                          reinterpret_cast<const std::complex<double>*>(factors_.data()), order_,
+                          pivots_.data(), lapack(x.data()), order_);
+    });
+  }
 }
 
 }  // namespace oth

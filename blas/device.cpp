@@ -8,11 +8,20 @@
 #include <utility>
 
 #include "blas/errors.hpp"
+#include "blas/spare_blocks.hpp"
 
 namespace oth {
 
 struct Device::State {
+  explicit State(std::unique_ptr<Backend> own)
+      : backend(std::move(own)),
+        roomy_bytes(backend->is_gpu() ? backend->free_bytes() / 4 * 3 : 0),
+        spare(*backend, roomy_bytes / 8) {}
+
   std::unique_ptr<Backend> backend;
+  /// Spare blocks never take the total past this, so libraries that allocate for themselves find room.
+  std::size_t roomy_bytes;
+  SpareBlocks spare;
   std::size_t allocated = 0;
   std::size_t peak = 0;
   std::size_t limit = std::numeric_limits<std::size_t>::max();
@@ -20,9 +29,7 @@ struct Device::State {
   KernelProfile profile;
 };
 
-Device::Device(std::unique_ptr<Backend> backend) : state_(std::make_shared<State>()) {
-  state_->backend = std::move(backend);
-}
+Device::Device(std::unique_ptr<Backend> backend) : state_(std::make_shared<State>(std::move(backend))) {}
 
 Device Device::cpu() { return Device(make_host_backend()); }
 
@@ -58,7 +65,15 @@ void Device::sum_over_ranks(void* values, int count) const {
 
 void* Device::allocate(std::size_t bytes) const {
   if (bytes == 0) return nullptr;
-  void* memory = backend().allocate(bytes);
+  void* memory = state_->spare.take(bytes);
+  if (memory == nullptr) {
+    state_->spare.shrink_to(state_->roomy_bytes - std::min(state_->roomy_bytes, state_->allocated + bytes));
+    memory = backend().allocate(bytes);
+  }
+  if (memory == nullptr && state_->spare.bytes() > 0) {
+    state_->spare.shrink_to(0);
+    memory = backend().allocate(bytes);
+  }
   if (memory == nullptr) {
     throw OutOfMemory(fmt::format("out of memory on {}: {} more bytes are needed and {} are free", name(),
                                   bytes, free_bytes()));
@@ -69,12 +84,13 @@ void* Device::allocate(std::size_t bytes) const {
 }
 
 void Device::release(void* memory, std::size_t bytes) const noexcept {
-  backend().release(memory);
+  if (memory != nullptr) state_->spare.put(memory, bytes);
   state_->allocated -= bytes;
 }
 
 std::size_t Device::free_bytes() const {
-  return std::min(backend().free_bytes(), state_->limit - std::min(state_->limit, state_->allocated));
+  return std::min(backend().free_bytes() + state_->spare.bytes(),
+                  state_->limit - std::min(state_->limit, state_->allocated));
 }
 
 void Device::limit_memory(std::size_t bytes) const { state_->limit = bytes; }

@@ -4,6 +4,7 @@
 #include <Eigen/Core>
 #include <algorithm>
 
+#include "blas/batch.hpp"
 #include "blas/openblas_threads.hpp"
 
 namespace oth {
@@ -43,6 +44,12 @@ void host_zgemm(const MatrixProduct& p) {
 }
 
 }  // namespace
+
+void host::multiply_tile(const Downdate& tile, Complex* out) {
+  map<Complex>({out, tile.columns}, 0, tile.rows, tile.columns).noalias() =
+      map<const Complex>({tile.left, tile.stride}, 0, tile.depth, tile.rows).transpose() *
+      map<const Complex>({tile.right, tile.stride}, 0, tile.depth, tile.columns);
+}
 
 void zgemm(const Device& device, const MatrixProduct& product, [[maybe_unused]] GemmEngine engine) {
   if (product.rows == 0 || product.columns == 0 || product.batches == 0) return;

@@ -58,7 +58,7 @@ struct Pml {
 
 struct SolverSettings {
   enum class Method { automatic, cocg, bicg, bicgstab };
-  enum class Preconditioner { automatic, none, layered, reduced };
+  enum class Preconditioner { automatic, none, layered, reduced, slab };
 
   Method method = Method::automatic;
   Preconditioner preconditioner = Preconditioner::automatic;

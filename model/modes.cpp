@@ -174,6 +174,55 @@ Field separated(const GuideSection& section, const GuideOperator& guide, const s
   return field;
 }
 
+/// Just above the squared wavenumber of every mode.
+double shift_for(const GuideSection& section, double wavenumber) {
+  // No mode of dielectrics is slower than the slowest of them.
+  double highest = 1;
+  for (std::size_t edge = 0; edge < section.eps.size(); ++edge) {
+    const Phasor square = section.eps[edge] * section.mu_across[edge];
+    if (section.free_edge[edge] && square.real() > 2 * std::abs(square.imag()))
+      highest = std::max(highest, square.real());
+  }
+  return 1.05 * highest * wavenumber * wavenumber;
+}
+
+GuideMode normalised_mode(const GuideSection& section, const GuideOperator& guide, double wavenumber,
+                          Phasor square, Field e) {
+  const double shift = shift_for(section, wavenumber);
+  // Rounding must not make a lossless wave grow, nor put one exactly at its cut-off.
+  const bool lossless = std::abs(square.imag()) < 1e-9 * std::abs(square - shift);
+  GuideMode mode{decaying_root(std::abs(square) < 1e-10 * shift ? 1e-10 * shift
+                               : lossless                       ? square.real()
+                                                                : square)};
+  mode.e = std::move(e);
+  mode.h = guide.admitted(mode.e, wavenumber);
+  Phasor product;
+  for (int edge = 0; edge < 2 * section.nodes(); ++edge) {
+    mode.h[edge] /= mode.wavenumber * deck::eta0;
+    if (section.free_edge[edge]) product += mode.e[edge] * mode.h[edge] * section.area(edge);
+  }
+  const Phasor scale = 1.0 / std::sqrt(product);
+  for (Phasor& value : mode.e) value *= scale;
+  for (Phasor& value : mode.h) value *= scale;
+  return mode;
+}
+
+/// eps mu, if each is the same wherever the guide has a field.
+std::optional<Phasor> sole_medium(const GuideSection& section) {
+  const auto first = std::ranges::find(section.free_edge, true) - section.free_edge.begin();
+  const Phasor eps = section.eps.at(first);
+  const Phasor mu = section.mu_across.at(first);
+  const auto same = [](Phasor a, Phasor b) { return std::norm(a - b) <= 1e-26 * std::norm(b); };
+  for (int edge = 0; edge < 2 * section.nodes(); ++edge) {
+    const int node = edge % section.nodes();
+    if (section.free_edge[edge] && !(same(section.eps[edge], eps) && same(section.mu_across[edge], mu)))
+      return std::nullopt;
+    if (!same(section.mu_along[node], mu) || (section.free_node[node] && !same(section.eps_along[node], eps)))
+      return std::nullopt;
+  }
+  return eps * mu;
+}
+
 }  // namespace
 
 double GuideSection::area(int edge) const {
@@ -183,14 +232,7 @@ double GuideSection::area(int edge) const {
 }
 
 GuideMode solve_mode(const GuideSection& section, double wavenumber, int number) {
-  // No mode of dielectrics is slower than the slowest of them.
-  double highest = 1;
-  for (std::size_t edge = 0; edge < section.eps.size(); ++edge) {
-    const Phasor square = section.eps[edge] * section.mu_across[edge];
-    if (section.free_edge[edge] && square.real() > 2 * std::abs(square.imag()))
-      highest = std::max(highest, square.real());
-  }
-  const double shift = 1.05 * highest * wavenumber * wavenumber;
+  const double shift = shift_for(section, wavenumber);
   const GuideOperator guide(section);
   const std::vector<EigenPair> pairs = guide.eigenpairs(wavenumber, shift, number);
   const Phasor square = pairs[number - 1].value;
@@ -202,22 +244,19 @@ GuideMode solve_mode(const GuideSection& section, double wavenumber, int number)
     rank += n < number - 1;
   }
 
-  // Rounding must not make a lossless wave grow, nor put one exactly at its cut-off.
-  const bool lossless = std::abs(square.imag()) < 1e-9 * std::abs(square - shift);
-  GuideMode mode{decaying_root(std::abs(square) < 1e-10 * shift ? 1e-10 * shift
-                               : lossless                       ? square.real()
-                                                                : square)};
-  mode.e = equals.size() == 1 ? equals[0] : separated(section, guide, equals, rank);
-  mode.h = guide.admitted(mode.e, wavenumber);
-  Phasor product;
-  for (int edge = 0; edge < 2 * section.nodes(); ++edge) {
-    mode.h[edge] /= mode.wavenumber * deck::eta0;
-    if (section.free_edge[edge]) product += mode.e[edge] * mode.h[edge] * section.area(edge);
-  }
-  const Phasor scale = 1.0 / std::sqrt(product);
-  for (Phasor& value : mode.e) value *= scale;
-  for (Phasor& value : mode.h) value *= scale;
-  return mode;
+  return normalised_mode(section, guide, wavenumber, square,
+                         equals.size() == 1 ? equals[0] : separated(section, guide, equals, rank));
+}
+
+std::optional<GuideMode> mode_of_filled_guide(const GuideSection& section, double wavenumber,
+                                              const GuideSection& known_section, double known_wavenumber,
+                                              const GuideMode& known) {
+  const std::optional<Phasor> filling = sole_medium(section);
+  const std::optional<Phasor> known_filling = sole_medium(known_section);
+  if (!filling || !known_filling || section.free_edge != known_section.free_edge) return std::nullopt;
+  const Phasor square = known.wavenumber * known.wavenumber + wavenumber * wavenumber * *filling -
+                        known_wavenumber * known_wavenumber * *known_filling;
+  return normalised_mode(section, GuideOperator(section), wavenumber, square, known.e);
 }
 
 double cutoff_wavenumber(const GuideSection& section, int number) {

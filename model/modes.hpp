@@ -1,6 +1,7 @@
 #pragma once
 
 #include <complex>
+#include <optional>
 #include <vector>
 
 #include "operators/layout.hpp"
@@ -49,6 +50,12 @@ struct GuideMode {
 /// those with less E along the guide first, then those with more along u. The sign is arbitrary. Throws
 /// std::runtime_error if there is no such mode.
 GuideMode solve_mode(const GuideSection& section, double wavenumber, int number);
+
+/// A guide that is filled with one medium has the same fields at every frequency. If both sections are such,
+/// this takes a mode of the second to the first.
+std::optional<GuideMode> mode_of_filled_guide(const GuideSection& section, double wavenumber,
+                                              const GuideSection& known_section, double known_wavenumber,
+                                              const GuideMode& known);
 
 /// The vacuum wavenumber at which that mode is cut off, if the materials keep their values.
 double cutoff_wavenumber(const GuideSection& section, int number);

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "deck/constants.hpp"
+#include "model/in_parallel.hpp"
 #include "model/raster.hpp"
 #include "model/source.hpp"
 
@@ -119,18 +120,7 @@ const model::PortWave& Problem::wave(int guide) const { return waves_.at(guide);
 void Problem::solve_modes() {
   const std::vector<model::Guide>& guides = model_->raster().guides;
   waves_.resize(guides.size());
-  std::vector<std::exception_ptr> errors(guides.size());
-#pragma omp parallel for if (guides.size() > 1)
-  for (std::size_t n = 0; n < guides.size(); ++n) {
-    try {
-      waves_[n] = guides[n].wave(*media_, hz_);
-    } catch (...) {
-      errors[n] = std::current_exception();
-    }
-  }
-  for (const std::exception_ptr& error : errors) {
-    if (error) std::rethrow_exception(error);
-  }
+  model::in_parallel(guides.size(), [&](std::size_t n) { waves_[n] = guides[n].wave(*media_, hz_); });
 }
 
 void Problem::build_grid() {

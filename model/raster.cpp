@@ -4,6 +4,7 @@
 
 #include "model/connections.hpp"
 #include "model/dielectrics.hpp"
+#include "model/in_parallel.hpp"
 #include "model/metal.hpp"
 #include "model/sampling.hpp"
 
@@ -136,6 +137,10 @@ Raster::Raster(const deck::Description& deck, const Mesh& mesh, const Scene& sce
   check_connections(*this, deck, scene, mesh, elements, messages);
   if (wave) column = layer_column(deck, scene, mesh, *wave);
   for (const WavePort& port : elements.waves) guides.emplace_back(deck, scene, mesh, *this, port, messages);
+  in_parallel(2 * guides.size(), [&](std::size_t job) {
+    job % 2 == 0 ? guides[job / 2].find_reference_mode() : guides[job / 2].find_cutoff();
+  });
+  for (const Guide& guide : guides) guide.check_walls(messages);
   for (const Guide& guide : guides) guide.shield_line(map.edges());
   if (!guides.empty()) map.close_boundaries();
 }

@@ -31,37 +31,41 @@ Guide::Guide(const deck::Description& deck, const Scene& scene, const Mesh& mesh
       raster_(raster),
       port_(port),
       across_(deck::axes_across(port.axis)),
-      number_(deck.ports[port.index].wave->mode) {
+      number_(deck.ports[port.index].wave->mode),
+      reference_hz_((deck.frequencies.front() + deck.frequencies.back()) / 2) {
   Box sites = Box::around(port.low).joined(Box::around(port.high));
   sites.low[port.axis] = port.plane - 1;
   sites.high[port.axis] = port.plane + 2;
   edge_ids_ = Excerpt(mesh, raster.slab, raster.map.edges(), sites);
   if (raster.map.magnetic()) face_ids_ = Excerpt(mesh, raster.slab, raster.map.faces(), sites);
-  const double hz = (deck.frequencies.front() + deck.frequencies.back()) / 2;
-  const Media media(deck, scene.substances, hz);
-  const GuideSection lossy = section(media, false);
-  require_uniform(lossy, media, messages);
-  for (int number = 0; number < 2 * lossy.nodes(); ++number) {
-    if (!lossy.free_edge[number]) continue;
+  const Media media(deck, scene.substances, reference_hz_);
+  lossy_ = section(media, false);
+  perfect_ = section(media, true);
+  require_uniform(lossy_, media, messages);
+  for (int number = 0; number < 2 * lossy_.nodes(); ++number) {
+    if (!lossy_.free_edge[number]) continue;
     edges_.push_back({number,
-                      {across_[number / lossy.nodes()], site(lossy, number % lossy.nodes(), port.plane)},
-                      lossy.area(number)});
+                      {across_[number / lossy_.nodes()], site(lossy_, number % lossy_.nodes(), port.plane)},
+                      lossy_.area(number)});
   }
-  reference_ = solve(lossy, hz, number_);
+  find_conductors(perfect_);
+}
+
+void Guide::find_reference_mode() {
+  reference_ = solve(lossy_, reference_hz_, number_);
   // Symmetry may give several largest values, of which the first counts.
   const double largest = largest_magnitude(reference_.e);
   const auto peak =
       std::ranges::find_if(reference_.e, [&](Phasor value) { return std::abs(value) > 0.999 * largest; });
   if (peak->real() < 0) reverse_sign(reference_);
+}
 
-  const GuideSection perfect = section(media, true);
-  find_conductors(perfect);
-  check_walls(perfect, messages);
+void Guide::find_cutoff() {
   try {
-    cutoff_hz_ = cutoff_wavenumber(perfect, number_) * hz / vacuum_wavenumber(hz);
+    cutoff_hz_ = cutoff_wavenumber(perfect_, number_) * reference_hz_ / vacuum_wavenumber(reference_hz_);
   } catch (const std::runtime_error& error) {
-    throw deck::DeckError(port.where,
-                          "port " + quoted_name(port.name) + " has no such mode: " + error.what());
+    throw deck::DeckError(port_.where,
+                          "port " + quoted_name(port_.name) + " has no such mode: " + error.what());
   }
 }
 
@@ -183,7 +187,8 @@ void Guide::find_conductors(const GuideSection& section) {
   }
 }
 
-void Guide::check_walls(const GuideSection& section, Messages& messages) const {
+void Guide::check_walls(Messages& messages) const {
+  const GuideSection& section = perfect_;
   double strongest = 0;
   for (const Transverse& transverse : edges_) {
     const int node = transverse.number % section.nodes();
@@ -230,16 +235,24 @@ Phasor Guide::likeness(const GuideMode& mode) const {
   return overlap / std::sqrt(squares[0] * squares[1]);
 }
 
+GuideMode Guide::follow_mode(const GuideSection& section, double hz) const {
+  if (hz == reference_hz_) return reference_;
+  if (auto same = mode_of_filled_guide(section, vacuum_wavenumber(hz), lossy_,
+                                       vacuum_wavenumber(reference_hz_), reference_))
+    return std::move(*same);
+  GuideMode mode = solve(section, hz, number_);
+  for (const int step : {1, -1, 2, -2, 3, -3}) {
+    if (std::abs(likeness(mode)) > 0.7) break;
+    if (number_ + step < 1 || number_ + step > std::ssize(edges_)) continue;
+    GuideMode other = solve(section, hz, number_ + step);
+    if (std::abs(likeness(other)) > std::abs(likeness(mode))) mode = std::move(other);
+  }
+  return mode;
+}
+
 PortWave Guide::wave(const Media& media, double hz) const {
   const GuideSection cut = section(media, false);
-  PortWave wave{solve(cut, hz, number_)};
-  // Modes may change places across the band, and the port follows its own.
-  for (const int step : {1, -1, 2, -2, 3, -3}) {
-    if (std::abs(likeness(wave.mode)) > 0.7) break;
-    if (number_ + step < 1 || number_ + step > std::ssize(edges_)) continue;
-    GuideMode other = solve(cut, hz, number_ + step);
-    if (std::abs(likeness(other)) > std::abs(likeness(wave.mode))) wave.mode = std::move(other);
-  }
+  PortWave wave{follow_mode(cut, hz)};
   if (likeness(wave.mode).real() < 0) reverse_sign(wave.mode);
 
   // The current in a conductor is the flux of H x s out of it.

@@ -24,10 +24,16 @@ struct PortWave {
 /// The guide that a wave port cuts, for all frequencies.
 class Guide {
  public:
-  /// Collective. Solves the mode once, in the middle of the band, to fix its sign and find its cut-off.
-  /// Throws DeckError if the guide changes at the port or has no such mode.
+  /// Collective. Throws DeckError if the guide changes at the port.
   Guide(const deck::Description& deck, const Scene& scene, const Mesh& mesh, const Raster& raster,
         const WavePort& port, Messages& messages);
+
+  /// Call both once, at the same time if need be. The first solves the mode in the middle of the band, to fix
+  /// its sign. They throw DeckError if there is no such mode.
+  void find_reference_mode();
+  void find_cutoff();
+  /// Warns if the rectangle cuts through the mode.
+  void check_walls(Messages& messages) const;
 
   const WavePort& port() const { return port_; }
   double cutoff_hz() const { return cutoff_hz_; }
@@ -53,11 +59,12 @@ class Guide {
   bool in_wall(const Edge& edge) const;
   GuideSection section(const Media& media, bool perfect_metal) const;
   GuideMode solve(const GuideSection& section, double hz, int number) const;
+  /// The port's own mode, which may change places with others across the band.
+  GuideMode follow_mode(const GuideSection& section, double hz) const;
   /// With the reference mode, from -1 to 1.
   Phasor likeness(const GuideMode& mode) const;
   void require_uniform(const GuideSection& section, const Media& media, const Messages& messages) const;
   void find_conductors(const GuideSection& section);
-  void check_walls(const GuideSection& section, Messages& messages) const;
 
   const Mesh& mesh_;
   const Raster& raster_;
@@ -71,6 +78,10 @@ class Guide {
   std::vector<Transverse> edges_;
   /// By node: the conductor that it lies on, or -1.
   std::vector<int> conductors_;
+  /// In the middle of the band: with the losses of metal, and without.
+  double reference_hz_;
+  GuideSection lossy_;
+  GuideSection perfect_;
   GuideMode reference_;
 };
 

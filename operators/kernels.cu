@@ -1,4 +1,5 @@
 #include "blas/cuda/launch.cuh"
+#include "operators/direct_kernels.hpp"
 #include "operators/layered_kernels.hpp"
 #include "operators/product_kernels.hpp"
 
@@ -22,5 +23,8 @@ template struct Launcher<FillModalPlane>;
 template struct Launcher<SolveColumns>;
 template struct Launcher<FindOutflow>;
 template struct Launcher<FollowChains>;
+template struct Launcher<EachEntry<WriteElements>>;
+template struct Launcher<JoinSeams>;
+template struct Launcher<ExchangeSeams>;
 
 }  // namespace oth::cuda

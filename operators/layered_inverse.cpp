@@ -91,6 +91,17 @@ void LayeredInverse::apply(const FieldPart<const Complex>& in, const FieldPart<C
   for (int component = 0; component < 3; ++component) from_modes(out, component);
 }
 
+void LayeredInverse::apply(const Complex* in, Complex* out, const FieldLayout& layout,
+                           std::span<const Box> tiers) const {
+  for (const Box& tier : tiers) {
+    for (int component = 0; component < 3; ++component) to_modes({in, layout, tier}, component);
+  }
+  solve_columns(window_.whole().low[2], window_.whole().high[2], window_.whole().low[2]);
+  for (const Box& tier : tiers) {
+    for (int component = 0; component < 3; ++component) from_modes({out, layout, tier}, component);
+  }
+}
+
 void LayeredInverse::to_modes(const FieldPart<const Complex>& in, int component) const {
   const Box box = window_.share_of(in.box);
   if (box.empty()) return;

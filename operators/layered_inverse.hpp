@@ -41,6 +41,11 @@ struct FieldPart {
   Box box;
 };
 
+/// Of the transforms from a box to the modes of a grid and back, for all three components.
+inline double transform_flops(const Box& grid, const Box& box) {
+  return 6 * 8.0 * box.size(2) * box.size(1) * grid.size(0) * (box.size(0) + grid.size(1));
+}
+
 /// The exact inverse G of the operator for a layered medium, between parts of a window of planes.
 /// The z axis must not be periodic. The basis must outlive it. Its calls are collective.
 class LayeredInverse {
@@ -50,6 +55,10 @@ class LayeredInverse {
 
   /// out = G in, for a source that is zero outside `in.box`. The two may be the same field.
   void apply(const FieldPart<const Complex>& in, const FieldPart<Complex>& out) const;
+
+  /// The same within boxes that share out the window's planes, which may be far smaller than one round them
+  /// all.
+  void apply(const Complex* in, Complex* out, const FieldLayout& layout, std::span<const Box> tiers) const;
 
   /// Finds the modal field of a source that is 1 in every mode, on one component and plane.
   void respond_to_plane(int component, int plane) const;

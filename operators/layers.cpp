@@ -94,6 +94,13 @@ Layers find_layers(const System& system) {
   return layers;
 }
 
+Layers with_loss(Layers layers, double loss) {
+  for (Layer& layer : layers) {
+    for (Complex& permittivity : layer.permittivity) permittivity.im -= loss;
+  }
+  return layers;
+}
+
 Layers scaled_permittivity(Layers layers, Complex factor) {
   for (Layer& layer : layers) {
     for (Complex& permittivity : layer.permittivity) permittivity *= factor;

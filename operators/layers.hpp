@@ -22,6 +22,8 @@ using Layers = std::vector<Layer>;
 /// Collective. The layers that the model has along its sides, where bodies are the exception.
 Layers find_layers(const System& system);
 
+/// The same with `loss` taken from the imaginary part of every permittivity.
+Layers with_loss(Layers layers, double loss);
 /// The same with every permittivity multiplied by `factor`.
 Layers scaled_permittivity(Layers layers, Complex factor);
 

@@ -17,6 +17,12 @@ struct Box {
   bool empty() const { return size(0) <= 0 || size(1) <= 0 || size(2) <= 0; }
   Index sites() const { return empty() ? 0 : Index{size(0)} * size(1) * size(2); }
 
+  OTH_HD bool contains(const Point3& site) const {
+    return site[0] >= low[0] && site[0] < high[0] && site[1] >= low[1] && site[1] < high[1] &&
+           site[2] >= low[2] && site[2] < high[2];
+  }
+  friend bool operator==(const Box&, const Box&) = default;
+
   static Box around(const Point3& site) { return {site, {site[0] + 1, site[1] + 1, site[2] + 1}}; }
 
   /// The smallest box that holds both.

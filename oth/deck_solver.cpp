@@ -1,23 +1,40 @@
 #include "oth/deck_solver.hpp"
 
-#include "app/forecast.hpp"
-#include "results/analysis.hpp"
 #include "results/files/text.hpp"
+#include "session/session.hpp"
+#include "session/settings.hpp"
+#include "session/sweep.hpp"
 
 namespace oth {
+namespace {
+
+void require_converged(double hz, const SolveResults& solve) {
+  if (solve.report.converged()) return;
+  throw NotConverged(fmt::format("the solve for '{}' at {} did not converge: {}", solve.source,
+                                 frequency_text(hz), solve.report.explanation));
+}
+
+struct EndAtFailure final : SweepObserver {
+  void solved(const SolveKey& key, const SolveResults& results, Group& /*group*/) override {
+    require_converged(key.hz, results);
+  }
+};
+
+}  // namespace
 
 DeckSolver::DeckSolver(deck::Description description, const Device& device)
-    : model_(std::move(description)), device_(device) {
-  if (!model_.description().study.empty()) {
-    throw deck::DeckError(model_.description().where, "the deck holds a study",
+    : model_(std::make_shared<Model>(std::move(description))) {
+  if (!model_->description().study.empty()) {
+    throw deck::DeckError(model_->description().where, "the deck holds a study",
                           "Pass read_deck the study point of one case");
   }
-  model_.rasterise();
+  model_->rasterise();
+  session_ = std::make_shared<Session>(model_, device, solver_options(model_->description().solver));
 }
 
 std::vector<std::string> DeckSolver::warnings() const {
-  std::vector<std::string> all = model_.description().warnings;
-  all.insert(all.end(), model_.warnings().begin(), model_.warnings().end());
+  std::vector<std::string> all = model_->description().warnings;
+  all.insert(all.end(), model_->warnings().begin(), model_->warnings().end());
   return all;
 }
 
@@ -27,21 +44,15 @@ FrequencyResults DeckSolver::solve(double hz) const {
     throw std::invalid_argument(fmt::format("{:g} Hz lies outside the deck's band, {} to {}", hz,
                                             frequency_text(band.front()), frequency_text(band.back())));
   }
-  const Problem problem(model_, hz);
-  FieldSolver solver(problem.system(),
-                     solver_options(model_.description().solver, OperatorMode::matrix_free));
-  Vector field = model_.layout().allocate(device_);
-  std::vector<SolveResults> solves;
-  for (int source = 0; source < std::ssize(model_.source_names()); ++source) {
-    field.zero();
-    SolveReport report = solver.solve(problem.excitation(source), field);
-    if (!report.converged()) {
-      throw NotConverged(fmt::format("the solve for '{}' at {} did not converge: {}",
-                                     model_.source_names()[source], frequency_text(hz), report.explanation));
-    }
-    solves.emplace_back(analyse(problem, source, field)).report = std::move(report);
-  }
-  return combine(model_, hz, std::move(solves));
+  FrequencyResults results = session_->solve_frequency(hz);
+  for (const SolveResults& solve : results.solves) require_converged(hz, solve);
+  return results;
+}
+
+std::vector<FrequencyResults> DeckSolver::sweep() const {
+  RunResults run = oth::sweep(*model_, *session_, EndAtFailure{});
+  if (!run.converged()) throw NotConverged("the adaptive sweep's fit did not converge");
+  return std::move(run.frequencies);
 }
 
 }  // namespace oth

@@ -9,6 +9,8 @@
 
 namespace oth {
 
+class Session;
+
 class NotConverged : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -21,19 +23,24 @@ class DeckSolver {
   /// Meshes the deck. One with a study is refused: `deck::read_deck` gives its cases one by one.
   DeckSolver(deck::Description description, const Device& device);
 
-  const Model& model() const { return model_; }
+  const Model& model() const { return *model_; }
   /// Those that the deck asks for, in Hz and rising.
-  std::vector<double> frequencies() const { return model_.description().all_frequencies(); }
+  std::vector<double> frequencies() const { return model_->description().all_frequencies(); }
   /// About the deck and its mesh. Each result has its own.
   std::vector<std::string> warnings() const;
 
   /// Solves for every source. Throws NotConverged if one misses the deck's tolerance, and
   /// std::invalid_argument outside the band, for which alone the mesh and the materials were checked.
+  /// It starts from what the frequencies before it have left, so they can change its result within the
+  /// tolerance.
   FrequencyResults solve(double hz) const;
+  /// All of `frequencies()`, by the deck's kind of sweep. An interpolated result has no `solves`. Throws
+  /// NotConverged if a solve or the fit misses its tolerance.
+  std::vector<FrequencyResults> sweep() const;
 
  private:
-  Model model_;
-  Device device_;
+  std::shared_ptr<Model> model_;
+  std::shared_ptr<Session> session_;
 };
 
 }  // namespace oth

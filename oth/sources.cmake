@@ -1,1 +1,1 @@
-oth_joined_sources(app deck_solver.cpp linear_solver.cpp)
+oth_joined_sources(session deck_solver.cpp linear_solver.cpp)

@@ -182,6 +182,10 @@ FrequencyResults combine(const Model& model, double hz, std::vector<SolveResults
   add_point_parameters(results);
   check_passivity(deck, results);
   check_precision(deck, results);
+  // A failed solve is reported as that, and not by all that follows from it.
+  if (std::ranges::any_of(results.solves,
+                          [](const SolveResults& solve) { return !solve.report.converged(); }))
+    results.warnings.clear();
   return results;
 }
 

@@ -1,6 +1,6 @@
 #include "solver/costs.hpp"
 
-#include "operators/layered_kernels.hpp"
+#include "operators/layered_inverse.hpp"
 #include "operators/materials.hpp"
 #include "solver/krylov.hpp"
 
@@ -35,13 +35,15 @@ double Costs::whole_system_bytes(Method method, bool layered, bool symmetric) co
   return work_vectors(method, layered) * field_bytes() + (layered ? inverse : 0);
 }
 
-double Costs::inverse_seconds(const Box& box) const {
-  constexpr double launches = 13;
+double Costs::inverse_seconds(const std::vector<Box>& tiers) const {
+  constexpr double products = 12;
   const double modes = 1.0 * grid.size(0) * grid.size(1);
-  const double bytes = (kernels::SolveColumns::bytes + 6.0 * sizeof(Complex)) * modes * box.size(2);
-  // Three components, there and back.
-  const double flops = 6 * 8.0 * box.size(2) * box.size(1) * grid.size(0) * (box.size(0) + grid.size(1));
-  return rates.seconds(bytes, flops, launches);
+  double seconds = rates.seconds(0, 0, 1);
+  for (const Box& tier : tiers) {
+    const double bytes = (kernels::SolveColumns::bytes + 6.0 * sizeof(Complex)) * modes * tier.size(2);
+    seconds += rates.seconds(bytes, transform_flops(grid, tier), products);
+  }
+  return seconds;
 }
 
 double Costs::pass_seconds(const Box& box, double passes, double launches) const {

@@ -24,8 +24,8 @@ struct Costs {
   /// The work vectors of a loop on the whole system, and its preconditioner.
   double whole_system_bytes(Method method, bool layered, bool symmetric) const;
 
-  /// One application of the layered inverse from a box to itself.
-  double inverse_seconds(const Box& box) const;
+  /// One application of the layered inverse within some tiers of planes.
+  double inverse_seconds(const std::vector<Box>& tiers) const;
   /// Streaming vectors over a box.
   double pass_seconds(const Box& box, double passes, double launches) const;
 };

@@ -17,7 +17,7 @@ bool in_one_plane(const kernels::EdgeLine& a, const kernels::EdgeLine& b) {
 
 }  // namespace
 
-BlockEdges::BlockEdges(const Structure& structure, Role bit) {
+BlockEdges::BlockEdges(const Structure& structure, const BlockForm& form) {
   const Ranks& ranks = structure.slabs.ranks();
   struct Found {
     Index position;
@@ -25,9 +25,11 @@ BlockEdges::BlockEdges(const Structure& structure, Role bit) {
     int x;
   };
   std::vector<Found> own;
-  for (const Index position : structure.edges_with(bit)) {
+  for (const Index position : structure.edges_with(form.bit)) {
     const Point3 site = structure.layout.site_of(position);
-    own.push_back({position, {structure.layout.component_of(position), site[1], site[2]}, site[0]});
+    const int component = structure.layout.component_of(position);
+    if (!kernels::lies_within(form.except, component, site))
+      own.push_back({position, {component, site[1], site[2]}, site[0]});
   }
   for (const Index count : ranks.all_gather(std::ssize(own))) {
     const Index first = owned.empty() ? 0 : owned.back().last;
@@ -48,7 +50,7 @@ Shares BlockEdges::lines_of(const Shares& shares) const {
   return result;
 }
 
-double BlockEdges::setup_seconds(const Costs& costs) const {
+double BlockEdges::filling_seconds(const Costs& costs) const {
   if (lines.empty()) return 0;
   const double x_modes = costs.grid.size(0);
   const double n = order();
@@ -60,13 +62,17 @@ double BlockEdges::setup_seconds(const Costs& costs) const {
   const double planes = lines.back().z - lines.front().z + 1;
   const double bytes = source_planes * planes * modes * kernels::SolveColumns::bytes +
                        line_count * (line_count * modes + 3 * n * x_modes) * sizeof(Complex);
-  const double flops = 8 * n * n * (x_modes + n / 3);
-  // A factorisation also waits for each pivot in turn.
-  return costs.rates.seconds(bytes, flops, 3 * line_count + 4 * source_planes + n);
+  return costs.rates.seconds(bytes, 8 * n * n * x_modes, 3 * line_count + 4 * source_planes);
 }
 
-DenseBlock::DenseBlock(const Structure& structure, const ModalBasis& basis, const BlockEdges& members)
-    : edges_(basis.device(), members.edges),
+DenseBlock::DenseBlock(const Structure& structure, const ModalBasis& basis, const BlockForm& form)
+    : DenseBlock(structure, basis, form, BlockEdges(structure, form)) {}
+
+DenseBlock::DenseBlock(const Structure& structure, const ModalBasis& basis, const BlockForm& form,
+                       const BlockEdges& members)
+    : form_(form),
+      vector_size_(structure.layout.size()),
+      edges_(basis.device(), members.edges),
       owned_(members.owned),
       own_(owned_[basis.device().ranks().rank()]),
       packed_(basis.device(), members.order()),
@@ -76,7 +82,9 @@ DenseBlock::Solver DenseBlock::factor(const Structure& structure, const ModalBas
                                       const BlockEdges& members) const {
   Vector rows = own_rows(structure, basis, members);
   if (basis.device().ranks().several()) return SharedInverse(std::move(rows), members.order());
-  return DenseSolver(std::move(rows), members.order());
+  return DenseSolver(
+      std::move(rows), members.order(),
+      basis.grid().symmetric() ? DenseSolver::Symmetry::symmetric : DenseSolver::Symmetry::general);
 }
 
 Vector DenseBlock::own_rows(const Structure& structure, const ModalBasis& basis,
@@ -141,18 +149,32 @@ Vector DenseBlock::own_rows(const Structure& structure, const ModalBasis& basis,
 }
 
 void DenseBlock::pack(const Vector& reduced) const {
-  const Device& device = packed_.device();
-  Complex* const own = packed_.data() + own_.first;
-  for_each(device, own_.size(), kernels::GatherEdges{edges_.data() + own_.first, reduced.data(), own});
-  redistribute(device, own, owned_, packed_.data(), Shares(owned_.size(), {0, packed_.size()}),
-               sizeof(Complex));
+  const Device& device = edges_.device();
+  const Index order = edges_.size();
+  if (packed_.size() != vectors_in(reduced) * order) packed_ = Vector(device, vectors_in(reduced) * order);
+  for (int n = 0; n < vectors_in(reduced); ++n) {
+    Complex* const all = packed_.data() + n * order;
+    for_each(device, own_.size(),
+             kernels::GatherEdges{edges_.data() + own_.first, reduced.data() + n * vector_size_,
+                                  all + own_.first});
+    redistribute(device, all + own_.first, owned_, all, Shares(owned_.size(), {0, order}), sizeof(Complex));
+  }
 }
 
-void DenseBlock::solve(const Vector& in, Vector& out) const {
+void DenseBlock::apply(const Vector& in, Vector& out) const {
   pack(in);
   std::visit([&](const auto& solver) { solver.solve(packed_); }, solver_);
-  for_each(in.device(), own_.size(),
-           kernels::ScatterEdges{edges_.data() + own_.first, packed_.data() + own_.first, out.data()});
+  for (int n = 0; n < vectors_in(in); ++n) {
+    for_each(
+        in.device(), own_.size(),
+        kernels::ScatterEdges{edges_.data() + own_.first, packed_.data() + n * edges_.size() + own_.first,
+                              out.data() + n * vector_size_});
+  }
+}
+
+std::shared_ptr<const Term> DenseBlock::transposed(const Structure& structure,
+                                                   const ModalBasis& opposite) const {
+  return std::make_shared<DenseBlock>(structure, opposite, form_);
 }
 
 }  // namespace oth

@@ -20,6 +20,7 @@ namespace oth {
 struct SharedSetup {
   const System& system;
   SolverOptions options;
+  SweepMemory& memory;
   std::unique_ptr<LinearOperator> matrix;
   std::optional<ResidualNorm> norm;
   std::optional<Selector> selector;
@@ -29,15 +30,20 @@ struct SharedSetup {
 
 namespace {
 
+/// Factors from a frequency closer than this say little about how fast they age.
+constexpr double least_telling_age = 0.02;
+
 /// One solve. It runs Krylov loops until the recomputed residual is small, and recovers when one fails.
 class SolveRun {
  public:
-  SolveRun(SharedSetup& setup, const Excitation& excitation, Vector& u, const SolveObserver& observer)
+  SolveRun(SharedSetup& setup, const Excitation& excitation, Vector& u, const SolveObserver& observer,
+           const std::optional<Turn>& turn)
       : setup_(setup),
         system_(setup.system),
         selector_(*setup.selector),
         excitation_(excitation),
         observer_(observer),
+        turn_(turn),
         u_(u),
         r_(u.like()) {}
 
@@ -79,11 +85,48 @@ class SolveRun {
     return method;
   }
 
-  double recompute_residual(const Vector& field) {
-    setup_.matrix->apply(field, r_);
-    zscal(-1, r_);
-    excitation_.add_source(r_);
-    return setup_.norm->clear_and_measure(r_);
+  double find_residual(const Excitation& excitation, const Vector& field, Vector& r) const {
+    setup_.matrix->apply(field, r);
+    zscal(-1, r);
+    excitation.add_source(r);
+    return setup_.norm->clear_and_measure(r);
+  }
+
+  double recompute_residual(const Vector& field) { return find_residual(excitation_, field, r_); }
+
+  /// Takes each later source as far as its own solve will, before its first correction.
+  std::vector<LaterResidual> later_residuals() const {
+    std::vector<LaterResidual> all;
+    for (const auto& [source, later] : turn_->later) {
+      all.push_back({source, [this, &excitation = *later](Vector& r) {
+                       Vector u = r.like();
+                       excitation.set_fixed_edges(u);
+                       const double scale = find_residual(excitation, u, r);
+                       if (setup_.norm->weighted()) {
+                         setup_.norm->settle_conductors(r, u);
+                         find_residual(excitation, u, r);
+                       }
+                       return setup_.options.tolerance * scale;
+                     }});
+    }
+    return all;
+  }
+
+  /// Tells the next frequency how fast the current candidate was.
+  void remember(const KrylovResult& result, double target) {
+    const double start = result.guessed_residual > 0 ? std::min(result.guessed_residual, scale_) : scale_;
+    const double rate =
+        result.iterations / std::max(std::log10(start / result.residual), Selector::least_decades);
+    const Candidate& candidate = selector_.current();
+    SweepMemory& memory = setup_.memory;
+    if (result.status == SolveStatus::converged)
+      memory.decades = std::max(std::log10(start / target), Selector::least_decades);
+    if (result.iterations == 0 || !std::isfinite(rate)) return;
+    if (!candidate.age) {
+      memory.iterations_per_decade[candidate.key] = rate;
+    } else if (*candidate.age > least_telling_age) {
+      memory.staleness = std::max(rate - memory.iterations_per_decade[candidate.key], 0.0) / *candidate.age;
+    }
   }
 
   /// The tolerance comes first. A field that meets it may call for a lower goal.
@@ -115,6 +158,7 @@ class SolveRun {
 
   void start_from_guess() {
     const bool guessed = clear_fixed_edges(*system_.map, u_) != 0;
+    untouched_ = !guessed;
     excitation_.set_fixed_edges(u_);
     if (guessed) {
       Vector held = u_.like();
@@ -135,6 +179,7 @@ class SolveRun {
   void forget_useless_field() {
     if (report_.residual <= 1) return;
     clear_free_edges(*system_.map, u_);
+    untouched_ = true;
     report_.residual = recompute_residual(u_) / scale_;
   }
 
@@ -190,7 +235,11 @@ class SolveRun {
     };
     selector_.start(report_.residual * scale_, control.target);
     const TraceRange range("iterations");
-    const KrylovResult result = setup_.corrector->correct(report_.method, u_, r_, control);
+    const bool whole = std::exchange(untouched_, false) && turn_;
+    const std::vector<LaterResidual> later = whole ? later_residuals() : std::vector<LaterResidual>{};
+    const KrylovResult result = setup_.corrector->correct(
+        report_.method, u_, r_, control, {whole ? std::optional(turn_->source) : std::nullopt, later});
+    if (whole) remember(result, control.target);
     report_.iterations += result.iterations;
     return result.status;
   }
@@ -266,6 +315,7 @@ class SolveRun {
   Selector& selector_;
   const Excitation& excitation_;
   const SolveObserver& observer_;
+  const std::optional<Turn>& turn_;
   Vector& u_;
   Vector r_;
   /// The norm of the right-hand side, with what the held edges contribute.
@@ -273,6 +323,8 @@ class SolveRun {
   /// The relative residual to reach.
   double goal_ = 0;
   bool met_ = false;
+  /// Whether the free edges are still zero.
+  bool untouched_ = false;
   SolveReport report_;
   Selector::Advice advice_ = Selector::Advice::go_on;
   bool interrupted_ = false;
@@ -284,13 +336,15 @@ class SolveRun {
 
 class FieldSolver::Implementation {
  public:
-  Implementation(const System& system, const SolverOptions& options)
-      : planner_(system, options), setup_{system, options} {
+  Implementation(const System& system, const SolverOptions& options, SweepMemory* memory)
+      : planner_(system, options, memory != nullptr ? *memory : own_memory_),
+        setup_{system, options, memory != nullptr ? *memory : own_memory_} {
     planner_.find_modes();
     unreported_seconds_ = created_.seconds();
   }
 
-  SolveReport solve(const Excitation& excitation, Vector& u, const SolveObserver& observer) {
+  SolveReport solve(const Excitation& excitation, Vector& u, const SolveObserver& observer,
+                    const std::optional<Turn>& turn) {
     const Stopwatch watch;
     const Slabs& slabs = setup_.system.map->slabs();
     if (u.device().ranks().count() != slabs.ranks().count()) {
@@ -304,7 +358,7 @@ class FieldSolver::Implementation {
       setup_.selector.emplace(planner_.candidates(u.device(), *setup_.matrix));
     }
     const double planning = watch.seconds();
-    SolveReport report = SolveRun(setup_, excitation, u, observer).run();
+    SolveReport report = SolveRun(setup_, excitation, u, observer, turn).run();
     slabs.exchange_ghosts(u);
     report.setup_seconds += planning + unreported_seconds_;
     report.seconds = watch.seconds() + std::exchange(unreported_seconds_, 0);
@@ -313,20 +367,22 @@ class FieldSolver::Implementation {
 
  private:
   Stopwatch created_;
+  SweepMemory own_memory_;
   Planner planner_;
   double unreported_seconds_ = 0;
   SharedSetup setup_;
 };
 
-FieldSolver::FieldSolver(const System& system, const SolverOptions& options)
-    : implementation_(std::make_unique<Implementation>(system, options)) {}
+FieldSolver::FieldSolver(const System& system, const SolverOptions& options, SweepMemory* memory)
+    : implementation_(std::make_unique<Implementation>(system, options, memory)) {}
 
 FieldSolver::~FieldSolver() = default;
 FieldSolver::FieldSolver(FieldSolver&&) noexcept = default;
 FieldSolver& FieldSolver::operator=(FieldSolver&&) noexcept = default;
 
-SolveReport FieldSolver::solve(const Excitation& excitation, Vector& u, const SolveObserver& observer) {
-  return implementation_->solve(excitation, u, observer);
+SolveReport FieldSolver::solve(const Excitation& excitation, Vector& u, const SolveObserver& observer,
+                               const std::optional<Turn>& turn) {
+  return implementation_->solve(excitation, u, observer, turn);
 }
 
 }  // namespace oth

@@ -3,6 +3,7 @@
 #include "solver/krylov_kernels.hpp"
 #include "solver/reduced_kernels.hpp"
 #include "solver/residual_kernels.hpp"
+#include "solver/slab_kernels.hpp"
 #include "solver/whole_system_kernels.hpp"
 
 namespace oth::cuda {
@@ -23,6 +24,7 @@ template struct Launcher<FindNonzero>;
 template struct Launcher<ClassifyEdges>;
 template struct Launcher<ClassifyFaces>;
 template struct Launcher<ClassifyConductors>;
+template struct Launcher<FindRoles>;
 template struct Launcher<GatherTransforms>;
 template struct Launcher<SumOverYModes>;
 template struct Launcher<WeighRows>;
@@ -31,6 +33,12 @@ template struct Launcher<GatherEdges>;
 template struct Launcher<ScatterEdges>;
 template struct Launcher<FinishReducedProduct>;
 template struct Launcher<KeepActive>;
+template struct Launcher<FillRoughField>;
+template struct Launcher<AddNumbers>;
+template struct Launcher<FillSlab>;
+template struct Launcher<HoldConductors>;
+template struct Launcher<FindSlabSource>;
+template struct Launcher<FindSlabCurrents>;
 template struct Launcher<WholeResidual>;
 template struct Launcher<FindSecondMediumWeights>;
 template struct Launcher<ApplyWeights>;

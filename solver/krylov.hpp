@@ -24,6 +24,8 @@ struct KrylovResult {
   Index iterations = 0;
   /// The norm of the residual as the recurrence carried it. Rounding can part it from the true one.
   double residual = 0;
+  /// What a first guess of the caller's left of it, or 0.
+  double guessed_residual = 0;
 };
 
 /// Improves x towards the solution of A x = b. `r` holds b - A x on entry, and the recurrence's residual on

@@ -17,7 +17,8 @@ struct MemoryNeed {
 /// From the size of the whole grid alone.
 MemoryNeed memory_need(const FieldLayout& whole, bool magnetic, const SolverOptions& options, int slabs = 1);
 
-/// The peak of the method that a solve would start with, on a data-centre GPU and on the CPU.
+/// The peak of the method that a solve would start with, on a data-centre GPU of 80 GB and in this
+/// host's free memory.
 struct ExpectedMemory {
   std::size_t on_gpu = 0;
   std::size_t on_cpu = 0;
@@ -26,6 +27,12 @@ struct ExpectedMemory {
 };
 
 /// It needs no device, and on the host up to 54 bytes for each cell of the box round the bodies.
-ExpectedMemory expected_memory(const System& system, const SolverOptions& options, int slabs = 1);
+ExpectedMemory expected_memory(const System& system, const SolverOptions& options, int slabs = 1,
+                               const SweepSize& sweep = {});
+
+/// Whether a solve on one rank with so many bytes free would start with the slab term. It needs no device
+/// either.
+bool prefers_slab_term(const System& system, const SolverOptions& options, const SweepSize& sweep,
+                       bool on_gpu, double free_bytes);
 
 }  // namespace oth

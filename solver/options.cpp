@@ -9,7 +9,7 @@ const char* name_of(Method method) {
 }
 
 const char* name_of(Preconditioner preconditioner) {
-  return std::array{"auto", "none", "layered", "reduced"}.at(static_cast<int>(preconditioner));
+  return std::array{"auto", "none", "layered", "reduced", "slab"}.at(static_cast<int>(preconditioner));
 }
 
 }  // namespace oth

@@ -10,7 +10,7 @@ namespace oth {
 
 enum class OperatorMode { matrix_free, stored_matrix };
 enum class Method { automatic, cocg, bicg, bicgstab };
-enum class Preconditioner { automatic, none, layered, reduced };
+enum class Preconditioner { automatic, none, layered, reduced, slab };
 
 struct SolverOptions {
   OperatorMode mode = OperatorMode::matrix_free;
@@ -19,6 +19,13 @@ struct SolverOptions {
   /// On the recomputed residual of the whole system, relative to its right-hand side. See ResidualNorm.
   double tolerance = 1e-6;
   Index max_iterations = 100000;
+};
+
+/// The solves that one model is likely to need.
+struct SweepSize {
+  int frequencies = 1;
+  /// At each of them.
+  int sources = 1;
 };
 
 enum class SolveStatus { converged, iteration_limit, stagnated, breakdown, not_finite, stopped };

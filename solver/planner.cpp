@@ -4,31 +4,43 @@
 
 #include "blas/errors.hpp"
 #include "solver/reduced_plan.hpp"
+#include "solver/resonance.hpp"
+#include "solver/slab_term.hpp"
 #include "solver/whole_system.hpp"
 
 namespace oth {
 namespace {
 
+/// The passes over the fields in a plain iteration, and its launches.
+constexpr double matrix_free_passes = 11;
+constexpr double stored_matrix_passes = 18;
+constexpr double plain_launches = 5;
+/// Iterations for a factor of ten: without a preconditioner for each cell along the grid, with `layered`, and
+/// with `layered` where the reduced solve has failed.
+constexpr double plain_iterations_per_cell = 5;
+constexpr double layered_iterations = 60;
+constexpr double layered_fallback_iterations = 300;
+/// Forecasts of memory are this close, and the analysis needs some too.
+constexpr double usable_memory_share = 0.95;
+
 double plain_iteration_seconds(const Costs& costs, OperatorMode mode) {
-  return costs.pass_seconds(costs.grid, mode == OperatorMode::stored_matrix ? 18 : 11, 5);
+  return costs.pass_seconds(costs.grid,
+                            mode == OperatorMode::stored_matrix ? stored_matrix_passes : matrix_free_passes,
+                            plain_launches);
 }
 
-/// Drops the candidates that would not fit, unless none would.
-void keep_those_that_fit(std::vector<Candidate>& candidates, double free_bytes) {
-  const auto too_large = [&](const Candidate& candidate) { return candidate.bytes > free_bytes; };
-  if (std::ranges::all_of(candidates, too_large)) return;
-  const Candidate wanted = candidates.front();
-  std::erase_if(candidates, too_large);
-  if (!too_large(wanted)) return;
-  candidates.front().description +=
-      fmt::format(" (a faster {} solve needs {:.1f} GB, and {:.1f} GB are free)",
-                  name_of(wanted.preconditioner), wanted.bytes / 1e9, free_bytes / 1e9);
+bool is_reduced(const Candidate& candidate) {
+  return candidate.preconditioner == Preconditioner::reduced ||
+         candidate.preconditioner == Preconditioner::slab;
 }
 
 }  // namespace
 
-Planner::Planner(const System& system, const SolverOptions& options)
-    : system_(system), options_(options), method_(first_method(options.method, system.grid.symmetric())) {
+Planner::Planner(const System& system, const SolverOptions& options, SweepMemory& memory)
+    : system_(system),
+      options_(options),
+      method_(first_method(options.method, system.grid.symmetric())),
+      memory_(memory) {
   if (options.preconditioner == Preconditioner::none) {
     obstacle_ = "as requested";
   } else if (system.grid.axes[2].mesh.periodic()) {
@@ -54,21 +66,58 @@ std::vector<Candidate> Planner::candidates(const Device& device, const LinearOpe
   matrix_ = &matrix;
   if (obstacle_.empty()) basis_.emplace(device, system_.grid, modes_);
   // The residual has still to be allocated.
-  const double free_bytes = ranks.min(device.free_bytes()) - costs.field_bytes();
-  std::vector<Candidate> list = all_candidates(device, costs);
-  keep_those_that_fit(list, free_bytes);
-  if (list.front().preconditioner != Preconditioner::reduced) structure_.reset();
+  const double free_bytes = ranks.min(device.free_bytes() + memory_.bytes()) - costs.field_bytes();
+  std::vector<Candidate> list = ranked(device, costs, free_bytes);
+  for (Candidate& candidate : list) {
+    candidate.build = [this, planned = candidate,
+                       spare = usable_memory_share * free_bytes - candidate.bytes] {
+      make_room(planned, spare);
+      return planned.build();
+    };
+  }
+  if (!is_reduced(list.front())) structure_.reset();
   return list;
 }
 
-Candidate Planner::preferred(const Costs& costs) {
-  return all_candidates(Device::cpu().among(system_.map->slabs().ranks()), costs).front();
+Candidate Planner::preferred(const Costs& costs, double free_bytes) {
+  Candidate first = ranked(Device::cpu().among(system_.map->slabs().ranks()), costs, free_bytes).front();
+  first.history_bytes = std::clamp(usable_memory_share * free_bytes - first.bytes, 0.0, first.history_bytes);
+  return first;
 }
 
-std::vector<Candidate> Planner::all_candidates(const Device& device, const Costs& costs) {
+std::vector<Candidate> Planner::ranked(const Device& device, const Costs& costs, double free_bytes) {
   if (!obstacle_.empty()) return {plain(costs, obstacle_)};
   std::vector<Candidate> list = preconditioned(device, costs);
   if (options_.preconditioner == Preconditioner::automatic) list.push_back(plain(costs, "plain iteration"));
+  for (Candidate& candidate : list) {
+    const auto known = memory_.iterations_per_decade.find(candidate.key);
+    if (known == memory_.iterations_per_decade.end() || candidate.age) continue;
+    candidate.iterations_per_decade = known->second;
+    candidate.contender = true;
+  }
+
+  const double decades = memory_.decades.value_or(-std::log10(options_.tolerance));
+  std::ranges::stable_sort(list, {}, [&](const Candidate& c) {
+    const bool unasked =
+        options_.preconditioner == Preconditioner::slab && c.preconditioner != Preconditioner::slab;
+    const double seconds =
+        c.setup_seconds + memory_.size.sources * decades * c.iterations_per_decade * c.iteration_seconds;
+    return std::tuple(unasked, !c.contender, c.contender ? seconds : 0);
+  });
+
+  const auto too_large = [&](const Candidate& c) {
+    return c.bytes > (c.preconditioner == Preconditioner::slab ? usable_memory_share : 1) * free_bytes;
+  };
+  const Candidate wanted = list.front();
+  if (std::ranges::all_of(list, too_large)) return {std::ranges::min(list, {}, &Candidate::bytes)};
+  std::erase_if(list, too_large);
+  if (too_large(wanted)) {
+    list.front().description +=
+        fmt::format(" (a faster {} solve needs {:.1f} GB, and {:.1f} GB are free)",
+                    name_of(wanted.preconditioner), wanted.bytes / 1e9, free_bytes / 1e9);
+  } else if (options_.preconditioner == Preconditioner::slab && costs.slabs > 1) {
+    list.front().description += " (the slab term needs the solve on one rank)";
+  }
   return list;
 }
 
@@ -83,49 +132,66 @@ std::vector<Candidate> Planner::preconditioned(const Device& device, const Costs
   }
   if (structure_->magnetic_bodies) return layered(costs, "the reduced solve does not cover magnetic bodies");
   std::vector<Candidate> list;
-  for (const ReducedForm& form : reduced_forms(*structure_, costs, method_)) {
-    list.push_back(form.candidate);
-    list.back().build = [this, form] { return build_reduced(form); };
+  for (const auto& [form, candidate] : reduced_forms(*structure_, costs, options_, memory_)) {
+    list.push_back(candidate);
+    list.back().build = [this, own = form] { return build_reduced(own); };
   }
   if (options_.preconditioner == Preconditioner::automatic) {
     // It needs less memory when the bodies fill the grid, but seldom fewer iterations.
-    list.push_back(layered(costs, "the reduced solve did not serve").front());
-    list.back().iterations_per_decade = 300;
+    const double usual = list.front().iterations_per_decade;
+    for (Candidate& candidate : layered(costs, "the reduced solve did not serve")) {
+      candidate.iterations_per_decade = std::max(usual, layered_fallback_iterations);
+      list.push_back(std::move(candidate));
+    }
   }
   return list;
 }
 
-std::unique_ptr<Corrector> Planner::build_reduced(const ReducedForm& form) {
-  if (form.damped) structure_.reset();
-  if (!structure_) {
-    structure_ =
-        std::make_shared<Structure>(basis_->device(), system_, form.damped ? damped(layers_) : layers_);
+void Planner::make_room(const Candidate& candidate, double spare_bytes) {
+  if (memory_.factors && !candidate.age) {
+    // A slab takes over the memory of the one before it.
+    const bool slab_for_slab = candidate.preconditioner == Preconditioner::slab &&
+                               dynamic_cast<const SlabTerm*>(memory_.factors->term.get()) != nullptr;
+    if (!slab_for_slab) memory_.factors.reset();
   }
-  return make_reduced_corrector(std::move(structure_), *basis_, form.terms);
+  history_bytes_ = is_reduced(candidate) ? spare_bytes : 0;
+  if (!is_reduced(candidate)) memory_.currents = {};
+}
+
+std::unique_ptr<Corrector> Planner::build_reduced(const ReducedForm& form) {
+  if (!structure_) structure_ = std::make_shared<Structure>(basis_->device(), system_, layers_);
+  const Costs sizes{{}, false, system_.grid.layout().box, basis_->device().ranks().count()};
+  memory_.currents.prepare(structure_->box, history_bytes_, sizes.vector_bytes(structure_->slabs.whole()));
+  return make_reduced_corrector(std::move(structure_), *basis_, form, memory_.currents);
 }
 
 Candidate Planner::plain(const Costs& costs, std::string reason) const {
-  return {Preconditioner::none,
-          std::move(reason),
-          0,
-          plain_iteration_seconds(costs, options_.mode),
-          5.0 * std::ranges::max(costs.grid.extent()),
-          costs.whole_system_bytes(method_, false, system_.grid.symmetric()),
-          [this] { return make_plain_corrector(*matrix_); }};
+  return {.preconditioner = Preconditioner::none,
+          .description = std::move(reason),
+          .iteration_seconds = plain_iteration_seconds(costs, options_.mode),
+          .iterations_per_decade = plain_iterations_per_cell * std::ranges::max(costs.grid.extent()),
+          .bytes = costs.whole_system_bytes(method_, false, system_.grid.symmetric()),
+          .build = [this] { return make_plain_corrector(*matrix_); },
+          .key = "plain"};
 }
 
 std::vector<Candidate> Planner::layered(const Costs& costs, const std::string& reason) const {
-  const auto with = [&](const Layers& layers, const std::string& description) {
-    return Candidate{Preconditioner::layered,
-                     description,
-                     0,
-                     plain_iteration_seconds(costs, options_.mode) + costs.inverse_seconds(costs.grid),
-                     60,
-                     costs.whole_system_bytes(method_, true, system_.grid.symmetric()),
-                     [this, layers] { return make_layered_corrector(*matrix_, system_, *basis_, layers); }};
+  const auto with = [&](const Layers& layers, const char* key, const std::string& description) {
+    return Candidate{
+        .preconditioner = Preconditioner::layered,
+        .description = description,
+        .iteration_seconds =
+            plain_iteration_seconds(costs, options_.mode) + costs.inverse_seconds({costs.grid}),
+        .iterations_per_decade = layered_iterations,
+        .bytes = costs.whole_system_bytes(method_, true, system_.grid.symmetric()),
+        .build = [this, layers] { return make_layered_corrector(*matrix_, system_, *basis_, layers); },
+        .key = key};
   };
-  std::vector<Candidate> list{with(layers_, reason)};
-  if (may_resonate(system_.grid)) list.push_back(with(damped(layers_), damping_reason));
+  std::vector<Candidate> list{with(layers_, "layered", reason)};
+  if (may_resonate(system_.grid)) {
+    list.push_back(
+        with(damped(layers_), "damped", "the closed background may resonate, so it is given some loss"));
+  }
   return list;
 }
 

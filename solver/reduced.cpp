@@ -1,178 +1,165 @@
 #include "solver/reduced.hpp"
 
-#include <optional>
-
+#include "blas/errors.hpp"
 #include "blas/launch.hpp"
-#include "solver/reduced_kernels.hpp"
+#include "blas/level1_kernels.hpp"
+#include "solver/reduced_system.hpp"
+#include "solver/resonance.hpp"
 
 namespace oth {
 namespace {
 
-/// The reduced matrix Z - G and its preconditioner, on the grid of one basis.
-class ReducedSystem {
- public:
-  ReducedSystem(const Structure& structure, const ModalBasis& basis, const ReducedTerms& terms)
-      : structure_(structure),
-        basis_(basis),
-        terms_(terms),
-        // Metal that the exact block encloses needs no current.
-        bodies_{structure.layout, structure.edges.data(), structure.coefficients.data(),
-                static_cast<Role>(role::dielectric |
-                                  (terms.dense == role::exposed ? role::exposed : role::conductor))},
-        differences_(device(), basis.grid(), structure.slabs),
-        curl_{differences_.views(), structure.layout.component_stride()},
-        mass_(device(), plane_masses()),
-        unused_sum_(device(), 1),
-        background_(inverse_of(structure.layers)) {
-    if (terms.dense != 0) dense_.emplace(structure, basis, BlockEdges(structure, terms.dense));
-    if (terms.second_medium) add_second_medium();
-  }
-
-  const kernels::Bodies& bodies() const { return bodies_; }
-
-  void multiply(const Vector& j, Vector& out, const Projection& onto) const {
-    background_.apply(part(j.data()), part(out.data()));
-    reduce(device(), j.size(), kernels::FinishReducedProduct{bodies_, j.data(), out.data(), onto},
-           onto.result != nullptr ? onto.result : unused_sum_.data());
-  }
-
-  void precondition(const Vector& in, Vector& out) const {
-    if (second_medium_) {
-      for_each(device(), in.size(), kernels::ApplyWeights{weights_.data(), in.data(), out.data()});
-      second_medium_->apply(part<const Complex>(out.data()), part(out.data()));
-    }
-    if (structure_.counts.conductor > 0 && terms_.dense != role::exposed)
-      structure_.slabs.exchange_ghosts(in);
-    for_each(device(), structure_.layout.lattice(),
-             kernels::LocalTerms{bodies_,
-                                 curl_,
-                                 {mass_.data()},
-                                 structure_.faces.data(),
-                                 terms_.dense,
-                                 weights_.data(),
-                                 in.data(),
-                                 out.data()});
-    if (dense_) dense_->solve(in, out);
-  }
-
-  void measure(const Vector& residual, double* squared_norm) const {
-    if (structure_.counts.conductor > 0) structure_.slabs.exchange_ghosts(residual);
-    reduce(device(), structure_.layout.lattice(),
-           kernels::WholeResidual{
-               bodies_, curl_, {mass_.data()}, structure_.counts.conductor > 0, residual.data()},
-           squared_norm);
-  }
-
-  const LinearOperator& matrix() const { return matrix_; }
-  const LinearOperator& preconditioner() const { return preconditioner_; }
-
- private:
-  struct Matrix final : LinearOperator {
-    explicit Matrix(const ReducedSystem& owner) : system(owner) {}
-    void apply(const Vector& in, Vector& out) const override { system.multiply(in, out, {}); }
-    void apply_and_project(const Vector& in, Vector& out, const Projection& onto) const override {
-      system.multiply(in, out, onto);
-    }
-    const LinearOperator& transposed() const override { return system.transposed().matrix_; }
-    const ReducedSystem& system;
-  };
-
-  struct ApproximateInverse final : LinearOperator {
-    explicit ApproximateInverse(const ReducedSystem& owner) : system(owner) {}
-    void apply(const Vector& in, Vector& out) const override { system.precondition(in, out); }
-    const LinearOperator& transposed() const override { return system.transposed().preconditioner_; }
-    const ReducedSystem& system;
-  };
-
-  const ReducedSystem& transposed() const {
-    if (basis_.grid().symmetric()) return *this;
-    if (!transposed_) transposed_ = std::make_unique<ReducedSystem>(structure_, basis_.transposed(), terms_);
-    return *transposed_;
-  }
-
-  const Device& device() const { return basis_.device(); }
-  double k2() const { return structure_.system.wavenumber * structure_.system.wavenumber; }
-
-  template <class T>
-  FieldPart<T> part(T* data) const {
-    return {data, structure_.layout, structure_.box};
-  }
-
-  LayeredInverse inverse_of(const Layers& layers) const {
-    return {basis_, layers, structure_.system.wavenumber, structure_.slabs.restricted_to(structure_.box)};
-  }
-
-  std::vector<std::array<Complex, 2>> plane_masses() const {
-    std::vector<std::array<Complex, 2>> masses;
-    for (int z = structure_.layout.box.low[2]; z < structure_.layout.box.high[2]; ++z) {
-      const Layer& layer = structure_.layers[z];
-      masses.push_back({k2() * layer.permittivity[0] / layer.inverse_permeability[1],
-                        k2() * layer.permittivity[1] / layer.inverse_permeability[0]});
-    }
-    return masses;
-  }
-
-  void add_second_medium() {
-    const Complex body = structure_.commonest_permittivity;
-    Layers filled = structure_.layers;
-    for (Layer& layer : filled) layer.permittivity = {body, body};
-    second_medium_.emplace(inverse_of(filled));
-    const Buffer<Layer> layers(device(), structure_.layers);
-    weights_ = Vector::uninitialised(device(), structure_.layout.size());
-    for_each(device(), structure_.layout.lattice(),
-             kernels::FindSecondMediumWeights{bodies_, layers.data(), k2(), body, weights_.data()});
-  }
-
-  const Structure& structure_;
-  const ModalBasis& basis_;
-  ReducedTerms terms_;
-  kernels::Bodies bodies_;
-  Differences differences_;
-  Curl curl_;
-  Buffer<std::array<Complex, 2>> mass_;
-  mutable Buffer<DotAndNorm> unused_sum_;
-  LayeredInverse background_;
-  std::optional<DenseBlock> dense_;
-  std::optional<LayeredInverse> second_medium_;
-  Vector weights_;
-  Matrix matrix_{*this};
-  ApproximateInverse preconditioner_{*this};
-  mutable std::unique_ptr<ReducedSystem> transposed_;
-};
-
 class ReducedCorrector final : public Corrector {
  public:
   ReducedCorrector(std::shared_ptr<const Structure> structure, const ModalBasis& basis,
-                   const ReducedTerms& terms)
-      : structure_(std::move(structure)), basis_(basis), grid_(structure_->system.map->slabs()) {
-    if (!structure_->box.empty()) reduced_.emplace(*structure_, basis, terms);
+                   const ReducedForm& form, CurrentHistory& history)
+      : structure_(std::move(structure)),
+        basis_(basis),
+        grid_(structure_->system.map->slabs()),
+        layers_(structure_->layers),
+        block_(form.block),
+        history_(form.guesses ? &history : nullptr) {
+    if (structure_->box.empty()) return;
+    ReducedSystem::Terms terms;
+    for (const TermPlan& term : form.terms) terms.push_back(term.build(*structure_, basis));
+    if (resonates(*structure_, basis)) layers_ = barely_damped(layers_);
+    reduced_.emplace(*structure_, basis, layers_, role::dielectric | form.carrying, std::move(terms));
   }
 
-  KrylovResult correct(Method method, Vector& u, Vector& r, KrylovControl control) const override {
+  KrylovResult correct(Method method, Vector& u, Vector& r, KrylovControl control,
+                       const Company& company) override {
     const FieldExtent source = extent_of(grid_, r);
-    KrylovResult result;
-    Vector j;
+    Currents found;
     if (reduced_) {
-      Vector incident = incident_field(r, source.box);
-      j = incident.like();
-      control.measure = [&](const Vector& residual, double* sum) { reduced_->measure(residual, sum); };
-      result = iterate(method, reduced_->matrix(), &reduced_->preconditioner(), j, incident, control);
-      if (!(result.residual < source.norm)) return result;
-      add_currents(j, r);
+      auto ahead = company.source ? ahead_.extract(*company.source) : decltype(ahead_)::node_type();
+      found = ahead ? std::move(ahead.mapped())
+                    : solve(method, incident_field(r, source.box), r, control, company);
+      if (!(found.result.residual < source.norm)) return found.result;
+      add_currents(found.j, r);
     }
     apply_inverse({r.data(), grid_.layout(), source.box.joined(structure_->box)},
                   {r.data(), grid_.layout(), grid_.whole()});
-    if (reduced_) set_conductors(std::move(j), r);
+    if (reduced_) set_conductors(std::move(found.j), r);
     const MaterialId* edges = structure_->system.map->on(u.device()).edges;
     for_each(u.device(), u.size(), kernels::AddOnFreeEdges{edges, r.data(), u.data()});
-    return result;
+    return found.result;
   }
 
  private:
+  struct Currents {
+    Vector j;
+    KrylovResult result;
+  };
+
+  /// The sources that are solved together. Each is scaled so that the first one's target holds for it.
+  struct Block {
+    std::vector<int> sources;
+    std::vector<double> scales;
+    std::vector<Vector> residuals;
+    std::vector<Vector> currents;
+  };
+
+  double wavenumber() const { return structure_->system.wavenumber; }
+
+  Currents solve(Method method, Vector incident, const Vector& field, KrylovControl control,
+                 const Company& company) {
+    Block block{{company.source.value_or(0)}, {1}};
+    block.residuals.push_back(std::move(incident));
+    add_later_sources(block, field, control.target, company);
+    for (const Vector& residual : block.residuals) block.currents.push_back(residual.like());
+    const double start = company.source && history_ != nullptr ? guess(block) : 0;
+
+    Vector j = joined(std::move(block.currents));
+    Vector r = joined(std::move(block.residuals));
+    control.measure = [&](const Vector& residual, double* sum) { reduced_->measure(residual, sum); };
+    KrylovResult result = iterate(method, reduced_->matrix(), &reduced_->preconditioner(), j, r, control);
+    result.guessed_residual = start;
+    r = {};
+
+    std::vector<Vector> currents = parted(std::move(j), block.scales);
+    for (std::size_t n = 0; company.source && result.status == SolveStatus::converged && n < currents.size();
+         ++n) {
+      if (history_ != nullptr) history_->add(block.sources[n], wavenumber(), currents[n]);
+      if (n == 0) continue;
+      Currents& later = ahead_[block.sources[n]] = {std::move(currents[n]), result};
+      later.result.residual /= block.scales[n];
+      later.result.guessed_residual /= block.scales[n];
+    }
+    return {std::move(currents.front()), result};
+  }
+
+  void add_later_sources(Block& block, const Vector& field, double target, const Company& company) const {
+    if (!company.source || block_ == 1 || company.later.empty()) return;
+    Vector r = field.like();
+    for (const LaterResidual& later : company.later) {
+      if (std::ssize(block.sources) == block_) break;
+      const double own_target = ahead_.contains(later.source) ? 0 : later.write(r);
+      if (!(own_target > 0)) continue;
+      block.sources.push_back(later.source);
+      block.scales.push_back(target / own_target);
+      zscal(block.scales.back(), block.residuals.emplace_back(incident_field(r, extent_of(grid_, r).box)));
+    }
+  }
+
+  /// Starts each source from the history where that helps. Returns the norm of what is left, or 0 without a
+  /// guess.
+  double guess(Block& block) const {
+    const TraceRange range("first guess");
+    std::vector<Vector> basis = history_->basis(block.sources, wavenumber());
+    if (basis.empty()) return 0;
+    for (Vector& currents : basis) reduced_->clear_inactive_edges(currents);
+    const Projected projected(basis, reduced_->matrix(), basis_.grid().symmetric());
+    double left = 0;
+    for (std::size_t n = 0; n < block.sources.size(); ++n) {
+      Vector& j = block.currents[n];
+      Vector rest = j.like();
+      try {
+        projected.solve(block.residuals[n], j);
+      } catch (const SingularMatrix&) {
+        continue;
+      }
+      reduced_->matrix().apply(j, rest);
+      zaxbycz(1, block.residuals[n], 0, j, -1, rest);
+      const double before = reduced_->measure(block.residuals[n]);
+      const double after = reduced_->measure(rest);
+      if (after < before) {
+        block.residuals[n] = std::move(rest);
+      } else {
+        j.zero();
+      }
+      left = std::hypot(left, after < before ? after : before);
+    }
+    return left;
+  }
+
+  static Vector joined(std::vector<Vector> parts) {
+    if (parts.size() == 1) return std::move(parts.front());
+    const Index size = parts.front().size();
+    Vector all(parts.front().device(), std::ssize(parts) * size, parts.front().margin());
+    for (Index n = 0; n < std::ssize(parts); ++n)
+      for_each(all.device(), size, kernels::Zcopy{parts[n].data(), all.data() + n * size});
+    return all;
+  }
+
+  /// Undoes `joined`, and the scales.
+  static std::vector<Vector> parted(Vector all, const std::vector<double>& scales) {
+    std::vector<Vector> parts;
+    if (scales.size() == 1) {
+      parts.push_back(std::move(all));
+      return parts;
+    }
+    const Index size = all.size() / std::ssize(scales);
+    for (Index n = 0; n < std::ssize(scales); ++n) {
+      Vector& part = parts.emplace_back(all.device(), size, all.margin());
+      for_each(all.device(), size, kernels::Zaxpy{1 / scales[n], all.data() + n * size, part.data()});
+    }
+    return parts;
+  }
+
   /// Its tables are as large as two fields and quick to make, so they are not kept.
   void apply_inverse(const FieldPart<const Complex>& in, const FieldPart<Complex>& out) const {
     const Slabs window = grid_.restricted_to(in.box.joined(out.box));
-    LayeredInverse(basis_, structure_->layers, structure_->system.wavenumber, window).apply(in, out);
+    LayeredInverse(basis_, layers_, wavenumber(), window).apply(in, out);
   }
 
   Vector incident_field(const Vector& r, const Box& source) const {
@@ -180,7 +167,7 @@ class ReducedCorrector final : public Corrector {
     Vector incident = part.allocate(r.device());
     apply_inverse({r.data(), grid_.layout(), source}, {incident.data(), part.layout(), structure_->box});
     incident = part.recut(std::move(incident), structure_->slabs);
-    for_each(r.device(), incident.size(), kernels::KeepActive{reduced_->bodies(), incident.data()});
+    reduced_->clear_inactive_edges(incident);
     return incident;
   }
 
@@ -216,15 +203,23 @@ class ReducedCorrector final : public Corrector {
   std::shared_ptr<const Structure> structure_;
   const ModalBasis& basis_;
   const Slabs& grid_;
+  /// Those that G inverts.
+  Layers layers_;
+  int block_;
+  /// Null unless it guesses.
+  CurrentHistory* history_;
   /// Empty if the model is its own background.
   std::optional<ReducedSystem> reduced_;
+  /// By source: what a block found before that source's turn.
+  std::map<int, Currents> ahead_;
 };
 
 }  // namespace
 
 std::unique_ptr<Corrector> make_reduced_corrector(std::shared_ptr<const Structure> structure,
-                                                  const ModalBasis& basis, const ReducedTerms& terms) {
-  return std::make_unique<ReducedCorrector>(std::move(structure), basis, terms);
+                                                  const ModalBasis& basis, const ReducedForm& form,
+                                                  CurrentHistory& history) {
+  return std::make_unique<ReducedCorrector>(std::move(structure), basis, form, history);
 }
 
 }  // namespace oth

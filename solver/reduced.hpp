@@ -1,21 +1,25 @@
 #pragma once
 
 #include "solver/corrector.hpp"
-#include "solver/dense_block.hpp"
+#include "solver/sweep_memory.hpp"
 
 namespace oth {
 
-/// The optional terms of the reduced system's preconditioner.
-struct ReducedTerms {
-  /// The conductors whose block is inverted exactly: `role::exposed`, `role::wire`, or 0 for none.
-  Role dense = 0;
-  /// W G2 W, where G2 is the inverse for all space filled with the commonest body.
-  bool second_medium = false;
+/// A way to solve the reduced system.
+struct ReducedForm {
+  std::vector<TermPlan> terms;
+  /// The conductors that carry currents. Metal that an exact block encloses needs none.
+  Role carrying = role::conductor;
+  /// The most sources that are solved as one block.
+  int block = 1;
+  /// Whether to start from the currents of other frequencies.
+  bool guesses = false;
 };
 
 /// Solves (Z - G) j = G r for the currents j on the structure alone, and adds G (r + j) to the field.
-/// The basis must outlive it.
+/// The basis and the history must outlive it.
 std::unique_ptr<Corrector> make_reduced_corrector(std::shared_ptr<const Structure> structure,
-                                                  const ModalBasis& basis, const ReducedTerms& terms);
+                                                  const ModalBasis& basis, const ReducedForm& form,
+                                                  CurrentHistory& history);
 
 }  // namespace oth

@@ -50,6 +50,30 @@ struct KeepActive {
   }
 };
 
+/// Values of magnitude 1 on the active edges, with phases that no mode follows.
+struct FillRoughField {
+  static constexpr const char* name = "FillRoughField";
+  static constexpr int bytes = 3 * reduced_edge_bytes;
+  Bodies bodies;
+  Complex* values;
+
+  OTH_HD void operator()(const Site& site) const {
+    const Point3 at = bodies.layout.in_grid(site);
+    for (int c = 0; c < 3; ++c) {
+      const Index i = site.index + c * bodies.layout.component_stride();
+      const double root = 1.7 * at[0] + 2.9 * at[1] + 4.3 * at[2] + 0.6 * c;
+      if ((bodies.edges[i] & bodies.active) != 0) values[i] = {std::cos(root * root), std::sin(root * root)};
+    }
+  }
+};
+
+struct AddNumbers {
+  static constexpr const char* name = "AddNumbers";
+  static constexpr int bytes = sizeof(double);
+  const double* numbers;
+  OTH_HD double operator()(Index i) const { return numbers[i]; }
+};
+
 /// A reduced vector on the conductors that have none of the bits `except`.
 struct OnConductors {
   const Role* edges;

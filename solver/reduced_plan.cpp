@@ -2,177 +2,264 @@
 
 #include <spdlog/fmt/fmt.h>
 
-#include <optional>
+#include "blas/errors.hpp"
+#include "solver/iteration_forecast.hpp"
+#include "solver/term_plans.hpp"
 
 namespace oth {
 namespace {
 
-/// Beyond this the factors alone take 26 GB.
+/// Beyond this a dense block takes tens of GB.
 constexpr double most_dense_edges = 40000;
+/// The second medium helps a compact body, and harms a sparse array of them. It is used from this share of
+/// the box's edges on.
+constexpr double compact_share = 0.25;
+/// A block of wires saves about this many iterations.
+constexpr double iterations_saved_on_wires = 30;
+/// The iterations for a factor of ten of forms that are fall-backs alone, and so come last.
+constexpr double other_medium_iterations = 100;
+constexpr double no_block_iterations = 300;
+/// The padding across a slab's thin axis, the best first.
+constexpr std::array paddings{3, 2, 1};
+/// A first guess is made if it costs less than this many factors of ten in the residual.
+constexpr double decades_for_a_guess = 1.5;
 
-/// What a reduced solve's memory depends on.
-struct ReducedSize {
-  /// Of the vectors.
-  Box box;
-  bool second_medium = false;
-  double dense_order = 0;
-  /// Of the preconditioner.
-  int copies = 1;
-};
+/// The currents, X and the roles, in reduced vectors.
+constexpr double structure_vectors = 2.125;
+/// The passes over reduced vectors in an iteration, and their launches, apart from the terms.
+constexpr double loop_passes = 15;
+constexpr double loop_launches = 11;
 
-double reduced_bytes(const Costs& costs, const ReducedSize& size, Method method) {
+/// The memory of a reduced solve whose terms keep `terms` bytes, and take `passing` more during their set-up.
+double reduced_bytes(const Costs& costs, const Box& box, double terms, double passing, double loop_vectors) {
   const double whole_inverse = costs.inverse_bytes(costs.grid.size(2));
-  if (size.box.empty()) return whole_inverse;
-  const double vector = costs.vector_bytes(size.box);
-  const double inverse = costs.inverse_bytes(size.box.size(2));
-  const double dense = size.dense_order * size.dense_order / costs.slabs * sizeof(Complex);
-  const double tables = inverse + (size.second_medium ? inverse + vector : 0) + dense;
-  // The currents, X and the roles.
-  const double kept = 2.125 * vector + size.copies * tables;
+  if (box.empty()) return whole_inverse;
+  const double vector = costs.vector_bytes(box);
   // The loop, with its residual, is over before the inverse on the whole grid is made.
-  return kept + std::max((1 + work_vectors(method, true)) * vector, whole_inverse);
+  return structure_vectors * vector + terms + std::max({loop_vectors * vector, whole_inverse, passing});
 }
 
 class ReducedPlan {
  public:
-  ReducedPlan(const Structure& structure, const Costs& costs, Method method)
+  ReducedPlan(const Structure& structure, const Costs& costs, const SolverOptions& options,
+              SweepMemory& memory)
       : structure_(structure),
         counts_(structure.counts),
         costs_(costs),
-        rates_(costs.rates),
-        method_(method) {}
+        asked_(options.preconditioner),
+        method_(first_method(options.method, structure.system.grid.symmetric())),
+        memory_(memory),
+        block_(costs.slabs == 1 ? std::min(memory.size.sources, FrontVectors::most) : 1),
+        compact_(counts_.dielectric > compact_share * 3 * structure.slabs.whole().sites()) {}
 
-  std::vector<ReducedForm> forms() {
-    if (structure_.box.empty()) return {form({}, 1)};
-    const ReducedTerms first = first_choice();
-    std::vector<ReducedForm> list{form(first, 20)};
-    if (counts_.dielectric > 0) list.push_back(form({first.dense, !first.second_medium}, 100));
-    if (first.dense != role::exposed && counts_.exposed > 0 && counts_.exposed <= most_dense_edges) {
-      list.push_back(form({role::exposed, first.second_medium}, counts_.dielectric > 0 ? 20 : 1));
+  std::vector<PlannedForm> forms() {
+    if (structure_.box.empty()) {
+      add("exact", {}, split_iterations(structure_));
+      return std::move(list_);
     }
-    if (first.dense != 0) list.push_back(form({0, first.second_medium}, 300));
-    return list;
-  }
-
-  /// Against damped layers every edge of the grid differs.
-  ReducedForm with_damped_background() {
-    ReducedForm result = form({structure_.box.empty() ? Role{0} : first_choice().dense, false}, 60);
-    result.damped = true;
-    result.candidate.description = damping_reason;
-    result.candidate.iteration_seconds = costs_.inverse_seconds(costs_.grid) + vector_seconds(costs_.grid);
-    result.candidate.bytes = bytes(costs_.grid, result.terms);
-    return result;
+    add_local_forms();
+    add_dense_form();
+    if (asked_ != Preconditioner::reduced && costs_.slabs == 1) add_slab_forms();
+    add_kept_form();
+    return std::move(list_);
   }
 
  private:
-  ReducedTerms first_choice() {
-    // The second medium helps a compact body, and harms a sparse array of them.
-    ReducedTerms terms{0, counts_.dielectric > 3 * structure_.slabs.whole().sites() / 4.0};
-    // The local term needs some tens of iterations on solid metal, and hundreds on sheets.
-    const bool thin = counts_.exposed > 0.7 * counts_.conductor;
-    // Beside a dielectric, the block saves only some of them.
-    const double saved = (thin ? 400 : 30) * (counts_.dielectric > 0 ? 0.3 : 1) * iteration_seconds(terms);
-    const double negligible = rates_.seconds(0, costs_.gpu ? 3e12 : 5e10, 0);
-    if (counts_.exposed > 0 && worth(role::exposed, counts_.exposed, saved + (thin ? negligible : 0))) {
-      terms.dense = role::exposed;
-    } else if (counts_.wire > 0 && worth(role::wire, counts_.wire, 30 * iteration_seconds(terms))) {
-      terms.dense = role::wire;
+  TermPlan local(Role taken, bool second_medium) const {
+    return local_plan(structure_, costs_, {taken, second_medium});
+  }
+
+  /// The local term and, if it pays, a block for the wires outside these nodes.
+  std::vector<TermPlan> local_and_wires(bool second_medium, const Box& except = {}) const {
+    const double saved = iterations_saved_on_wires * iteration_seconds({local(0, second_medium)}, 1);
+    if (counts_.wire > 0 && counts_.wire <= most_dense_edges &&
+        least_dense_seconds(costs_, counts_.wire) < saved) {
+      const std::optional<TermPlan> wires = dense_plan(structure_, costs_, {role::wire, except});
+      if (wires && wires->setup_seconds < saved) return {local(role::wire, second_medium), *wires};
     }
-    return terms;
+    return {local(0, second_medium)};
   }
 
-  bool worth(Role bit, double order, double seconds) {
-    return order <= most_dense_edges && factoring_seconds(order) < seconds && dense_seconds(bit) < seconds;
+  void add_local_forms() {
+    const std::vector<TermPlan> terms = local_and_wires(compact_);
+    const bool wires_left = terms.size() == 1 && counts_.wire > 0;
+    add("local", {terms}, std::max(local_iterations(structure_), wires_left ? iterations_saved_on_wires : 0));
+    const double usual = list_.back().candidate.iterations_per_decade;
+    if (counts_.dielectric > 0) {
+      add("other medium", {local_and_wires(!compact_)}, std::max(usual, other_medium_iterations)).contender =
+          false;
+    }
+    if (terms.size() > 1)
+      add("no block", {{local(0, compact_)}}, std::max(usual, no_block_iterations)).contender = false;
   }
 
-  double factoring_seconds(double order) const {
-    return rates_.seconds(0, 8.0 / 3 * order * order * order, 0);
-  }
-  /// Its steps depend on one another, so it reaches a third of the bandwidth.
-  double triangular_solve_seconds(double order) const {
-    return rates_.seconds(3 * order * order * sizeof(Complex), 0, order / 64);
-  }
-  double order_of(Role bit) const {
-    return bit == 0 ? 0 : bit == role::wire ? counts_.wire : counts_.exposed;
-  }
-
-  double dense_seconds(Role bit) {
-    if (bit == 0) return 0;
-    std::optional<double>& known = dense_seconds_[bit == role::wire];
-    if (!known) known = BlockEdges(structure_, bit).setup_seconds(costs_);
-    return *known;
+  void add_dense_form() {
+    if (counts_.exposed == 0 || counts_.exposed > most_dense_edges) return;
+    if (counts_.exposed == counts_.wire && list_.front().form.terms.size() > 1) return;
+    add("dense",
+        {.terms = {local(role::exposed, compact_),
+                   dense_plan(structure_, costs_, {role::exposed, {}}).value()},
+         .carrying = role::exposed,
+         .block = counts_.dielectric > 0 ? block_ : 1},
+        split_iterations(structure_));
   }
 
-  double vector_seconds(const Box& box) const {
-    constexpr double passes = 18;
-    constexpr double launches = 12;
-    return costs_.pass_seconds(box, passes, launches);
+  TermPlan slab(const Box& nodes, int padding) const {
+    return slab_plan(structure_, costs_, slab_form(structure_, nodes, padding), block_, memory_);
   }
 
-  double iteration_seconds(const ReducedTerms& terms) const {
-    const double order = order_of(terms.dense);
-    return (terms.second_medium ? 2 : 1) * costs_.inverse_seconds(structure_.box) +
-           vector_seconds(structure_.slabs.whole()) + triangular_solve_seconds(order);
+  void add_slab_forms() {
+    for (const int padding : paddings) {
+      add(fmt::format("slab {}", padding), {.terms = {slab(structure_.nodes, padding)}, .block = block_},
+          slab_iterations(padding), Preconditioner::slab);
+    }
+    if (counts_.conductor == counts_.wire) return;
+    // The wires and dielectrics round a sheet may make the structure far thicker than the sheet.
+    const Box& sheets = structure_.sheet_nodes;
+    if (sheets == structure_.nodes) return;
+    std::vector<TermPlan> terms = local_and_wires(compact_, sheets);
+    terms.push_back(slab(sheets, paddings[0]));
+    add("slab of sheets", {.terms = terms, .block = block_},
+        slab_iterations(paddings[0]) + 2 * split_iterations(structure_), Preconditioner::slab);
   }
 
-  std::string describe(const ReducedTerms& terms) const {
+  /// A form again, with the factors that it made at another frequency.
+  void add_kept_form() {
+    const std::optional<KeptFactors>& kept = memory_.factors;
+    if (!kept || kept->box != structure_.box || kept->edges != edge_count()) return;
+    const auto fresh =
+        std::ranges::find(list_, kept->key, [](const PlannedForm& f) { return f.candidate.key; });
+    if (fresh == list_.end()) return;
+    ReducedForm form = fresh->form;
+    form.block = block_;
+    TermPlan& term = *std::ranges::find(form.terms, true, &TermPlan::factored);
+    const double ratio = kept->wavenumber / structure_.system.wavenumber;
+    term = {.description = fmt::format("the factors from {:.4g} times this frequency are kept", ratio),
+            .apply_seconds = term.apply_seconds,
+            .further_seconds = term.further_seconds,
+            .bytes = kept->bytes,
+            .build = [&memory = memory_, key = kept->key](const Structure&, const ModalBasis&) {
+              if (!memory.factors || memory.factors->key != key)
+                throw SingularMatrix("the kept factors are gone");
+              return memory.factors->term;
+            }};
+    const double age = std::abs(std::log(ratio));
+    const Candidate original = fresh->candidate;
+    Candidate& candidate =
+        add("kept", std::move(form),
+            original.iterations_per_decade + age * memory_.staleness.value_or(staleness(structure_)),
+            original.preconditioner);
+    candidate.key = original.key;
+    candidate.age = age;
+  }
+
+  double edge_count() const { return counts_.dielectric + counts_.conductor; }
+
+  double product_seconds() const { return costs_.inverse_seconds(structure_.tiers); }
+
+  /// For each source of a block.
+  double iteration_seconds(const std::vector<TermPlan>& terms, int block) const {
+    double seconds =
+        product_seconds() + costs_.pass_seconds(structure_.slabs.whole(), loop_passes, loop_launches);
+    for (const TermPlan& term : terms)
+      seconds += (term.apply_seconds + (block - 1) * term.further_seconds) / block;
+    return seconds;
+  }
+
+  std::string describe(const std::vector<TermPlan>& terms) const {
     const Box& box = structure_.box;
     if (box.empty()) return "the model is layered throughout, so its inverse is exact";
     std::string text = fmt::format(
         "the model differs from its layers in {} x {} x {} cells, on {:.0f} dielectric and {:.0f} conductor "
         "edges",
         box.size(0), box.size(1), box.size(2), counts_.dielectric, counts_.conductor);
-    if (terms.dense != 0) {
-      text += fmt::format("; {:.0f} {} edges are solved directly", order_of(terms.dense),
-                          terms.dense == role::wire ? "wire" : "conductor");
-    }
-    if (terms.second_medium) {
-      const Complex eps = structure_.commonest_permittivity;
-      text += fmt::format("; the body of eps {:.4g}{:+.4g}j has its own inverse", eps.re, eps.im);
+    for (const TermPlan& term : terms) {
+      if (!term.description.empty()) text += "; " + term.description;
     }
     return text;
   }
 
-  double bytes(const Box& box, const ReducedTerms& terms) const {
+  double bytes(const ReducedForm& form) const {
+    const Box& box = structure_.slabs.whole();
+    // A transposed slab shares its factors.
     const int copies = preconditioner_copies(method_, structure_.system.grid.symmetric());
-    return reduced_bytes(costs_, {box, terms.second_medium, order_of(terms.dense), copies}, method_);
+    double kept = copies * costs_.inverse_bytes(box.size(2));
+    double passing = 0;
+    for (const TermPlan& term : form.terms) {
+      kept += (term.shares_transpose ? 1 : copies) * term.bytes;
+      passing = std::max(passing, term.passing_bytes);
+    }
+    const double loop = form.block * (2 + work_vectors(method_, true)) - 1;
+    // The residuals of later sources pass through two more fields.
+    if (form.block > 1)
+      passing = std::max(passing, 2 * costs_.field_bytes() + form.block * costs_.vector_bytes(box));
+    return reduced_bytes(costs_, box, kept, passing, loop);
   }
 
-  ReducedForm form(const ReducedTerms& terms, double iterations_per_decade) {
-    return {terms,
-            false,
-            {Preconditioner::reduced, describe(terms), dense_seconds(terms.dense), iteration_seconds(terms),
-             iterations_per_decade, bytes(structure_.slabs.whole(), terms), nullptr, order_of(terms.dense)}};
+  /// Makes the factored term leave itself in the memory, for the next frequency.
+  void keep_factors(TermPlan& term, const std::string& key) const {
+    term.build = [build = term.build, &memory = memory_,
+                  kept = KeptFactors{key, structure_.system.wavenumber, structure_.box, edge_count(),
+                                     term.bytes}](const Structure& structure, const ModalBasis& basis) {
+      std::shared_ptr<const Term> built = build(structure, basis);
+      memory.factors.emplace(kept).term = built;
+      return built;
+    };
+  }
+
+  Candidate& add(const std::string& key, ReducedForm form, double iterations_per_decade,
+                 Preconditioner name = Preconditioner::reduced) {
+    if (const auto known = memory_.iterations_per_decade.find(key);
+        known != memory_.iterations_per_decade.end())
+      iterations_per_decade = known->second;
+    Candidate candidate{.preconditioner = name,
+                        .description = describe(form.terms),
+                        .iteration_seconds = iteration_seconds(form.terms, form.block),
+                        .iterations_per_decade = iterations_per_decade,
+                        .bytes = bytes(form),
+                        .key = key,
+                        .contender = true};
+    // Another Floquet phase would need other factors for the transpose too.
+    const bool keeps =
+        memory_.size.frequencies > 1 && costs_.slabs == 1 && structure_.system.grid.symmetric();
+    for (TermPlan& term : form.terms) {
+      candidate.setup_seconds += term.setup_seconds;
+      candidate.starts_cusolver |= term.starts_cusolver;
+      if (term.factored && keeps) keep_factors(term, key);
+    }
+    const double guess_seconds = CurrentHistory::most_used * product_seconds() / form.block;
+    form.guesses = memory_.size.frequencies > 1 &&
+                   guess_seconds < decades_for_a_guess * iterations_per_decade * candidate.iteration_seconds;
+    if (form.guesses) {
+      const int solves = memory_.size.frequencies * memory_.size.sources;
+      candidate.history_bytes =
+          (std::min(solves, CurrentHistory::most_kept) + std::min(solves, CurrentHistory::most_used)) *
+          costs_.vector_bytes(structure_.slabs.whole());
+    }
+    return list_.emplace_back(PlannedForm{std::move(form), std::move(candidate)}).candidate;
   }
 
   const Structure& structure_;
   const kernels::EdgeCounts& counts_;
   const Costs& costs_;
-  Rates rates_;
+  Preconditioner asked_;
   Method method_;
-  std::array<std::optional<double>, 2> dense_seconds_;
+  SweepMemory& memory_;
+  int block_;
+  bool compact_;
+  std::vector<PlannedForm> list_;
 };
 
 }  // namespace
 
-std::vector<ReducedForm> reduced_forms(const Structure& structure, const Costs& costs, Method method) {
-  ReducedPlan plan(structure, costs, method);
-  std::vector<ReducedForm> list = plan.forms();
-  if (may_resonate(structure.system.grid)) list.push_back(plan.with_damped_background());
-  return list;
+std::vector<PlannedForm> reduced_forms(const Structure& structure, const Costs& costs,
+                                       const SolverOptions& options, SweepMemory& memory) {
+  return ReducedPlan(structure, costs, options, memory).forms();
 }
 
 double most_reduced_bytes(const Costs& costs, Method method) {
-  return reduced_bytes(costs, {costs.grid, true}, method);
+  const double tables = 2 * costs.inverse_bytes(costs.grid.size(2)) + costs.field_bytes();
+  return reduced_bytes(costs, costs.grid, tables, 0, 1 + work_vectors(method, true));
 }
-
-bool may_resonate(const Grid& grid) {
-  return std::all_of(grid.axes.begin(), grid.axes.begin() + 2, [](const Axis& axis) {
-    return std::ranges::none_of(axis.mesh.ends,
-                                [](Boundary end) { return end == Boundary::pml || end == Boundary::mur; });
-  });
-}
-
-Layers damped(const Layers& layers) { return scaled_permittivity(layers, {1, -0.1}); }
 
 }  // namespace oth

@@ -5,25 +5,18 @@
 
 namespace oth {
 
-struct ReducedForm {
-  ReducedTerms terms;
-  /// Whether it takes the structure against the `damped` layers.
-  bool damped = false;
+struct PlannedForm {
+  ReducedForm form;
   /// Without its `build`.
   Candidate candidate;
 };
 
-/// The forms of the reduced solve that could suit a structure, the most promising first.
-std::vector<ReducedForm> reduced_forms(const Structure& structure, const Costs& costs, Method method);
+/// The forms of the reduced solve that could suit a structure. The first needs no slab and little memory.
+/// Those that factor a term leave it in `memory` when they are built.
+std::vector<PlannedForm> reduced_forms(const Structure& structure, const Costs& costs,
+                                       const SolverOptions& options, SweepMemory& memory);
 
-/// The most that a form without a dense block can need: bodies fill the grid.
+/// The most that a form without factors can need: bodies fill the grid.
 double most_reduced_bytes(const Costs& costs, Method method);
-
-/// Whether the sides do not absorb. Walls or metal layers may then close a cavity, at whose modes the
-/// background has no inverse.
-bool may_resonate(const Grid& grid);
-/// The background with enough loss that it cannot.
-Layers damped(const Layers& layers);
-inline constexpr const char* damping_reason = "the closed background may resonate, so it is given some loss";
 
 }  // namespace oth

@@ -11,7 +11,13 @@ constexpr double worthwhile_gain = 3;
 /// A loop has stagnated after this many times the expected length of a decade with no better residual.
 constexpr double patience_in_decades = 20;
 constexpr Index least_patience = 2000;
+/// A preconditioned loop may start far above the residual that it was given, and is not judged before this.
 constexpr Index opening_iterations = 25;
+/// A candidate is first judged after the iterations that it should take for this many factors of ten.
+constexpr double trial_decades = 3;
+/// The residual is not monotone, and a change on a peak this far above its best would lose what has been
+/// gained.
+constexpr double peak_height = 3;
 
 }  // namespace
 
@@ -22,25 +28,31 @@ void Selector::start(double residual, double target) {
   first_ = residual;
   target_ = target;
   best_ = {0, residual};
-  next_review_ = std::max<Index>(trial_length_, 3 * current().iterations_per_decade);
+  next_review_ = std::max<Index>(trial_length_, trial_decades * current().iterations_per_decade);
+  if (const std::optional<std::size_t> rival = best_other(); rival && candidates_[*rival].contender) {
+    const double affordable = forecast_seconds(*rival) / current().iteration_seconds;
+    next_review_ = std::clamp<double>(affordable, std::min(opening_iterations, next_review_), next_review_);
+  }
   patience_ = std::max<Index>(least_patience, patience_in_decades * current().iterations_per_decade);
 }
 
 Selector::Advice Selector::observe(Index iterations, double residual) {
-  // A preconditioned loop may start far above the residual that it was given. Its rate counts from there.
   if (iterations <= opening_iterations && residual > first_) first_ = best_.residual = residual;
   if (residual < best_.residual) best_ = {iterations, residual};
   if (iterations - best_.iteration > std::max(patience_, best_.iteration)) return Advice::stagnated;
-  // The residual is not monotone, and a change on one of its peaks would lose what has been gained.
-  if (iterations < next_review_ || (residual > 3 * best_.residual && best_.residual < first_))
+  if (iterations < next_review_ || (residual > peak_height * best_.residual && best_.residual < first_))
     return Advice::go_on;
   next_review_ = 2 * iterations;
-  // Krylov methods often start on a plateau, so even no progress counts for a little.
-  const double decades = std::max(std::log10(first_ / best_.residual), 0.5);
+  const double decades = std::max(std::log10(first_ / best_.residual), least_decades);
   candidates_[current_].iterations_per_decade = iterations / decades;
   const std::optional<std::size_t> other = best_other();
-  const bool better = other && worthwhile_gain * forecast_seconds(*other) < forecast_seconds(current_);
-  return better ? Advice::change : Advice::go_on;
+  if (!other) return Advice::go_on;
+  // Once this one has cost what a contender would in all, a wrong change can at most double the time.
+  const bool overdue =
+      candidates_[*other].contender && iterations * current().iteration_seconds >= forecast_seconds(*other);
+  return (overdue ? 1 : worthwhile_gain) * forecast_seconds(*other) < forecast_seconds(current_)
+             ? Advice::change
+             : Advice::go_on;
 }
 
 bool Selector::change() {

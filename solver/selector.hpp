@@ -13,6 +13,9 @@ class Selector {
  public:
   enum class Advice { go_on, change, stagnated };
 
+  /// Krylov methods often start on a plateau, so even no progress counts for this many factors of ten.
+  static constexpr double least_decades = 0.5;
+
   /// The first candidate is tried first.
   explicit Selector(std::vector<Candidate> candidates);
 

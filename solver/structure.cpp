@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "blas/launch.hpp"
+#include "operators/layered_inverse.hpp"
 
 namespace oth {
 namespace {
@@ -18,25 +19,56 @@ class BoxFinder {
     return {{found_.data(), found_.data() + extent_[0], found_.data() + extent_[0] + extent_[1]}};
   }
 
-  Box box() const {
-    const std::vector<int> found = found_.to_host();
-    Box box{extent_, {}};
+  /// The sites, and the nodes at which the marked edges begin and end.
+  std::array<Box, 2> boxes() const {
+    const std::vector<std::array<int, 2>> found = found_.to_host();
+    std::array<Box, 2> own{Box{extent_, {}}, Box{extent_, {}}};
     for (int axis = 0, first = 0; axis < 3; first += extent_[axis++]) {
       for (int i = 0; i < extent_[axis]; ++i) {
-        if (found[first + i] == 0) continue;
-        box.low[axis] = std::min(box.low[axis], i);
-        box.high[axis] = i + 1;
+        if (found[first + i][0] == 0) continue;
+        own[0].low[axis] = own[1].low[axis] = std::min(own[0].low[axis], i);
+        own[0].high[axis] = i + 1;
+        own[1].high[axis] = i + 1 + found[first + i][1];
       }
     }
-    Box all;
-    for (const Box& part : found_.device().ranks().all_gather(box)) all = all.joined(part);
-    return all.empty() ? Box{} : all;
+    std::array<Box, 2> all;
+    for (const auto& part : found_.device().ranks().all_gather(own)) {
+      if (!part[0].empty()) all = {all[0].joined(part[0]), all[1].joined(part[1])};
+    }
+    return all;
   }
 
  private:
   Point3 extent_;
-  Buffer<int> found_;
+  Buffer<std::array<int, 2>> found_;
 };
+
+std::array<Box, 2> boxes_of(const Structure& structure, Role any, Role none) {
+  const Device& device = structure.edges.device();
+  BoxFinder finder(device, structure.system.map->slabs().whole().extent());
+  for_each(device, structure.layout.lattice(),
+           kernels::FindRoles{structure.layout, structure.edges.data(), any, none, finder.occupancy()});
+  return finder.boxes();
+}
+
+/// Planes that only wires cross get a tier of their own, if that saves the transforms more than its launches
+/// cost.
+std::vector<Box> tiers_of(const Structure& structure, const Box& bulk) {
+  constexpr double least_saved_flops = 4e9;
+  const Box& box = structure.box;
+  if (bulk.empty() || bulk.size(2) == box.size(2)) return {box};
+  const Box wires = boxes_of(structure, role::wire, 0)[0];
+  const Box grid = structure.system.map->slabs().whole();
+  std::vector<Box> tiers{box};
+  for (const auto& [low, high] : {std::pair{box.low[2], bulk.low[2]}, {bulk.high[2], box.high[2]}}) {
+    const Box wide{{box.low[0], box.low[1], low}, {box.high[0], box.high[1], high}};
+    const Box narrow{{wires.low[0], wires.low[1], low}, {wires.high[0], wires.high[1], high}};
+    if (transform_flops(grid, wide) - transform_flops(grid, narrow) < least_saved_flops) continue;
+    tiers.push_back(narrow);
+    (high == bulk.low[2] ? tiers[0].low[2] : tiers[0].high[2]) = high == bulk.low[2] ? high : low;
+  }
+  return tiers;
+}
 
 std::vector<double> stiffness_of(const AxisMesh& mesh) {
   std::vector<double> stiffness(mesh.sites());
@@ -126,7 +158,9 @@ Structure::Structure(const Device& device, const System& system, Layers backgrou
   BoxFinder finder(device, grid.whole().extent());
   magnetic_bodies = reduce_to_host<double>(device, grid.layout().lattice(),
                                            kernels::FindBodies{tables.view, finder.occupancy()}) > 0;
-  box = finder.box();
+  const std::array<Box, 2> boxes = finder.boxes();
+  box = boxes[0];
+  nodes = boxes[1];
   if (box.empty()) return;
 
   const Slabs found = grid.restricted_to(with_stencil_room(box, system.grid));
@@ -148,6 +182,16 @@ Structure::Structure(const Device& device, const System& system, Layers backgrou
       device, layout.lattice(), kernels::ClassifyConductors{stride, faces.data(), edges.data()});
   slabs.exchange_ghosts(edges);
   if (counts.dielectric > 0) commonest_permittivity = commonest_dielectric(system, layers, box);
+
+  Box sheets;
+  if (counts.conductor > counts.wire) {
+    const std::array<Box, 2> own = boxes_of(*this, role::conductor, role::wire);
+    sheets = own[0];
+    sheet_nodes = own[1];
+  }
+  if (counts.dielectric > 0)
+    dielectric_box = counts.conductor > 0 ? boxes_of(*this, role::dielectric, 0)[0] : box;
+  tiers = tiers_of(*this, sheets.joined(dielectric_box));
 }
 
 std::vector<Index> Structure::edges_with(Role bit) const {
@@ -165,7 +209,7 @@ FieldExtent extent_of(const Slabs& slabs, const Vector& field) {
   BoxFinder finder(field.device(), slabs.whole().extent());
   const auto sum = reduce_to_host<double>(field.device(), layout.lattice(),
                                           kernels::FindNonzero{field.data(), layout, finder.occupancy()});
-  return {finder.box(), std::sqrt(sum)};
+  return {finder.boxes()[0], std::sqrt(sum)};
 }
 
 }  // namespace oth

@@ -18,10 +18,21 @@ struct Structure {
   /// The positions in `layout` of this rank's conductors that have this bit, in increasing order.
   std::vector<Index> edges_with(Role bit) const;
 
+  /// How many reduced vectors lie end to end in this one.
+  int vectors_in(const Vector& block) const {
+    return layout.size() > 0 ? static_cast<int>(block.size() / layout.size()) : 1;
+  }
+
   const System& system;
   Layers layers;
   /// The smallest box that holds every edge that differs. It may be empty.
   Box box;
+  /// The nodes of those edges, and of the conductors that are not wires.
+  Box nodes;
+  Box sheet_nodes;
+  Box dielectric_box;
+  /// Boxes that hold every edge between them, and share out the planes of `box`.
+  std::vector<Box> tiers;
   /// Whether mu differs too, which the reduced solve cannot express.
   bool magnetic_bodies = false;
   /// Of the arrays below and of the reduced vectors: the box with room for a stencil.

@@ -26,13 +26,23 @@ inline constexpr Role imperfect = 32;
 
 namespace kernels {
 
-/// Flags for the positions along each axis at which something was found.
+/// Flags for the sites along each axis at which something was found, and for those where it runs along the
+/// axis.
 struct Occupancy {
-  std::array<int*, 3> found;
+  std::array<std::array<int, 2>*, 3> found;
   OTH_HD void mark(const Point3& at) const {
-    for (int axis = 0; axis < 3; ++axis) found[axis][at[axis]] = 1;
+    for (int axis = 0; axis < 3; ++axis) found[axis][at[axis]][0] = 1;
+  }
+  OTH_HD void mark_edge(int component, const Point3& at) const {
+    mark(at);
+    found[component][at[component]][1] = 1;
   }
 };
+
+/// Whether both ends of an edge are among these nodes.
+OTH_HD bool lies_within(const Box& nodes, int component, const Point3& at) {
+  return nodes.contains(at) && at[component] + 1 < nodes.high[component];
+}
 
 /// Compares the model with its layered background.
 struct Comparison {
@@ -91,14 +101,12 @@ struct FindBodies {
 
   OTH_HD double operator()(const Site& site) const {
     const Point3 at = model.grid.in_grid(site);
-    Role roles = 0;
     int faces = 0;
     OTH_UNROLL
     for (int c = 0; c < 3; ++c) {
-      roles |= model.edge(c, at).role;
+      if ((model.edge(c, at).role & (role::dielectric | role::conductor)) != 0) occupancy.mark_edge(c, at);
       faces += model.face_differs(c, at);
     }
-    if ((roles & (role::dielectric | role::conductor)) != 0) occupancy.mark(at);
     return faces;
   }
 };
@@ -197,6 +205,24 @@ struct ClassifyConductors {
       counts.wire += wire;
     }
     return counts;
+  }
+};
+
+/// Marks the edges that have any of the bits `any`, and none of the bits `none`.
+struct FindRoles {
+  static constexpr const char* name = "FindRoles";
+  static constexpr int bytes = 3 * sizeof(Role);
+  FieldLayout layout;
+  const Role* edges;
+  Role any, none;
+  Occupancy occupancy;
+
+  OTH_HD void operator()(const Site& site) const {
+    OTH_UNROLL
+    for (int c = 0; c < 3; ++c) {
+      const Role edge = edges[site.index + c * layout.component_stride()];
+      if ((edge & any) != 0 && (edge & none) == 0) occupancy.mark_edge(c, layout.in_grid(site));
+    }
   }
 };
 

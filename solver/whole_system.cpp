@@ -69,7 +69,8 @@ class WholeSystemCorrector final : public Corrector {
   WholeSystemCorrector(const LinearOperator& matrix, std::unique_ptr<LinearOperator> preconditioner)
       : matrix_(matrix), preconditioner_(std::move(preconditioner)) {}
 
-  KrylovResult correct(Method method, Vector& u, Vector& r, KrylovControl control) const override {
+  KrylovResult correct(Method method, Vector& u, Vector& r, KrylovControl control,
+                       const Company& /*company*/) override {
     // Plain iterations are so short that waiting for each would leave a GPU idle.
     if (!preconditioner_) control.check_interval = u.device().is_gpu() ? 25 : 5;
     return iterate(method, matrix_, preconditioner_.get(), u, r, control);

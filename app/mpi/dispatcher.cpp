@@ -20,7 +20,7 @@ void Dispatcher::submit(Job job, std::size_t jobs, Ended ended) {
     job.order.digest = deck_digest(job.description);
     const int ranks = options_.action == Options::Action::check ? 1 : slabs;
     while (std::ssize(idle_) < ranks && !stop_requested()) await_news(false);
-    if (stop_requested()) throw Stopped();
+    throw_if_stop_requested();
     entry.ranks = take_idle(ranks);
     post_.send(entry.ranks.front(), Topic::order, pack(Order::drive, job.order, entry.ranks, slabs));
     return ExitStatus::success;

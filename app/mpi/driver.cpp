@@ -13,7 +13,7 @@ class RemoteCrew final : public Crew {
 
   int slabs() const override { return slabs_; }
 
-  std::unique_ptr<Group> hire(Model& /*model*/) override {
+  std::unique_ptr<Group> hire(std::shared_ptr<Model> /*model*/) override {
     return std::make_unique<RemoteGroup>(post_, first_ranks_, job_, stranded_);
   }
 

@@ -4,6 +4,7 @@
 
 #include "app/forecast.hpp"
 #include "blas/errors.hpp"
+#include "model/problem.hpp"
 #include "results/files/text.hpp"
 
 namespace oth::mpi {
@@ -32,9 +33,18 @@ double ample_bytes(const Model& model, const Options& options, int slabs, bool o
   return need.solver.ample + (on_gpu ? 0 : need.host);
 }
 
+/// The slab term gains far more than ranks do, and needs the whole solve on one.
+bool wants_one_rank(Model& model, const Options& options, const Resources& resources) {
+  if (forecast(model, options, 1).host > quick_host_bytes) return false;
+  model.rasterise();
+  const Problem problem(model, model.description().all_frequencies().front());
+  return prefers_slab_term(problem.system(), solver_options(model.description().solver, options.mode),
+                           sweep_size(model), resources.is_gpu, resources.device_bytes);
+}
+
 }  // namespace
 
-int choose_slabs(const Model& model, const Options& options, const Resources& resources, std::size_t jobs) {
+int choose_slabs(Model& model, const Options& options, const Resources& resources, std::size_t jobs) {
   if (options.action == Options::Action::check) return std::max(options.slabs, 1);
 
   const bool solves = options.solves(model.description());
@@ -58,7 +68,9 @@ int choose_slabs(const Model& model, const Options& options, const Resources& re
   while (least < most && ample_bytes(model, options, least, on_gpu) > available) ++least;
   const std::size_t share = std::max<std::size_t>(resources.ranks / jobs, least);
   const std::size_t groups = std::min(parallel_solves(model), share / least);
-  return std::max(least, std::min<int>(share / groups, slabs_worth_having(model.layout(), resources.is_gpu)));
+  const int for_speed = std::min<int>(share / groups, slabs_worth_having(model.layout(), resources.is_gpu));
+  if (for_speed <= least || (least == 1 && wants_one_rank(model, options, resources))) return least;
+  return for_speed;
 }
 
 }  // namespace oth::mpi

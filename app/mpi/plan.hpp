@@ -16,6 +16,7 @@ struct Resources {
 /// How many ranks share each solve of one of `jobs` jobs: as few as hold the fast solver, since separate
 /// solves need no messages, and more only if ranks would be idle. Throws if the model cannot be solved on
 /// these ranks.
-int choose_slabs(const Model& model, const Options& options, const Resources& resources, std::size_t jobs);
+/// It may rasterise the model.
+int choose_slabs(Model& model, const Options& options, const Resources& resources, std::size_t jobs);
 
 }  // namespace oth::mpi

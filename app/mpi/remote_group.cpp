@@ -124,8 +124,8 @@ void RemoteGroup::write_field(std::span<const Complex> piece, Index first) {
   }
 }
 
-SolveReport RemoteGroup::solve(bool keep_set_up, const SolveObserver& observer) {
-  return ask<SolveReport>(pack(Order::solve, keep_set_up), Work::collective, observer);
+SolveReport RemoteGroup::solve(const std::vector<int>& later_sources, const SolveObserver& observer) {
+  return ask<SolveReport>(pack(Order::solve, later_sources), Work::collective, observer);
 }
 
 SolveResults RemoteGroup::analyse() { return ask<SolveResults>(pack(Order::analyse), Work::collective); }

@@ -22,7 +22,7 @@ class RemoteGroup final : public Group {
   void begin(const SolveKey& key) override;
   void read_field(std::span<Complex> piece, Index first) override;
   void write_field(std::span<const Complex> piece, Index first) override;
-  SolveReport solve(bool keep_set_up, const SolveObserver& observer) override;
+  SolveReport solve(const std::vector<int>& later_sources, const SolveObserver& observer) override;
   SolveResults analyse() override;
   NearField near_field(const Box& nodes) override;
 

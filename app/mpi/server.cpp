@@ -1,6 +1,7 @@
 #include "app/mpi/server.hpp"
 
 #include "app/mpi/driver.hpp"
+#include "app/signals.hpp"
 
 namespace oth::mpi {
 
@@ -49,42 +50,41 @@ std::string Server::carry_out(Order order, Reader& reader, int driver) {
       open(reader);
       break;
     case Order::claim_device:
-      return answer_once(worker_->claim_device());
+      return answer_once(session_->claim_device());
     case Order::rasterise: {
-      const std::vector<std::string> warnings = worker_->rasterise();
-      return pack(Reply::answer, worker_->elements(), warnings);
+      const std::vector<std::string> warnings = session_->rasterise();
+      return pack(Reply::answer, session_->elements(), warnings);
     }
     case Order::geometry:
-      return answer_once(worker_->geometry().get());
+      return answer_once(session_->geometry().get());
     case Order::materials:
-      return answer_once(worker_->materials(reader.next<Box>()));
+      return answer_once(session_->materials(reader.next<Box>()));
     case Order::begin:
-      worker_->begin(reader.next<SolveKey>());
+      session_->begin(reader.next<SolveKey>());
       break;
     case Order::read_field: {
       const auto part = reader.next<Interval>();
       std::vector<Complex> values(part.size());
-      worker_->read_field(values, part.first);
+      session_->read_field(values, part.first);
       return pack(Reply::answer, values);
     }
     case Order::write_field: {
       const auto first = reader.next<Index>();
-      worker_->write_field(reader.next<std::vector<Complex>>(), first);
+      session_->write_field(reader.next<std::vector<Complex>>(), first);
       break;
     }
     case Order::solve:
-      return answer_once(solve(reader.next<bool>(), driver));
+      return answer_once(solve(reader.next<std::vector<int>>(), driver));
     case Order::analyse:
-      return answer_once(worker_->analyse());
+      return answer_once(session_->analyse());
     case Order::near_field:
-      return answer_once(worker_->near_field(reader.next<Box>()));
+      return answer_once(session_->near_field(reader.next<Box>()));
     case Order::usage:
-      return pack(Reply::answer, worker_->usage().front());
+      return pack(Reply::answer, session_->usage().front());
     case Order::profile:
-      return answer_once(worker_->profile());
+      return answer_once(session_->profile());
     case Order::close:
-      worker_.reset();
-      model_.reset();
+      session_.reset();
       ranks_ = {};
       break;
     case Order::quit:
@@ -99,24 +99,25 @@ void Server::open(Reader& reader) {
   // First, since the others wait for it whether or not this rank can read the deck.
   ranks_ = join_group(reader.next<std::vector<int>>(), machine_.messages_reach_gpu());
   const Job job = read_job_again(order, options_, post_.rank());
-  worker_.emplace(model_.emplace(job_model(job, options_)), ranks_, machine_.device(), options_, console_);
+  session_ = machine_.device().session(std::make_shared<Model>(job_model(job, options_)), ranks_, options_,
+                                       console_);
 }
 
-SolveReport Server::solve(bool keep_set_up, int driver) {
+SolveReport Server::solve(const std::vector<int>& later_sources, int driver) {
   const auto cancelled = [&] { return post_.receive_until({}, Topic::cancel).has_value(); };
   while (cancelled()) {  // These came too late for the last solve.
   }
   Post::Clock::time_point next_report;
   const auto progress = [&](const Progress& state) {
-    if (!ranks_.is_first() || Post::Clock::now() < next_report) return true;
+    if (!ranks_.is_first() || Post::Clock::now() < next_report) return !stop_requested();
     next_report = Post::Clock::now() + std::chrono::milliseconds(100);
     post_.send(driver, Topic::reply, pack(Reply::progress, state));
-    return !cancelled();
+    return !cancelled() && !stop_requested();
   };
   const auto note = [&](const std::string& text) {
     if (ranks_.is_first()) post_.send(driver, Topic::reply, pack(Reply::note, text));
   };
-  return worker_->solve(keep_set_up, {progress, note});
+  return session_->solve(later_sources, {progress, note});
 }
 
 }  // namespace oth::mpi

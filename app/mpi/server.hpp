@@ -4,7 +4,7 @@
 
 #include "app/mpi/machine.hpp"
 #include "app/mpi/protocol.hpp"
-#include "app/worker.hpp"
+#include "session/session.hpp"
 
 namespace oth::mpi {
 
@@ -21,7 +21,7 @@ class Server {
   /// Returns the answer.
   std::string carry_out(Order order, Reader& reader, int driver);
   void open(Reader& reader);
-  SolveReport solve(bool keep_set_up, int driver);
+  SolveReport solve(const std::vector<int>& later_sources, int driver);
   /// Of a result that the whole group has, only the first rank sends its copy.
   std::string answer_once(const auto& value) const {
     return ranks_.is_first() ? pack(Reply::answer, value) : pack(Reply::answer);
@@ -32,8 +32,7 @@ class Server {
   const Options& options_;
   Console& console_;
   Ranks ranks_;
-  std::optional<Model> model_;
-  std::optional<Worker> worker_;
+  std::unique_ptr<Session> session_;
   std::jthread driver_;
 };
 

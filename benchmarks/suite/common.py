@@ -19,6 +19,7 @@ Record = dict[str, Any]
 class Bench:
     build: Path
     ofd_cuda: Path | None = None
+    decks: list[Path] = field(default_factory=list)
     measurements: Record = field(default_factory=dict)
     missed: list[str] = field(default_factory=list)
 

@@ -28,11 +28,11 @@ OFD_MODELS = {
 TARGETS = {"metal_cube": 2, "monopole_on_board": 1.5}
 
 
-def ofd_deck(name: str) -> str:
+def ofd_deck(name: str, band: str = "20e9 20e9 0", fields: str = "20e9 20e9 0", steps: str = "60000 100") -> str:
     half, model = OFD_MODELS[name]
     mesh = [f"{axis}mesh = {-half} 200 {half}" for axis in "xyz"]
-    frequencies = [f"frequency{i} = 20e9 20e9 0" for i in (1, 2)]
-    return "\n".join(["OpenFDTD 4 2", f"title = {name}", *mesh, *model, *frequencies, "solver = 60000 100 1e-3", "end\n"])
+    frequencies = [f"frequency1 = {band}", f"frequency2 = {fields}"]
+    return "\n".join(["OpenFDTD 4 2", f"title = {name}", *mesh, *model, *frequencies, f"solver = {steps} 1e-3", "end\n"])
 
 
 def wall_seconds(command: Sequence[str | Path], deck_text: str = "") -> float:
@@ -61,6 +61,21 @@ def whole_process(bench: Bench) -> None:
     )
     for name in theirs:
         bench.at_least(f"speed relative to OpenFDTD on {name}", theirs[name] / ours[name], TARGETS[name])
+
+
+def whole_band(bench: Bench) -> None:
+    """Both programs read the same deck."""
+    deck = ofd_deck("monopole_on_board", "1e9 6e9 100", "6e9 6e9 0", "20000 200")
+    ours = wall_seconds([bench.build / "oth_cuda", "-gpu", "-set", "sweep=adaptive", "model.ofd"], deck)
+    theirs = wall_seconds([bench.ofd_cuda, "model.ofd"], deck) if bench.ofd_cuda else None
+    bench.measurements["band"] = {"oth_cuda": ours, "ofd_cuda": theirs}
+    print_table(
+        "A band of 101 points at 200^3 cells, in seconds",
+        ["oth_cuda", "OpenFDTD"],
+        [[f"{ours:.2f}", f"{theirs:.2f}" if theirs else "not given"]],
+    )
+    if theirs:
+        bench.at_least("speed relative to OpenFDTD", theirs / ours, 3)
 
 
 def results_of(bench: Bench, deck: Path, overrides: Sequence[str] = ()) -> tuple[float, Record]:

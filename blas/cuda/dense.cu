@@ -16,9 +16,9 @@ bool factor_lu(Vector& matrix, int order, Buffer<int>& pivots) {
   return pivots.read(order) == 0;
 }
 
-void solve_lu(const Vector& factors, int order, const Buffer<int>& pivots, Vector& x) {
+void solve_lu(const Vector& factors, int order, const Buffer<int>& pivots, Vector& x, bool transposed) {
   CudaBackend& backend = activate(factors.device());
-  check(vendor().zgetrs(backend.cusolver(), CUBLAS_OP_T, order, 1,
+  check(vendor().zgetrs(backend.cusolver(), transposed ? CUBLAS_OP_N : CUBLAS_OP_T, order, x.size() / order,
                         reinterpret_cast<const cuDoubleComplex*>(factors.data()), order, pivots.data(),
                         reinterpret_cast<cuDoubleComplex*>(x.data()), order,
                         static_cast<int*>(backend.result_slot())),

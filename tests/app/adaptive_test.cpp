@@ -1,6 +1,6 @@
 #include <random>
 
-#include "app/adaptive_sweep.hpp"
+#include "session/adaptive_sweep.hpp"
 #include "tests/app/program.hpp"
 
 namespace oth::test {

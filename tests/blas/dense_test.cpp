@@ -72,6 +72,24 @@ TEST_P(DenseAlgebra, SolverRecoversAKnownVector) {
   }
 }
 
+TEST_P(DenseAlgebra, SymmetricSolverRecoversSeveralVectors) {
+  std::mt19937 random(7);
+  constexpr int n = 451;
+  constexpr int count = 5;
+  HostField matrix = random_values(Index{n} * n, random);
+  for (int i = 0; i < n; ++i) {
+    for (int j = 0; j < i; ++j) matrix[i * n + j] = matrix[j * n + i];
+  }
+  const HostField x = random_values(Index{count} * n, random);
+  HostField b(x.size());
+  for (Index i = 0; i < std::ssize(b); ++i) {
+    for (int j = 0; j < n; ++j) b[i] += matrix[i % n * n + j] * x[i / n * n + j];
+  }
+  Vector solution(device, b);
+  DenseSolver(Vector(device, matrix), n, DenseSolver::Symmetry::symmetric).solve(solution);
+  EXPECT_LT(relative_difference(solution.to_host(), x), 1e-9);
+}
+
 TEST_P(DenseAlgebra, SingularMatrixIsRefused) {
   EXPECT_THROW(DenseSolver(Vector(device, 9), 3), SingularMatrix);
 }

@@ -11,9 +11,9 @@ using SlabPlan = ProgramTest;
 TEST_F(SlabPlan, LeavesRoomForTheFastSolverThoughFrequenciesCouldFillTheRanks) {
   write("d.yaml", dipole_yaml({}, 64));
   const auto slabs = [&](const std::string& preconditioner, double fields_that_fit) {
-    const Model model(deck::read_deck(
-        folder / "d.yaml", {"mesh.x.cells=[100]", "mesh.y.cells=[100]", "mesh.z.cells=[100,101,100]",
-                            "solver.preconditioner=" + preconditioner}));
+    Model model(deck::read_deck(folder / "d.yaml",
+                                {"mesh.x.cells=[100]", "mesh.y.cells=[100]", "mesh.z.cells=[100,101,100]",
+                                 "solver.preconditioner=" + preconditioner}));
     const double bytes = fields_that_fit * sizeof(Complex) * model.layout().size();
     return mpi::choose_slabs(model, {}, {.ranks = 8, .is_gpu = true, .device_bytes = bytes}, 1);
   };
@@ -24,6 +24,16 @@ TEST_F(SlabPlan, LeavesRoomForTheFastSolverThoughFrequenciesCouldFillTheRanks) {
   EXPECT_GE(slabs("auto", 5), 2);
   EXPECT_EQ(slabs("auto", 20), 1);
   EXPECT_EQ(slabs("auto", 0.7), 8);
+}
+
+TEST_F(SlabPlan, LeavesABoardOnOneRankForTheSlabTerm) {
+  const auto slabs = [&](const std::string& preconditioner) {
+    Model model(deck::read_deck(OTH_SOURCE_DIR "/inputs/devices/inset_patch.yaml",
+                                {"solver.preconditioner=" + preconditioner}));
+    return mpi::choose_slabs(model, {}, {.ranks = 4, .is_gpu = false, .device_bytes = 8e9}, 1);
+  };
+  EXPECT_EQ(slabs("reduced"), 4);
+  EXPECT_EQ(slabs("auto"), 1);
 }
 
 }  // namespace

@@ -88,13 +88,9 @@ class RandomModel : public oth::test::PhysicsTest {
   SolveResults solved(const Description& deck) const {
     Model model(deck);
     model.rasterise();
-    const Problem problem(model, deck.frequencies[0]);
-    Vector u = model.layout().allocate(device);
-    const SolveReport report =
-        FieldSolver(problem.system(), {.max_iterations = 500}).solve(problem.excitation(0), u);
-    SolveResults results = analyse(problem, 0, u);
-    results.report = report;
-    return results;
+    return oth::test::session_of(device, model, {.max_iterations = 500})
+        .solve_frequency(deck.frequencies[0])
+        .solves[0];
   }
 };
 

@@ -36,6 +36,24 @@ TEST_P(Library, ALinearSolveSaysHowItEnded) {
   EXPECT_EQ(solve(Diagonal(), bad, x).status, SolveStatus::not_finite);
 }
 
+TEST_P(Library, ASweepInterpolatesWhatASolveFinds) {
+  const DeckSolver solver(deck::parse_deck(R"(
+units: mm
+frequency: {from: 2 GHz, to: 3 GHz, points: 51}
+sweep: adaptive
+mesh: {cells_per_wavelength: 10}
+geometry: [{material: pec, wire: {points: [[0, 0, -25], [0, 0, 25]]}}]
+ports: [{from: [0, 0, -1], to: [0, 0, 1]}]
+)"),
+                          device);
+  const std::vector<FrequencyResults> band = solver.sweep();
+  ASSERT_EQ(band.size(), 51);
+  const auto interpolated =
+      std::ranges::find_if(band, [](const FrequencyResults& r) { return r.solves.empty(); });
+  ASSERT_NE(interpolated, band.end());
+  EXPECT_LT(std::abs(solver.solve(interpolated->hz).s[0][0] - interpolated->s[0][0]), 1e-3);
+}
+
 TEST_P(Library, ADeckThatIsNotSolvedGivesNoResult) {
   const std::string path = OTH_SOURCE_DIR "/inputs/dipole.yaml";
   const DeckSolver capped(deck::read_deck(path, {"solver={preconditioner: none, max_iterations: 2}"}),

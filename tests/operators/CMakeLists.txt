@@ -1,3 +1,3 @@
-oth_test(operator_tests curl_curl_test.cpp layered_inverse_test.cpp)
+oth_test(operator_tests curl_curl_test.cpp direct_inverse_test.cpp layered_inverse_test.cpp)
 target_link_libraries(operator_tests PRIVATE oth_reference)
 set_target_properties(operator_tests PROPERTIES UNITY_BUILD ON)

@@ -93,14 +93,9 @@ boundary: {x: pmc, y: pmc, z: pec}
 mesh: {x: {lines: [0, 10.6274], cells: [20]}, y: {lines: [0, 10.6274], cells: [20]}, z: {lines: [0, 1], cells: [2]}}
 ports: [{name: gap, from: [5.3137, 5.3137, 0], to: [5.3137, 5.3137, 1]}]
 )");
-  const Problem problem(model, 1e3);
-  Vector u = model.layout().allocate(device);
-  const SolveReport report = FieldSolver(problem.system(), {}).solve(problem.excitation(0), u);
-  SolveResults solved = analyse(problem, 0, u);
-  solved.report = report;
-  const FrequencyResults found = combine(model, 1e3, {solved});
+  const FrequencyResults found = session_of(device, model).solve_frequency(1e3);
   std::vector<std::string> messages = found.warnings;
-  messages.push_back(report.explanation);
+  messages.push_back(found.solves[0].report.explanation);
   const bool right = std::abs(figure("reactance", found.zin[0].impedance.imag()) / -159e6 - 1) < 0.01;
   EXPECT_TRUE(right || warns(messages, {"too low"}))
       << found.zin[0].impedance << testing::PrintToString(messages);

@@ -6,18 +6,15 @@
 
 namespace oth::test {
 
+Session session_of(const Device& device, const Model& model, const SolverOptions& options) {
+  return {std::shared_ptr<const Model>(std::shared_ptr<void>(), &model), device, options};
+}
+
 FrequencyResults solve_at(const Device& device, const Model& model, double hz, const SolverOptions& options) {
-  const Problem problem(model, hz);
-  FieldSolver solver(problem.system(), options);
-  std::vector<SolveResults> solves;
-  for (int source = 0; source < std::ssize(model.source_names()); ++source) {
-    Vector u = model.slabs().allocate(device);
-    const SolveReport report = solver.solve(problem.excitation(source), u);
-    EXPECT_TRUE(report.converged()) << report.explanation;
-    solves.push_back(analyse(problem, source, u));
-    solves.back().report = report;
-  }
-  return combine(model, hz, std::move(solves));
+  FrequencyResults results = session_of(device, model, options).solve_frequency(hz);
+  for (const SolveResults& solve : results.solves)
+    EXPECT_TRUE(solve.report.converged()) << solve.report.explanation;
+  return results;
 }
 
 Model model_of(const std::string& yaml) {

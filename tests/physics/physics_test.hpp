@@ -5,9 +5,13 @@
 #include "deck/constants.hpp"
 #include "deck/deck.hpp"
 #include "results/analysis.hpp"
+#include "session/session.hpp"
 #include "tests/support/device_test.hpp"
 
 namespace oth::test {
+
+/// The model must outlive it.
+Session session_of(const Device& device, const Model& model, const SolverOptions& options = {});
 
 /// Solves every source of a model at one frequency. A solve that does not converge fails the test.
 FrequencyResults solve_at(const Device& device, const Model& model, double hz,

@@ -187,10 +187,10 @@ mesh:
 
 TEST_P(Scattering, IterationCapLeavesTheSolveUnconverged) {
   const Model model = model_of(quarter_sphere("{eps: -11.7-1.3j}", 0.08, 4));
-  const Problem problem(model, model.description().frequencies[0]);
-  Vector u = model.layout().allocate(device);
-  const SolveReport report =
-      FieldSolver(problem.system(), {.max_iterations = 5}).solve(problem.excitation(0), u);
+  const SolveReport report = session_of(device, model, {.max_iterations = 5})
+                                 .solve_frequency(model.description().frequencies[0])
+                                 .solves[0]
+                                 .report;
   EXPECT_FALSE(report.converged());
   EXPECT_GT(report.residual, 1e-6);
 }

@@ -100,11 +100,6 @@ struct Digest {
   }
 };
 
-Box all_nodes(const Model& model) {
-  const Point3 cells = model.cells();
-  return {{}, {cells[0] + 1, cells[1] + 1, cells[2] + 1}};
-}
-
 /// Where a rank's slab starts in a whole field.
 Index slab_start(const Model& model) {
   return model.slabs().layout().box.low[2] * model.layout().plane_stride();

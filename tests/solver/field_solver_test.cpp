@@ -8,7 +8,7 @@ namespace oth::test {
 namespace {
 
 constexpr std::array preconditioners{Preconditioner::none, Preconditioner::layered, Preconditioner::reduced,
-                                     Preconditioner::automatic};
+                                     Preconditioner::slab, Preconditioner::automatic};
 
 class Solve : public DeviceTest {
  protected:

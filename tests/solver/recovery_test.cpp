@@ -51,6 +51,9 @@ TEST_P(Recovery, ACavityAtAModeOfItsEmptySelfIsSolved) {
           solve(device, model, source, {.preconditioner = preconditioner, .tolerance = 1e-9});
       EXPECT_TRUE(solved.report.converged()) << solved.notes;
       EXPECT_LT(relative_difference(solved.field, exact), 1e-7);
+      if (preconditioner != Preconditioner::layered) {
+        EXPECT_LE(solved.report.iterations, 50) << solved.notes;
+      }
     }
   }
 }
@@ -77,10 +80,9 @@ TEST_P(Recovery, AnUnreachableToleranceEndsAsStagnation) {
   TestSystem model(cube(mur), 0.5);
   model.paint({3, 3, 3}, {5, 5, 5}, model.add_material(4));
   for (const Preconditioner preconditioner : {Preconditioner::none, Preconditioner::automatic}) {
-    const SolveReport report = solve(device, model, GivenSource(model.layout(), 2, {2, 2, 2}),
-                                     {.preconditioner = preconditioner, .tolerance = 1e-19})
-                                   .report;
-    EXPECT_EQ(report.status, SolveStatus::stagnated);
+    const auto [report, field, notes] = solve(device, model, GivenSource(model.layout(), 2, {2, 2, 2}),
+                                              {.preconditioner = preconditioner, .tolerance = 1e-19});
+    EXPECT_EQ(report.status, SolveStatus::stagnated) << notes;
     EXPECT_LT(report.residual, 1e-12);
     EXPECT_LT(report.iterations, 5000);
   }

@@ -1,5 +1,6 @@
 #include "solver/reduced.hpp"
 
+#include "solver/term_plans.hpp"
 #include "tests/reference/boundaries.hpp"
 #include "tests/reference/reference_matrix.hpp"
 #include "tests/support/device_test.hpp"
@@ -61,18 +62,34 @@ TEST_P(Reduced, EverySetOfTermsGivesTheFieldAndItsResidual) {
     EXPECT_EQ(structure->counts.wire, 5);
     EXPECT_LT(structure->counts.exposed, structure->counts.conductor);
     EXPECT_EQ(structure->commonest_permittivity, Complex(6, -1));
-    for (const Role dense : {Role{0}, role::wire, role::exposed}) {
-      for (const bool second_medium : {false, true}) {
-        Vector u = model.layout().allocate(device);
-        Vector r = model.upload(device, b);
-        const double scale = norm(r);
-        const KrylovResult result =
-            make_reduced_corrector(structure, basis, {dense, second_medium})
-                ->correct(sides == mur ? Method::cocg : Method::bicg, u, r, {1e-8 * scale, 2000});
-        EXPECT_EQ(result.status, SolveStatus::converged);
-        EXPECT_LT(relative_difference(u.to_host(), exact), 1e-6);
-        EXPECT_NEAR(relative_difference(reference.times(u.to_host()), b), result.residual / scale, 1e-11);
-      }
+    const Costs costs{device.rates(), device.is_gpu(), model.layout().box};
+    SweepMemory memory;
+    std::vector<ReducedForm> forms;
+    for (const bool second_medium : {false, true}) {
+      const auto local = [&](Role taken) { return local_plan(*structure, costs, {taken, second_medium}); };
+      const auto dense = [&](Role bit, const Box& except = {}) {
+        return dense_plan(*structure, costs, {bit, except}).value();
+      };
+      const Box sheets = structure->sheet_nodes;
+      forms.push_back({{local(0)}});
+      forms.push_back({{local(role::wire), dense(role::wire)}});
+      forms.push_back({{local(role::exposed), dense(role::exposed)}, role::exposed});
+      forms.push_back({{local(role::wire), dense(role::wire, sheets),
+                        slab_plan(*structure, costs, {{sheets, {2, 2, 2}}}, 1, memory)}});
+    }
+    for (const Precision precision : {Precision::full, Precision::single})
+      forms.push_back(
+          {{slab_plan(*structure, costs, {{structure->nodes, {1, 2, 1}}, precision}, 1, memory)}});
+    for (const ReducedForm& form : forms) {
+      Vector u = model.layout().allocate(device);
+      Vector r = model.upload(device, b);
+      const double scale = norm(r);
+      const KrylovResult result =
+          make_reduced_corrector(structure, basis, form, memory.currents)
+              ->correct(sides == mur ? Method::cocg : Method::bicg, u, r, {1e-8 * scale, 2000}, {});
+      EXPECT_EQ(result.status, SolveStatus::converged);
+      EXPECT_LT(relative_difference(u.to_host(), exact), 1e-6);
+      EXPECT_NEAR(relative_difference(reference.times(u.to_host()), b), result.residual / scale, 1e-11);
     }
   }
 }

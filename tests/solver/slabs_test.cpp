@@ -1,6 +1,7 @@
 #include "blas/shared_inverse.hpp"
 #include "operators/curl_curl.hpp"
 #include "solver/reduced.hpp"
+#include "solver/term_plans.hpp"
 #include "tests/reference/boundaries.hpp"
 #include "tests/reference/reference_matrix.hpp"
 #include "tests/support/device_test.hpp"
@@ -142,12 +143,17 @@ TEST_P(OnSlabs, EverySetOfReducedTermsGivesTheFieldAndItsResidual) {
   on_ranks(4, recipe, [&](const Device& own, const TestSystem& model) {
     const ModalBasis basis(own, model.system.grid, make_plane_modes(model.system.grid, own.ranks()));
     const auto structure = std::make_shared<const Structure>(own, model.system, find_layers(model.system));
-    for (const ReducedTerms& terms : {ReducedTerms{0, true}, {role::wire, false}, {role::exposed, true}}) {
+    const Costs costs{own.rates(), own.is_gpu(), model.system.grid.layout().box, 4};
+    CurrentHistory history;
+    for (const LocalForm& local : {LocalForm{0, true}, {role::wire, false}, {role::exposed, true}}) {
+      ReducedForm form{{local_plan(*structure, costs, local)},
+                       local.taken == role::exposed ? role::exposed : role::conductor};
+      if (local.taken != 0) form.terms.push_back(dense_plan(*structure, costs, {local.taken, {}}).value());
       Vector r = model.upload(own, slab_of(model, b));
       Vector u = r.like();
       const double scale = norm(r);
-      const KrylovResult result =
-          make_reduced_corrector(structure, basis, terms)->correct(Method::cocg, u, r, {1e-7 * scale, 2000});
+      const KrylovResult result = make_reduced_corrector(structure, basis, form, history)
+                                      ->correct(Method::cocg, u, r, {1e-7 * scale, 2000}, {});
       EXPECT_EQ(result.status, SolveStatus::converged);
       const HostField field = own.ranks().concatenate(u.to_host());
       EXPECT_NEAR(relative_difference(reference.times(field), b), result.residual / scale, 1e-10);

@@ -2,22 +2,20 @@
 
 #include <set>
 
-#include "app/group_pool.hpp"
-#include "app/output_folder.hpp"
+#include "session/group_pool.hpp"
+#include "session/sweep_observer.hpp"
 
 namespace oth {
 
 /// The frequency that a sweep solves first.
 double first_frequency(const deck::Description& description);
 
-/// Fills a run with the results at its deck's frequencies. Each solve is saved as it ends, and reported in
-/// its turn, so the report does not depend on which group was quicker.
+/// Fills a run with the results at its deck's frequencies, directly or through an adaptive fit.
 class Sweep {
  public:
-  Sweep(RunResults& run, OutputFolder& folder, GroupPool& groups, const Options& options, Console& console,
-        Phases& phases);
+  Sweep(RunResults& run, GroupPool& groups, SweepObserver& observer, Phases& phases);
 
-  /// Throws Stopped on a signal.
+  /// Throws Stopped if the observer stops it.
   void run();
 
  private:
@@ -25,8 +23,8 @@ class Sweep {
     SolveKey key;
     /// Empty until it is done.
     std::optional<SolveResults> results;
-    /// Whether an earlier run did it.
-    bool kept = false;
+    /// Whether the observer had its results.
+    bool finished = false;
   };
 
   void run_adaptively(double tolerance);
@@ -39,10 +37,8 @@ class Sweep {
   void warn(const std::string& text);
 
   RunResults& run_;
-  OutputFolder& folder_;
   GroupPool& groups_;
-  const Options& options_;
-  Console& console_;
+  SweepObserver& observer_;
   Phases& phases_;
   std::vector<double> frequencies_;
   /// How many solves there will be, or 0 if that is not known.
@@ -50,13 +46,16 @@ class Sweep {
   std::size_t solves_before_batch_ = 0;
   std::atomic<double> last_solve_seconds_ = 0;
 
-  /// Guards the run, the writing of the folder's shared files, and what follows.
+  /// Guards the run, the observer's calls that come one at a time, and what follows.
   std::mutex mutex_;
   std::vector<Solve> batch_;
   std::size_t reported_ = 0;
   bool has_news_ = false;
+  bool has_solved_ = false;
   std::set<std::string> warned_;
-  int warnings_printed_ = 0;
 };
+
+/// The whole sweep of a model on one group.
+RunResults sweep(const Model& model, Group& group, SweepObserver&& observer = {});
 
 }  // namespace oth

@@ -19,7 +19,7 @@ class Group {
   virtual std::string claim_device() = 0;
   /// Returns the model's warnings. What follows needs this first.
   virtual std::vector<std::string> rasterise() = 0;
-  /// A hint to do the set-up of a solve that needs no device.
+  /// A hint to do the set-up of a solve that needs no device, while the device starts or works on another.
   virtual void anticipate(double /*hz*/) {}
   virtual std::future<MeshedGeometry> geometry() = 0;
   virtual std::vector<int> materials(const Box& nodes) = 0;
@@ -29,8 +29,9 @@ class Group {
   /// `first` counts the elements of a field on the whole grid, however it is cut.
   virtual void read_field(std::span<Complex> piece, Index first) = 0;
   virtual void write_field(std::span<const Complex> piece, Index first) = 0;
-  /// A stop signal ends it early. Without `keep_set_up` the preconditioner leaves its memory to the analysis.
-  virtual SolveReport solve(bool keep_set_up, const SolveObserver& observer) = 0;
+  /// `later_sources` are to follow at this frequency, and may be solved along with it. Without any, the
+  /// set-up leaves its memory to the analysis.
+  virtual SolveReport solve(const std::vector<int>& later_sources, const SolveObserver& observer) = 0;
   virtual SolveResults analyse() = 0;
   virtual NearField near_field(const Box& nodes) = 0;
 
@@ -45,8 +46,8 @@ class Crew {
   virtual ~Crew() = default;
 
   virtual int slabs() const = 0;
-  /// The first group. It may rasterise `model`, which must outlive it.
-  virtual std::unique_ptr<Group> hire(Model& model) = 0;
+  /// The first group. It may rasterise `model`.
+  virtual std::unique_ptr<Group> hire(std::shared_ptr<Model> model) = 0;
   /// One more, or null if no ranks are idle.
   virtual std::unique_ptr<Group> hire_idle() { return nullptr; }
 };

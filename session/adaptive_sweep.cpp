@@ -1,10 +1,10 @@
-#include "app/adaptive_sweep.hpp"
+#include "session/adaptive_sweep.hpp"
 
 #include <algorithm>
 #include <limits>
 
-#include "app/rational_fit.hpp"
 #include "results/files/text.hpp"
+#include "session/rational_fit.hpp"
 
 namespace oth {
 namespace {

@@ -1,9 +1,5 @@
-#include "app/sweep.hpp"
+#include "session/sweep.hpp"
 
-#include "app/adaptive_sweep.hpp"
-#include "app/progress.hpp"
-#include "app/signals.hpp"
-#include "app/summary.hpp"
 #include "results/analysis.hpp"
 #include "results/files/text.hpp"
 
@@ -15,19 +11,15 @@ double first_frequency(const deck::Description& description) {
                                                               : description.all_frequencies().front();
 }
 
-Sweep::Sweep(RunResults& run, OutputFolder& folder, GroupPool& groups, const Options& options,
-             Console& console, Phases& phases)
+Sweep::Sweep(RunResults& run, GroupPool& groups, SweepObserver& observer, Phases& phases)
     : run_(run),
-      folder_(folder),
       groups_(groups),
-      options_(options),
-      console_(console),
+      observer_(observer),
       phases_(phases),
       frequencies_(run.description().all_frequencies()),
       warned_(run.warnings.begin(), run.warnings.end()) {}
 
 void Sweep::run() {
-  console_.say(solve_heading());
   if (const auto& tolerance = run_.description().adaptive_sweep) {
     run_adaptively(*tolerance);
   } else {
@@ -35,11 +27,9 @@ void Sweep::run() {
     add_frequencies(frequencies_);
   }
   run_.complete = true;
-  console_.say(verdict_text(run_));
 }
 
 void Sweep::run_adaptively(double tolerance) {
-  const bool post = options_.action == Options::Action::post;
   AdaptiveOutcome outcome = sweep_adaptively(
       {.frequencies = frequencies_,
        .always_solved = run_.description().outputs.frequencies,
@@ -48,16 +38,10 @@ void Sweep::run_adaptively(double tolerance) {
        .results = [&](double hz) -> const FrequencyResults& {
          return *std::ranges::lower_bound(run_.frequencies, hz, {}, &FrequencyResults::hz);
        },
-       .can_solve = [&](double hz) { return !post || folder_.has_saved_fields(hz); }});
-  if (run_.frequencies.empty()) {
-    throw deck::DeckError(run_.description().where, "no fields were saved",
-                          "Run with -solver -resume to add them");
-  }
+       .can_solve = [&](double hz) { return observer_.can_solve(hz); }});
   run_.fit = outcome.fit;
   if (!outcome.warning.empty()) warn(outcome.warning);
-  console_.say(fmt::format(
-      "  {} frequencies solved and {} interpolated; the last fresh solves met the fit within {:.1e}",
-      run_.frequencies.size(), outcome.interpolated.size(), outcome.fit.error));
+  observer_.fitted(run_, outcome);
   std::ranges::move(outcome.interpolated, std::back_inserter(run_.frequencies));
   std::ranges::sort(run_.frequencies, {}, &FrequencyResults::hz);
 }
@@ -69,8 +53,8 @@ void Sweep::add_frequencies(const std::vector<double>& frequencies) {
   std::vector<GroupPool::Task> tasks;
   for (const double hz : frequencies) {
     for (SolveKey key{hz, 0}; key.source < std::ssize(run_.model.source_names()); ++key.source) {
-      Solve solve{key, folder_.take_finished(key)};
-      solve.kept = solve.results || (options_.resume && folder_.has_field(key));
+      Solve solve{key, observer_.take_finished(key)};
+      solve.finished = solve.results.has_value();
       if (!solve.results) tasks.push_back({batch_.size(), hz});
       batch_.push_back(std::move(solve));
     }
@@ -88,13 +72,11 @@ void Sweep::add_frequencies(const std::vector<double>& frequencies) {
     throw;
   }
   // The wait for the other groups.
-  if (groups_.size() > 1 && options_.action != Options::Action::post) {
-    phases_.add("solve", since_own_solve.seconds());
-  }
+  if (groups_.size() > 1 && has_solved_) phases_.add("solve", since_own_solve.seconds());
 }
 
 void Sweep::compute(const GroupPool::Assignment& assignment) {
-  if (stop_requested()) throw Stopped();
+  observer_.check_stop();
   Group& group = assignment.group;
   const SolveKey key = batch_[assignment.task_index].key;
   // The run's clock follows the first group.
@@ -103,22 +85,20 @@ void Sweep::compute(const GroupPool::Assignment& assignment) {
   Phases& phases = first_group ? phases_ : uncounted;
 
   // Done here, so that it is not done after the last solve, when every file is about to be written.
-  if (const std::lock_guard lock(mutex_); first_group && has_news_ && folder_.publishing_is_due()) {
-    phases.time("write", [&] { folder_.publish(run_, phases, group); });
-    has_news_ = false;
-  }
+  if (const std::lock_guard lock(mutex_); first_group && has_news_) has_news_ = !observer_.offer(run_, group);
 
   const Stopwatch watch;
   phases.time("assemble", [&] { group.begin(key); });
-  SolveReport report = folder_.has_field(key)
-                           ? phases.time("load", [&] { return folder_.load_field(key, group); })
-                           : phases.time("solve", [&] { return solve(assignment); });
+  const bool stored = observer_.has_field(key);
+  SolveReport report = stored ? phases.time("load", [&] { return observer_.load_field(key, group); })
+                              : phases.time("solve", [&] { return solve(assignment); });
   SolveResults results = phases.time("analyse", [&] { return group.analyse(); });
   results.report = std::move(report);
   std::vector<RankUsage> usage = group.usage();
 
   const std::lock_guard lock(mutex_);
-  phases.time("write", [&] { folder_.save_solve(key, results, group); });
+  phases.time("write", [&] { observer_.solved(key, results, group); });
+  has_solved_ |= !stored;
   last_solve_seconds_ = watch.seconds();
   run_.groups.resize(groups_.size());
   run_.groups[assignment.group_number] = std::move(usage);
@@ -131,24 +111,28 @@ void Sweep::compute(const GroupPool::Assignment& assignment) {
 SolveReport Sweep::solve(const GroupPool::Assignment& assignment) {
   const SolveKey key = batch_[assignment.task_index].key;
   const std::size_t number = solves_before_batch_ + assignment.task_index + 1;
-  const std::string count = solves_planned_ > 0 ? fmt::format(" of {}", solves_planned_) : "";
-  SolveProgress progress(console_, fmt::format("solve {}{}, {}", number, count, frequency_text(key.hz)),
-                         run_.description().solver.tolerance,
-                         last_solve_seconds_ * (std::max(solves_planned_, number) - number) / groups_.size());
-  const SolveObserver observer{.progress =
-                                   [&](const Progress& state) {
-                                     progress.update(state);
-                                     return !groups_.failed();
-                                   },
-                               .note = [&](const std::string& note) { console_.detail("  " + note); }};
+  const double seconds_after =
+      last_solve_seconds_ * (std::max(solves_planned_, number) - number) / groups_.size();
+  SolveObserver observer =
+      observer_.starting({key, number, solves_planned_, seconds_after}, assignment.group);
+  observer.progress = [this, own = observer.progress](const Progress& state) {
+    return (!own || own(state)) && !groups_.failed();
+  };
 
-  if (folder_.load_guess(key, assignment.group)) {
-    console_.notice("going on from the field of the solve that was stopped");
+  std::vector<int> later_sources;
+  for (const std::size_t task : assignment.later_tasks) {
+    if (!observer_.has_field(batch_[task].key)) later_sources.push_back(batch_[task].key.source);
   }
-  SolveReport report = assignment.group.solve(assignment.more_at_this_frequency, observer);
+  // Among several groups it is not known which will take the next frequency.
+  const std::size_t next =
+      (assignment.later_tasks.empty() ? assignment.task_index : assignment.later_tasks.back()) + 1;
+  if (groups_.size() == 1 && next < batch_.size() && batch_[next].key.hz != key.hz && !batch_[next].finished)
+    assignment.group.anticipate(batch_[next].key.hz);
+
+  SolveReport report = assignment.group.solve(later_sources, observer);
   if (report.status == SolveStatus::stopped) {
-    folder_.save_guess(key, report, assignment.group);
-    throw Stopped();
+    observer_.stopped(key, report, assignment.group);
+    throw Stopped("the sweep was stopped");
   }
   return report;
 }
@@ -156,9 +140,9 @@ SolveReport Sweep::solve(const GroupPool::Assignment& assignment) {
 void Sweep::report_solves(bool to_the_end) {
   const std::size_t sources = run_.model.source_names().size();
   while (reported_ < batch_.size() && (to_the_end || batch_[reported_].results)) {
-    const auto& [key, solve, kept] = batch_[reported_++];
+    const auto& [key, solve, finished] = batch_[reported_++];
     if (!solve) continue;
-    console_.say(solve_row(key.hz, *solve, kept ? "  (kept from the earlier run)" : ""));
+    observer_.report(key, *solve, finished);
     if (!solve->report.converged()) {
       warn(fmt::format(
           "the solve for '{}' at {} did not converge: its true residual is {:.2e} after {} iterations: {}",
@@ -185,11 +169,17 @@ void Sweep::combine_frequency(std::span<Solve> solves) {
 void Sweep::warn(const std::string& text) {
   if (!warned_.insert(text).second) return;
   run_.warnings.push_back(text);
-  // A long sweep may give the same warning at each of its frequencies.
-  constexpr int most_printed = 30;
-  if (++warnings_printed_ <= most_printed) console_.warn(text);
-  if (warnings_printed_ == most_printed + 1)
-    console_.warn("there are more warnings, which results.json lists");
+  observer_.warn(text);
+}
+
+RunResults sweep(const Model& model, Group& group, SweepObserver&& observer) {
+  RunResults run{.model = model, .device = group.claim_device(), .warnings = model.description().warnings};
+  run.warnings.insert(run.warnings.end(), model.warnings().begin(), model.warnings().end());
+  GroupPool groups(group, nullptr);
+  Phases phases;
+  Sweep(run, groups, observer, phases).run();
+  run.seconds = phases.seconds();
+  return run;
 }
 
 }  // namespace oth

@@ -1,10 +1,10 @@
-#include "app/group_pool.hpp"
+#include "session/group_pool.hpp"
 
 #include <algorithm>
 
 namespace oth {
 
-GroupPool::GroupPool(Group& first, Crew& crew) : crew_(crew) {
+GroupPool::GroupPool(Group& first, Crew* crew) : crew_(crew) {
   members_.push_back({.group = &first, .number = 0, .ready = true});
 }
 
@@ -28,7 +28,7 @@ GroupPool::Assignment GroupPool::assign(Member& member) {
         std::ranges::max_element(begun_, {}, [](const auto& entry) { return entry.second.size(); })->first;
   }
   std::deque<std::size_t>& waiting = begun_[member.hz];
-  const Assignment assignment{*member.group, member.number, waiting.front(), waiting.size() > 1};
+  Assignment assignment{*member.group, member.number, waiting.front(), {waiting.begin() + 1, waiting.end()}};
   waiting.pop_front();
   if (waiting.empty()) begun_.erase(member.hz);
   return assignment;
@@ -37,7 +37,7 @@ GroupPool::Assignment GroupPool::assign(Member& member) {
 GroupPool::Member* GroupPool::idle_member() {
   if (const auto idle = std::ranges::find(members_, false, &Member::busy); idle != members_.end())
     return &*idle;
-  std::unique_ptr<Group> hired = crew_.hire_idle();
+  std::unique_ptr<Group> hired = crew_ != nullptr ? crew_->hire_idle() : nullptr;
   if (!hired) return nullptr;
   Group* const group = hired.get();
   return &members_.emplace_back(Member{.group = group, .number = size_++, .hired = std::move(hired)});
@@ -47,7 +47,7 @@ std::optional<GroupPool::Assignment> GroupPool::next(Member& member, const Work&
   const std::lock_guard lock(mutex_);
   member.busy = has_tasks();
   if (!member.busy) return std::nullopt;
-  const Assignment own = assign(member);
+  Assignment own = assign(member);
   while (Member* const other = has_tasks() ? idle_member() : nullptr) {
     other->busy = true;
     threads_.emplace_back([this, other, assignment = assign(*other), &work, threads = cpu_threads()] {
@@ -58,7 +58,7 @@ std::optional<GroupPool::Assignment> GroupPool::next(Member& member, const Work&
   return own;
 }
 
-void GroupPool::serve(Member& member, std::optional<Assignment> assignment, const Work& work) {
+void GroupPool::serve(Member& member, const std::optional<Assignment>& assignment, const Work& work) {
   try {
     if (!std::exchange(member.ready, true)) {
       member.group->claim_device();

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <thread>
 
-#include "app/group.hpp"
+#include "session/group.hpp"
 
 namespace oth {
 
@@ -26,13 +26,14 @@ class GroupPool {
     /// The first group is 0, and is driven by the thread that called `run`. Each other has its own thread.
     std::size_t group_number;
     std::size_t task_index;
-    bool more_at_this_frequency;
+    /// Those that wait at the same frequency.
+    std::vector<std::size_t> later_tasks;
   };
 
   using Work = std::function<void(const Assignment&)>;
 
-  /// `first` is ready to solve.
-  GroupPool(Group& first, Crew& crew);
+  /// `first` is ready to solve. Without a crew it works alone.
+  GroupPool(Group& first, Crew* crew);
 
   /// Returns when all tasks are done. After an error it begins no more, and then throws the first.
   void run(const std::vector<Task>& tasks, const Work& work);
@@ -56,9 +57,9 @@ class GroupPool {
   Member* idle_member();
   /// The next task of a member. Idle groups are put to work on those after it.
   std::optional<Assignment> next(Member& member, const Work& work);
-  void serve(Member& member, std::optional<Assignment> assignment, const Work& work);
+  void serve(Member& member, const std::optional<Assignment>& assignment, const Work& work);
 
-  Crew& crew_;
+  Crew* crew_;
   std::mutex mutex_;
   std::deque<Member> members_;
   std::atomic<std::size_t> size_ = 1;

@@ -1,4 +1,4 @@
-#include "app/rational_fit.hpp"
+#include "session/rational_fit.hpp"
 
 #include <algorithm>
 #include <limits>

@@ -1,0 +1,175 @@
+#include "session/session.hpp"
+
+#include <sys/resource.h>
+
+#include <numeric>
+#include <utility>
+
+#include "blas/errors.hpp"
+#include "results/analysis.hpp"
+#include "session/settings.hpp"
+
+namespace oth {
+namespace {
+
+/// Those that work beside the solver may have, or 0 if it is collective or needs the few that there are.
+int spare_threads(const Ranks& ranks) {
+  return !ranks.several() && cpu_threads() >= 4 ? cpu_threads() / 2 : 0;
+}
+
+}  // namespace
+
+Session::Session(std::shared_ptr<const Model> model, const Device& device, const SolverOptions& options)
+    : model_(std::move(model)),
+      device_(device),
+      options_(options),
+      ranks_(model_->slabs().ranks()),
+      memory_{.size = sweep_size(*model_)} {}
+
+Session::Session(std::shared_ptr<Model> model, DeviceSource device, const SolverOptions& options, Ranks ranks)
+    : unrasterised_(model.get()),
+      model_(std::move(model)),
+      device_source_(std::move(device)),
+      options_(options),
+      ranks_(std::move(ranks)),
+      memory_{.size = sweep_size(*model_)} {}
+
+FrequencyResults Session::solve_frequency(double hz) {
+  std::vector<int> later(model_->source_names().size());
+  std::iota(later.begin(), later.end(), 0);
+  std::vector<SolveResults> solves;
+  while (!later.empty()) {
+    begin({hz, later.front()});
+    later.erase(later.begin());
+    SolveReport report = solve(later, {});
+    solves.emplace_back(analyse()).report = std::move(report);
+  }
+  return combine(*model_, hz, std::move(solves));
+}
+
+const Device& Session::device() { return device_ ? *device_ : device_.emplace(device_source_()); }
+
+std::string Session::claim_device() { return device().name(); }
+
+std::vector<std::string> Session::rasterise() {
+  if (unrasterised_ != nullptr) std::exchange(unrasterised_, nullptr)->rasterise(ranks_);
+  return model_->warnings();
+}
+
+void Session::anticipate(double hz) {
+  const auto prepare = [this, hz] {
+    auto next = std::make_unique<Frequency>(std::make_unique<Problem>(*model_, hz));
+    next->solver.emplace(next->problem->system(), options_, &memory_);
+    return next;
+  };
+  if (!current_) {
+    current_ = prepare();
+  } else if (const int threads = spare_threads(ranks_); hz != next_hz_ && threads > 0 && device().is_gpu()) {
+    next_hz_ = hz;
+    next_ = std::async(std::launch::async, [prepare, threads] {
+      set_cpu_threads(threads);
+      return prepare();
+    });
+  }
+}
+
+void Session::turn_to(double hz) {
+  if (current_ && current_->problem->hz() == hz) return;
+  current_.reset();
+  if (hz != next_hz_) {
+    current_ = std::make_unique<Frequency>(std::make_unique<Problem>(*model_, hz));
+    return;
+  }
+  next_hz_ = 0;
+  current_ = next_.get();
+}
+
+std::future<MeshedGeometry> Session::geometry() {
+  const int threads = spare_threads(ranks_);
+  return std::async(threads > 0 ? std::launch::async : std::launch::deferred, [model = model_, threads] {
+    const TraceRange range("outline the bodies");
+    if (threads > 0) set_cpu_threads(threads);
+    return meshed_geometry(*model);
+  });
+}
+
+std::vector<int> Session::materials(const Box& nodes) { return node_materials(*model_, nodes); }
+
+void Session::begin(const SolveKey& key) {
+  source_ = key.source;
+  turn_to(key.hz);
+  if (field_.empty()) {
+    field_ = model_->slabs().allocate(device());
+  } else {
+    field_.zero();
+  }
+}
+
+Interval Session::elements() const {
+  const FieldLayout slab = model_->slabs().layout();
+  const Index first = (slab.box.low[2] - model_->layout().box.low[2]) * slab.plane_stride();
+  return {first, first + slab.size()};
+}
+
+void Session::read_field(std::span<Complex> piece, Index first) {
+  field_.download(piece, first - elements().first);
+}
+
+void Session::write_field(std::span<const Complex> piece, Index first) {
+  field_.upload(piece, first - elements().first);
+}
+
+template <class Work>
+auto Session::with_room(const Work& work) {
+  try {
+    return work();
+  } catch (const OutOfMemory&) {
+    // The other ranks may have had the room, and gone on.
+    if (ranks_.several() || (memory_.bytes() == 0 && !current_->solver)) throw;
+  }
+  current_->solver.reset();
+  memory_.release();
+  return work();
+}
+
+SolveReport Session::solve(const std::vector<int>& later_sources, const SolveObserver& observer) {
+  const Traffic before = ranks_.traffic();
+  Turn turn{source_};
+  for (const int source : later_sources) turn.later.emplace_back(source, &problem().excitation(source));
+  std::optional<FieldSolver>& solver = current_->solver;
+  SolveReport report = with_room([&] {
+    if (!solver) solver.emplace(problem().system(), options_, &memory_);
+    return solver->solve(problem().excitation(source_), field_, observer, turn);
+  });
+  if (later_sources.empty()) solver.reset();
+
+  const Traffic after = ranks_.traffic();
+  usage_.solver_traffic.bytes += after.bytes - before.bytes;
+  usage_.solver_traffic.exchanges += after.exchanges - before.exchanges;
+  usage_.solver_traffic.collectives += after.collectives - before.collectives;
+  usage_.iterations += report.iterations;
+  ++usage_.solves;
+  return report;
+}
+
+SolveResults Session::analyse() {
+  return with_room([&] { return oth::analyse(problem(), source_, field_); });
+}
+
+NearField Session::near_field(const Box& nodes) {
+  return with_room([&] { return oth::near_field(problem(), source_, field_, nodes); });
+}
+
+std::vector<RankUsage> Session::usage() {
+  rusage process{};
+  getrusage(RUSAGE_SELF, &process);
+  usage_.host_bytes = process.ru_maxrss * std::size_t{1024};
+  usage_.device_bytes = device().peak_bytes();
+  usage_.planes = model_->slabs().layout().box.size(2);
+  usage_.traffic = ranks_.traffic();
+  return {usage_};
+}
+
+std::string Session::profile() { return format_profile(device().take_profile()); }
+
+}  // namespace oth

@@ -1,0 +1,80 @@
+#pragma once
+
+#include "model/problem.hpp"
+#include "session/group.hpp"
+#include "solver/sweep_memory.hpp"
+
+namespace oth {
+
+/// Solves one model, as one rank of a group or alone. It owns the model, the device, the field and what one
+/// frequency leaves for the next: factors, currents, and the knowledge of what worked.
+///
+/// Calls are collective, but for `claim_device`, `usage`, `profile` and those on pieces of the field, which
+/// must lie in this rank's slab.
+class Session final : public Group {
+ public:
+  /// Gives the device when it is first needed, so that it can start meanwhile. It may throw.
+  using DeviceSource = std::function<Device()>;
+
+  /// For a model that is rasterised. The results refer to it, so it is shared.
+  Session(std::shared_ptr<const Model> model, const Device& device, const SolverOptions& options);
+  /// For one that waits for `rasterise`.
+  Session(std::shared_ptr<Model> model, DeviceSource device, const SolverOptions& options, Ranks ranks);
+
+  const Model& model() const { return *model_; }
+  /// Of the solve that was last begun.
+  const Problem& problem() const { return *current_->problem; }
+  const Vector& field() const { return field_; }
+
+  /// Solves every source. Each result's report says whether it converged.
+  FrequencyResults solve_frequency(double hz);
+
+  std::string claim_device() override;
+  std::vector<std::string> rasterise() override;
+  void anticipate(double hz) override;
+  std::future<MeshedGeometry> geometry() override;
+  std::vector<int> materials(const Box& nodes) override;
+
+  void begin(const SolveKey& key) override;
+  void read_field(std::span<Complex> piece, Index first) override;
+  void write_field(std::span<const Complex> piece, Index first) override;
+  SolveReport solve(const std::vector<int>& later_sources, const SolveObserver& observer) override;
+  SolveResults analyse() override;
+  NearField near_field(const Box& nodes) override;
+
+  std::vector<RankUsage> usage() override;
+  std::string profile() override;
+
+  /// The elements of a field on the whole grid that this rank holds, once it has rasterised.
+  Interval elements() const;
+
+ private:
+  /// What lasts for one frequency.
+  struct Frequency {
+    std::unique_ptr<Problem> problem;
+    std::optional<FieldSolver> solver;
+  };
+
+  const Device& device();
+  void turn_to(double hz);
+  /// What is kept for other frequencies gives way if `work` has no room.
+  template <class Work>
+  auto with_room(const Work& work);
+
+  Model* unrasterised_ = nullptr;
+  std::shared_ptr<const Model> model_;
+  DeviceSource device_source_;
+  std::optional<Device> device_;
+  SolverOptions options_;
+  Ranks ranks_;
+  SweepMemory memory_;
+  std::unique_ptr<Frequency> current_;
+  /// The frequency that is being prepared on another thread, if any.
+  double next_hz_ = 0;
+  std::future<std::unique_ptr<Frequency>> next_;
+  int source_ = 0;
+  Vector field_;
+  RankUsage usage_;
+};
+
+}  // namespace oth

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "solver/structure.hpp"
+
+// How many iterations a form of the reduced solve is likely to take for a factor of ten in the residual.
+// These are rough: they need only tell a few tens from some thousands. The selector corrects a wrong guess,
+// and a sweep remembers the true count.
+
+namespace oth {
+
+/// With the local term on the dielectrics.
+double dielectric_iterations(const Structure& structure);
+/// With the local term on everything, but for the wires.
+double local_iterations(const Structure& structure);
+/// With the conductors solved directly, and the dielectrics left to the local term.
+double split_iterations(const Structure& structure);
+/// With the slab term on everything, and so many cells of padding.
+double slab_iterations(int padding);
+/// What factors add for a factor of e between their frequency and this one.
+double staleness(const Structure& structure);
+
+/// k h for the finest cells in a box of nodes. One thin film does not decide it: they must be fine along two
+/// axes.
+double electrical_cell_size(const System& system, const Box& nodes);
+
+}  // namespace oth

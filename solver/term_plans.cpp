@@ -1,0 +1,127 @@
+#include "solver/term_plans.hpp"
+
+#include <spdlog/fmt/fmt.h>
+
+#include "solver/iteration_forecast.hpp"
+
+namespace oth {
+namespace {
+
+/// Cells of padding along a slab's long axes, where they cost little.
+constexpr int side_padding = 3;
+/// Below this k h, factors in single precision lose the charges on conductors, or on dielectrics alone.
+constexpr double single_limit_with_conductors = 5e-4;
+constexpr double single_limit = 2e-5;
+/// Substitution waits for each of its steps, so it reaches a third of the bandwidth.
+constexpr double substitution_passes = 3;
+/// The products of factors with vectors reach this share of it.
+constexpr double factor_bandwidth_share = 0.8;
+/// Each further vector in a pass over factors, as a share of the first.
+constexpr double further_vector_share = 0.2;
+/// Eliminating a block of pivots one by one takes as long as this many launches.
+constexpr double launches_per_pivot_block = 10;
+/// On the host, for the tree of a dissection.
+constexpr double tree_seconds_per_pivot = 1e-8;
+
+double front_chain_launches(double pivots) {
+  return launches_per_pivot_block * pivots / Downdate::rows_in_place;
+}
+
+}  // namespace
+
+TermPlan local_plan(const Structure& structure, const Costs& costs, const LocalForm& form) {
+  const Box& box = structure.slabs.whole();
+  TermPlan plan{.apply_seconds = costs.pass_seconds(box, 3, 1),
+                .build = [form](const Structure& built_for, const ModalBasis& basis) {
+                  return std::make_shared<LocalTerm>(built_for, basis, form);
+                }};
+  if (form.second_medium) {
+    const Complex eps = structure.commonest_permittivity;
+    plan.description = fmt::format("the body of eps {:.4g}{:+.4g}j has its own inverse", eps.re, eps.im);
+    plan.apply_seconds += costs.inverse_seconds({structure.dielectric_box});
+    plan.bytes = costs.inverse_bytes(structure.dielectric_box.size(2)) + costs.vector_bytes(box);
+  }
+  plan.further_seconds = plan.apply_seconds;
+  return plan;
+}
+
+double least_dense_seconds(const Costs& costs, double order) {
+  return costs.rates.seconds(0, 8.0 / 3 * order * order * order, 0);
+}
+
+std::optional<TermPlan> dense_plan(const Structure& structure, const Costs& costs, const BlockForm& form) {
+  const BlockEdges members(structure, form);
+  const double order = members.order();
+  if (order == 0) return std::nullopt;
+  const bool alone = costs.slabs == 1;
+  const auto symmetry = alone && structure.system.grid.symmetric() ? DenseSolver::Symmetry::symmetric
+                                                                   : DenseSolver::Symmetry::general;
+  // Seconds do not depend on the count of ranks.
+  const bool front = structure.system.grid.symmetric() && order > largest_host_inverse;
+  const double bytes = order * order * sizeof(Complex);
+  const double apply =
+      front ? costs.rates.seconds(bytes / factor_bandwidth_share, 0, 4)
+            : costs.rates.seconds(substitution_passes * bytes, 0, order / Downdate::rows_in_place);
+  const double kept = DenseSolver::kept_bytes(order, symmetry) / costs.slabs;
+  return TermPlan{.description = fmt::format("{:.0f} {} edges are solved directly", order,
+                                             form.bit == role::wire ? "wire" : "conductor"),
+                  .setup_seconds = members.filling_seconds(costs) + least_dense_seconds(costs, order) +
+                                   costs.rates.seconds(0, 0, front ? front_chain_launches(order) : order),
+                  .apply_seconds = apply,
+                  .further_seconds = further_vector_share * apply,
+                  .bytes = kept,
+                  .passing_bytes = DenseSolver::peak_bytes(order, symmetry) / costs.slabs - kept,
+                  .build =
+                      [form](const Structure& built_for, const ModalBasis& basis) {
+                        return std::make_shared<DenseBlock>(built_for, basis, form);
+                      },
+                  .factored = form.bit == role::exposed,
+                  .starts_cusolver = alone && !front && order > largest_host_inverse};
+}
+
+SlabForm slab_form(const Structure& structure, const Box& nodes, int thin_padding) {
+  Padding padding{nodes, {side_padding, side_padding, side_padding}};
+  const Point3 extent = nodes.extent();
+  padding.cells[std::ranges::min_element(extent) - extent.begin()] = thin_padding;
+  const double limit = structure.counts.conductor > 0 ? single_limit_with_conductors : single_limit;
+  return {padding,
+          electrical_cell_size(structure.system, nodes) >= limit ? Precision::single : Precision::full};
+}
+
+TermPlan slab_plan(const Structure& structure, const Costs& costs, const SlabForm& form, int block,
+                   SweepMemory& memory) {
+  const GridShape shape = padded_shape(structure.system, structure.layers, form.padding);
+  const DissectionSize size = dissection_size(shape);
+  const bool symmetric = structure.system.grid.symmetric();
+  const double seams = size.rim / 2;
+  const double edges = 3.0 * (shape.cells[0] + 1) * (shape.cells[1] + 1) * (shape.cells[2] + 1);
+  const double factor_bytes =
+      size.entries * entry_bytes(form.precision) + seams * seams / 2 * sizeof(Complex);
+  const double launches = 4.0 * size.levels.size();
+  const double vector_seconds = costs.rates.seconds((6 * size.values + 12 * edges) * sizeof(Complex), 0, 3);
+  const double factor_seconds = costs.rates.seconds(2 * factor_bytes / factor_bandwidth_share, 0, launches);
+  return {
+      .description = fmt::format("a slab of {} x {} x {} cells is solved directly, with {:.2g} GB of factors",
+                                 shape.cells[0], shape.cells[1], shape.cells[2], factor_bytes / 1e9),
+      .setup_seconds = costs.rates.seconds(3 * size.assembled * sizeof(Complex), size.flops,
+                                           front_chain_launches(size.longest_chain + seams) + 2 * launches) +
+                       least_dense_seconds(costs, seams) + tree_seconds_per_pivot * size.pivots,
+      .apply_seconds = factor_seconds + vector_seconds,
+      .further_seconds = further_vector_share * factor_seconds + vector_seconds,
+      .bytes = DirectInverse::kept_bytes(size, form.precision, costs.gpu, symmetric) +
+               SlabTerm::table_bytes(edges, block),
+      .passing_bytes = DirectInverse::passing_bytes(size, symmetric),
+      .build =
+          [form, &memory](const Structure& built_for, const ModalBasis&) {
+            const auto* kept =
+                memory.factors ? dynamic_cast<const SlabTerm*>(memory.factors->term.get()) : nullptr;
+            std::shared_ptr<DirectInverse> spare = kept != nullptr ? kept->inverse() : nullptr;
+            memory.factors.reset();
+            return std::make_shared<SlabTerm>(built_for, form, std::move(spare));
+          },
+      .factored = true,
+      .shares_transpose = true,
+      .starts_cusolver = !symmetric && seams > largest_host_inverse};
+}
+
+}  // namespace oth
