@@ -171,11 +171,14 @@ void check_precision(const deck::Description& deck, FrequencyResults& results) {
 FrequencyResults combine(const Model& model, double hz, std::vector<SolveResults> solves) {
   const deck::Description& deck = model.description();
   FrequencyResults results{.hz = hz, .solves = std::move(solves)};
-  for (const SolveResults& solve : results.solves) {
-    for (const std::string& warning : solve.warnings) {
-      if (std::ranges::find(results.warnings, warning) == results.warnings.end())
-        results.warnings.push_back(warning);
+  const auto gather = [](const std::vector<std::string>& own, std::vector<std::string>& all) {
+    for (const std::string& text : own) {
+      if (std::ranges::find(all, text) == all.end()) all.push_back(text);
     }
+  };
+  for (const SolveResults& solve : results.solves) {
+    gather(solve.warnings, results.warnings);
+    gather(solve.faults, results.faults);
   }
   add_port_parameters(deck, results);
   add_feed_parameters(deck, results);
@@ -184,8 +187,10 @@ FrequencyResults combine(const Model& model, double hz, std::vector<SolveResults
   check_precision(deck, results);
   // A failed solve is reported as that, and not by all that follows from it.
   if (std::ranges::any_of(results.solves,
-                          [](const SolveResults& solve) { return !solve.report.converged(); }))
+                          [](const SolveResults& solve) { return !solve.report.converged(); })) {
     results.warnings.clear();
+    results.faults.clear();
+  }
   return results;
 }
 

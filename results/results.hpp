@@ -134,6 +134,8 @@ struct SolveResults {
   std::vector<NearField> lines;
 
   std::vector<std::string> warnings;
+  /// Each says why a result cannot be right. A run that has one does not end with status 0.
+  std::vector<std::string> faults;
 };
 
 /// Seen from one port or feed.
@@ -163,8 +165,9 @@ struct FrequencyResults {
   /// coupling[feed][point].
   std::vector<std::vector<Phasor>> coupling;
   std::vector<SolveResults> solves;
-  /// Those of the solves included, each once.
+  /// Both include those of the solves, each once.
   std::vector<std::string> warnings;
+  std::vector<std::string> faults;
 };
 
 }  // namespace oth

@@ -163,6 +163,7 @@ void Sweep::combine_frequency(std::span<Solve> solves) {
   const auto place = std::ranges::upper_bound(run_.frequencies, hz, {}, &FrequencyResults::hz);
   const FrequencyResults& added =
       *run_.frequencies.insert(place, combine(run_.model, hz, std::move(results)));
+  for (const std::string& fault : added.faults) warn(fault);
   for (const std::string& warning : added.warnings) warn(warning);
 }
 

@@ -103,8 +103,8 @@ void members(auto& archive, Is<MeshedGeometry> auto& geometry) {
 }
 
 void members(auto& archive, Is<FrequencyResults> auto& frequency) {
-  auto& [hz, modes, zin, s, point_s, coupling, solves, warnings] = frequency;
-  archive(hz, modes, zin, s, point_s, coupling, solves, warnings);
+  auto& [hz, modes, zin, s, point_s, coupling, solves, warnings, faults] = frequency;
+  archive(hz, modes, zin, s, point_s, coupling, solves, warnings, faults);
 }
 
 }  // namespace oth

@@ -41,10 +41,11 @@ void members(auto& archive, Is<NearField> auto& field) {
 
 void members(auto& archive, Is<SolveResults> auto& solve) {
   auto& [source, report, terminals, modes, point_voltages, beside_first_point, power, cross_section,
-         reflectance, transmittance, orders, probes, far_field_scales, far_fields, planes, lines, warnings] =
-      solve;
+         reflectance, transmittance, orders, probes, far_field_scales, far_fields, planes, lines, warnings,
+         faults] = solve;
   archive(source, report, terminals, modes, point_voltages, beside_first_point, power, cross_section,
-          reflectance, transmittance, orders, probes, far_field_scales, far_fields, planes, lines, warnings);
+          reflectance, transmittance, orders, probes, far_field_scales, far_fields, planes, lines, warnings,
+          faults);
 }
 
 struct Packer {

@@ -18,7 +18,7 @@ RecordFile::Identity journal_identity(const deck::Description& description) {
   // Their reference impedances leave the fields as they are, but not the realised gain.
   requests.feeds = description.feeds;
   key += deck::to_yaml(requests);
-  return {.signature = "oth_cuda journal, format 2",
+  return {.signature = "oth_cuda journal, format 3",
           .key = std::to_string(std::hash<std::string>{}(key)),
           .other_key = "these results belong to another model, or to other output requests, than those of " +
                        description.where.file,

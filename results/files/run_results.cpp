@@ -12,6 +12,11 @@ std::size_t RunResults::memory_bytes() const {
   return most;
 }
 
+bool RunResults::has_faults() const {
+  return std::ranges::any_of(frequencies,
+                             [](const FrequencyResults& results) { return !results.faults.empty(); });
+}
+
 bool RunResults::solves_converged() const {
   for (const FrequencyResults& frequency : frequencies) {
     for (const SolveResults& solve : frequency.solves) {

@@ -71,7 +71,10 @@ struct RunResults {
   /// The most that any rank held on its device.
   std::size_t memory_bytes() const;
   bool solves_converged() const;
-  bool converged() const { return complete && solves_converged() && (!fit || fit->converged); }
+  bool has_faults() const;
+  bool converged() const {
+    return complete && solves_converged() && !has_faults() && (!fit || fit->converged);
+  }
 };
 
 /// A solve's patterns by the request that they answer. Those not asked for at its frequency are empty.
