@@ -116,9 +116,14 @@ class ElementPlacer {
     for_each_product(shares, [&](const Point3& at, const Vec3& share) {
       const Edge edge = mesh_.wrapped({axis, at});
       Branch& branch = branches.try_emplace(edge, Branch{edge, share[axis], 0}).first->second;
-      branch.width_share += share[(axis + 1) % 3] * share[(axis + 2) % 3];
+      const double width = share[(axis + 1) % 3] * share[(axis + 2) % 3];
+      branch.width_share += width;
+      for (int a = 0; a < 3; ++a) branch.wrapped[a] += edge.at[a] == at[a] ? 0 : width;
     });
-    for (const auto& entry : branches) element.branches.push_back(entry.second);
+    for (auto& [edge, branch] : branches) {
+      for (double& part : branch.wrapped) part = branches.size() > 1 ? part / branch.width_share : 0;
+      element.branches.push_back(branch);
+    }
     add(std::move(element));
   }
 

@@ -8,11 +8,14 @@
 
 namespace oth::model {
 
-/// One edge of a lumped element. The shares make the element a uniform sheet with the given totals.
+/// One edge of a lumped element. The element's voltage is the sum of its edges', each times its share of the
+/// width, and its current is spread in the same shares.
 struct Branch {
   Edge edge;
   double length_share = 1;
   double width_share = 1;
+  /// By axis: how much of that share lies at the high end of a period, and is stored at the low end.
+  Vec3 wrapped{};
 };
 
 /// A port, feed or load on its edges.

@@ -68,6 +68,12 @@ double specular_cosine(const model::Incident& incident, double index) {
   return sine_square < 1 ? std::max(std::sqrt(1 - sine_square), 0.1) : 1;
 }
 
+Point3 solver_site(const model::Mesh& mesh, const model::Edge& edge) {
+  Point3 site{};
+  for (int axis = 0; axis < 3; ++axis) site[mesh.solver_axis(axis)] = edge.at[axis] - mesh.first_site(axis);
+  return site;
+}
+
 void require_finite_media(const Model& model, const model::Media& media, double hz) {
   for (int index = 0; const model::Substance& substance : model.scene().substances) {
     const model::Medium& medium = media[index++];
@@ -110,9 +116,13 @@ const Axis& Problem::axis(int axis) const { return system_.grid.axes[model_->mes
 
 Complex Problem::edge_scale(const model::Edge& edge) const {
   const model::Mesh& mesh = model_->mesh();
-  Point3 site{};
-  for (int axis = 0; axis < 3; ++axis) site[mesh.solver_axis(axis)] = edge.at[axis] - mesh.first_site(axis);
-  return system_.grid.edge_scale(mesh.solver_axis(edge.axis), site);
+  return system_.grid.edge_scale(mesh.solver_axis(edge.axis), solver_site(mesh, edge));
+}
+
+Complex Problem::voltage_share(const model::Branch& branch) const {
+  Complex share = branch.width_share;
+  for (int a = 0; a < 3; ++a) share *= 1 + branch.wrapped[a] * (axis(a).phase - 1);
+  return share;
 }
 
 const model::PortWave& Problem::wave(int guide) const { return waves_.at(guide); }
@@ -149,27 +159,42 @@ void Problem::build_grid() {
   }
 }
 
-void Problem::build_table() {
+/// On one edge an element is a permittivity. Spread over several in that way, it would heat itself wherever
+/// its voltage is uneven.
+void Problem::add_elements() {
   const deck::Description& deck = model_->description();
   const model::Mesh& mesh = model_->mesh();
-  const model::Raster& raster = model_->raster();
   const double k = system_.wavenumber;
+  for (const model::Raster::Lumped& lumped : model_->raster().lumped) {
+    const model::Element& element = model_->elements().lumped[lumped.element];
+    const model::Branch& branch = element.branches[lumped.branch];
+    const Complex strength = Complex{0, k * deck::eta0} * element.admittance(deck, hz_);
+    const Complex length = mesh.length(branch.edge) / edge_scale(branch.edge);
+    const auto id = static_cast<MaterialId>(true_permittivity_.size());
+    Complex& permittivity = true_permittivity_.emplace_back();
+    mur_factors_.emplace_back(1);
+    if (element.branches.size() == 1) {
+      const bool keeps_vacuum = element.kind == model::Element::Kind::edge_load &&
+                                deck.edge_loads[element.index].kind != deck::EdgeLoad::Kind::capacitor;
+      permittivity = (keeps_vacuum ? 1 : 0) - strength * length * length / (k * k);
+      continue;
+    }
+    if (lumped.branch == 0) system_.elements.push_back({strength});
+    const Complex share = voltage_share(branch);
+    system_.elements.back().edges.push_back({mesh.solver_axis(branch.edge.axis),
+                                             solver_site(mesh, branch.edge), id, conj(share) * length,
+                                             share * length});
+  }
+}
+
+void Problem::build_table() {
+  const model::Raster& raster = model_->raster();
   for (MaterialId id = 0; id < raster.edges.size(); ++id) {
     const model::Mixture& mixture = raster.edges[id];
     true_permittivity_.emplace_back(media_->of(mixture).eps);
     mur_factors_.push_back(mur_factor(*this, mixture));
   }
-  for (const model::Raster::Lumped& lumped : raster.lumped) {
-    const model::Element& element = model_->elements().lumped[lumped.element];
-    const model::Branch& branch = element.branches[lumped.branch];
-    const Complex admittance = element.admittance(deck, hz_) * (branch.width_share / branch.length_share);
-    const Complex length_over_scale = mesh.length(branch.edge) / edge_scale(branch.edge);
-    const bool keeps_vacuum = element.kind == model::Element::Kind::edge_load &&
-                              deck.edge_loads[element.index].kind != deck::EdgeLoad::Kind::capacitor;
-    true_permittivity_.push_back((keeps_vacuum ? 1 : 0) + Complex{0, -deck::eta0 / k} * admittance *
-                                                              length_over_scale * length_over_scale);
-    mur_factors_.emplace_back(1);
-  }
+  add_elements();
   MaterialTable& table = system_.table;
   for (std::size_t id = 0; id < true_permittivity_.size(); ++id) {
     table.permittivity.push_back(true_permittivity_[id] * mur_factors_[id]);

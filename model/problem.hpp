@@ -9,6 +9,7 @@
 namespace oth {
 
 namespace model {
+struct Branch;
 struct Edge;
 class Incident;
 class Media;
@@ -49,10 +50,14 @@ class Problem {
   const Axis& axis(int axis) const;
   /// u / E on a stored edge.
   Complex edge_scale(const model::Edge& edge) const;
+  /// The weight of a branch's voltage in its element's, with any Floquet phase. The conjugate is its share of
+  /// the current.
+  Complex voltage_share(const model::Branch& branch) const;
 
  private:
   void build_grid();
   void build_table();
+  void add_elements();
   void solve_modes();
 
   const Model* model_;

@@ -32,6 +32,7 @@ Source::Source(const Problem& problem, int index) : problem_(problem) {
     if (drives_port(elements.waves[n].index)) launch(problem.model().raster().guides[n], problem.wave(n));
   }
   if (port_) return;
+  if (incident()) drive_by_incident_wave();
   for (const Current& current : elements.currents) {
     for (const auto& [edge, moment] : current.edges) add_current(edge, moment);
   }
@@ -53,9 +54,24 @@ void Source::drive(const Element& element, Phasor voltage) {
     if (element.ideal(deck)) {
       fixed_[slab.index(branch.edge)] = -Complex(voltage) / length * problem_.edge_scale(branch.edge);
     } else {
-      add_current(branch.edge,
-                  voltage * element.admittance(deck, problem_.hz()) * branch.width_share * length);
+      add_current(branch.edge, voltage * element.admittance(deck, problem_.hz()) *
+                                   to_std(conj(problem_.voltage_share(branch))) * length);
     }
+  }
+}
+
+/// The solved field leaves out the incident wave's voltage across an element of several edges.
+void Source::drive_by_incident_wave() {
+  const Model& model = problem_.model();
+  const Incident::OnDevice wave = incident()->on(Device::cpu());
+  for (const Element& element : model.elements().lumped) {
+    if (element.branches.size() == 1 || element.ideal(model.description())) continue;
+    Complex drop;
+    for (const Branch& branch : element.branches) {
+      drop += problem_.voltage_share(branch) * model.mesh().length(branch.edge) *
+              wave.view.e(branch.edge.axis, branch.edge.at);
+    }
+    drive(element, to_std(element.sign * drop));
   }
 }
 

@@ -29,6 +29,7 @@ class Source final : public Excitation {
 
  private:
   void drive(const Element& element, Phasor voltage);
+  void drive_by_incident_wave();
   void launch(const Guide& guide, const PortWave& wave);
   void add_current(const Edge& edge, Phasor moment);
 

@@ -4,6 +4,7 @@
 
 #include "blas/launch.hpp"
 #include "operators/host_product.hpp"
+#include "operators/rank_one.hpp"
 
 namespace oth {
 namespace {
@@ -30,10 +31,14 @@ struct RowTables {
 template <class Derived>
 class CurlCurl : public LinearOperator {
  public:
-  void apply(const Vector& in, Vector& out) const final { multiply<false>(in, out, {}); }
+  void apply(const Vector& in, Vector& out) const final {
+    multiply<false>(in, out, {});
+    elements_.add_product(1, in.data(), out.data());
+  }
 
   void apply_and_project(const Vector& in, Vector& out, const Projection& onto) const final {
-    multiply<true>(in, out, onto);
+    if (elements_.count() == 0) return multiply<true>(in, out, onto);
+    LinearOperator::apply_and_project(in, out, onto);
   }
 
   const LinearOperator& transposed() const final {
@@ -51,6 +56,8 @@ class CurlCurl : public LinearOperator {
         grid_(grid),
         layout_(system.map->layout()),
         ids_(system.map->on(device)),
+        elements_(device.among(system.map->slabs().ranks()), layout_,
+                  at_phase_of(system.elements, system.grid, grid)),
         part_sums_(device_, 3) {}
 
   template <bool projected>
@@ -98,6 +105,7 @@ class CurlCurl : public LinearOperator {
   Grid grid_;
   FieldLayout layout_;
   MaterialIds ids_;
+  RankOneSum elements_;
   mutable Buffer<DotAndNorm> part_sums_;
   mutable std::unique_ptr<LinearOperator> transposed_;
 };

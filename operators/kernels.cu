@@ -2,6 +2,7 @@
 #include "operators/direct_kernels.hpp"
 #include "operators/layered_kernels.hpp"
 #include "operators/product_kernels.hpp"
+#include "operators/rank_one_kernels.hpp"
 
 namespace oth::cuda {
 
@@ -18,6 +19,8 @@ template struct Launcher<Product<StoredRows<true>, true>>;
 template struct Launcher<AssembleMatrix>;
 template struct Launcher<AddParts>;
 template struct Launcher<KeepEdges>;
+template struct Launcher<MeasureRankOne>;
+template struct Launcher<SpreadRankOne>;
 template struct Launcher<FactorColumns>;
 template struct Launcher<FillModalPlane>;
 template struct Launcher<SolveColumns>;

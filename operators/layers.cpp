@@ -23,7 +23,8 @@ class PlaneSurvey {
     std::map<std::pair<double, double>, int> votes;
     const auto vote = [&](int component, int x, int y) {
       const MaterialId id = ids_[layout_.index(component, {x, y, z_})];
-      if (faces_ || id != fixed_edge) ++votes[{values[id].re, values[id].im}];
+      // The edges of an element have no permittivity of their own.
+      if (faces_ || (id != fixed_edge && values[id] != 0)) ++votes[{values[id].re, values[id].im}];
     };
     for (int component = 2 * part; component < 2 + part; ++component) {
       const auto [x0, x1] = inner_range(component, 0);

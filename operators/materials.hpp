@@ -67,7 +67,19 @@ struct MaterialTable {
   std::vector<Complex> inverse_permeability;
 };
 
-/// A = C^T (1/mu) C - k^2 eps at one frequency, acting on u.
+/// The matrix strength left right^T, on some edges that are not fixed.
+struct RankOne {
+  struct Edge {
+    int component;
+    Point3 site;
+    MaterialId id;
+    Complex left, right;
+  };
+  Complex strength;
+  std::vector<Edge> edges;
+};
+
+/// A = C^T (1/mu) C - k^2 eps + the elements, at one frequency, acting on u.
 struct System {
   Grid grid;
   /// In vacuum, in rad/m.
@@ -75,6 +87,9 @@ struct System {
   /// Must outlive everything built from the system.
   const MaterialMap* map = nullptr;
   MaterialTable table;
+  /// Ports and loads of several edges: each is one admittance across its mean voltage. Their edges are
+  /// `lumped`, and have a permittivity of 0. Every rank lists them all.
+  std::vector<RankOne> elements;
 };
 
 }  // namespace oth

@@ -87,22 +87,27 @@ std::vector<double> heat_by_substance(const Solution& solution) {
   return heat;
 }
 
-/// A driven port loses only what an uneven field across it costs: the rest is the source's own resistance.
-double heat_in_element(const Solution& solution, const model::Element& element) {
-  if (element.ideal(solution.deck())) return 0;
-  const double conductance = element.admittance(solution.deck(), solution.problem().hz()).real();
-  const std::vector<Phasor> voltages = solution.voltages(edges_of(element));
-  Phasor mean;
-  for (std::size_t i = 0; i < voltages.size() && solution.source().drives(element); ++i) {
-    mean += element.branches[i].width_share * voltages[i];
-  }
-  double heat = 0;
-  for (std::size_t i = 0; i < voltages.size(); ++i) {
+Terminal terminal_of(const Solution& solution, const model::Element& element) {
+  const std::vector<model::Edge> edges = edges_of(element);
+  const std::vector<Phasor> voltages = solution.voltages(edges);
+  const std::vector<Phasor> currents = solution.currents(edges);
+  Terminal terminal;
+  double weight = 0;
+  for (std::size_t i = 0; i < edges.size(); ++i) {
     const model::Branch& branch = element.branches[i];
-    heat += conductance * branch.width_share / branch.length_share *
-            std::norm(voltages[i] - branch.length_share * mean) / 2;
+    const Phasor share = to_std(solution.problem().voltage_share(branch));
+    terminal.voltage += share * voltages[i];
+    terminal.current += branch.length_share * share / branch.width_share * currents[i];
+    weight += branch.length_share * std::norm(share) / branch.width_share;
   }
-  return heat;
+  return {1.0 * element.sign * terminal.voltage, element.sign / weight * terminal.current};
+}
+
+/// The resistance of a driven port is its source's own.
+double heat_in_element(const Solution& solution, const model::Element& element) {
+  if (element.ideal(solution.deck()) || solution.source().drives(element)) return 0;
+  const double conductance = element.admittance(solution.deck(), solution.problem().hz()).real();
+  return conductance * std::norm(terminal_of(solution, element).voltage) / 2;
 }
 
 double power_through(const Terminal& terminal) {
@@ -130,15 +135,7 @@ std::vector<Terminal> terminals(const Solution& solution) {
     result[port.index] = wave_terminal(solution, guide++);
   }
   for (const model::Element& element : solution.problem().model().elements().lumped) {
-    if (!element.has_terminals()) continue;
-    const std::vector<model::Edge> edges = edges_of(element);
-    const std::vector<Phasor> voltages = solution.voltages(edges);
-    const std::vector<Phasor> currents = solution.currents(edges);
-    Terminal& terminal = result[element.index];
-    for (std::size_t i = 0; i < edges.size(); ++i) {
-      terminal.voltage += element.sign * element.branches[i].width_share * voltages[i];
-      terminal.current += element.sign * element.branches[i].length_share * currents[i];
-    }
+    if (element.has_terminals()) result[element.index] = terminal_of(solution, element);
   }
   return result;
 }

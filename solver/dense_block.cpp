@@ -1,7 +1,10 @@
 #include "solver/dense_block.hpp"
 
+#include <map>
+
 #include "blas/launch.hpp"
 #include "blas/zgemm.hpp"
+#include "operators/rank_one.hpp"
 
 namespace oth {
 namespace {
@@ -13,6 +16,34 @@ std::array<const Complex*, 3> by_component(const Get& get) {
 
 bool in_one_plane(const kernels::EdgeLine& a, const kernels::EdgeLine& b) {
   return a.component == b.component && a.z == b.z;
+}
+
+void add_elements(const std::vector<RankOne>& impedances, const BlockEdges& members, const Interval& rows,
+                  Vector& matrix) {
+  if (impedances.empty()) return;
+  std::map<std::pair<int, Point3>, Index> numbers;
+  for (Index number = 0; const kernels::BlockEdge& edge : members.edges) {
+    const kernels::EdgeLine& line = members.lines[edge.line];
+    numbers[{line.component, {edge.x, line.y, line.z}}] = number++;
+  }
+  for (const RankOne& impedance : impedances) {
+    std::vector<kernels::BlockEntry> left;
+    std::vector<kernels::BlockEntry> right;
+    for (const RankOne::Edge& edge : impedance.edges) {
+      const auto found = numbers.find({edge.component, edge.site});
+      if (found == numbers.end()) continue;
+      const Index number = found->second;
+      if (number >= rows.first && number < rows.last)
+        left.push_back({impedance.strength * edge.left, number});
+      right.push_back({edge.right, number});
+    }
+    if (left.empty()) continue;
+    const Buffer<kernels::BlockEntry> own_left(matrix.device(), left);
+    const Buffer<kernels::BlockEntry> own_right(matrix.device(), right);
+    for_each(matrix.device(), own_left.size() * own_right.size(),
+             kernels::AddOuterProduct{own_left.data(), own_right.data(), own_right.size(), rows.first,
+                                      members.order(), matrix.data()});
+  }
 }
 
 }  // namespace
@@ -145,6 +176,7 @@ Vector DenseBlock::own_rows(const Structure& structure, const ModalBasis& basis,
   }
   pack(structure.coefficients);
   for_each(device, mine.size(), kernels::AddImpedances{mine.first, order, packed_.data(), matrix.data()});
+  add_elements(at_phase_of(structure.impedances, structure.system.grid, basis.grid()), members, mine, matrix);
   return matrix;
 }
 

@@ -89,6 +89,27 @@ struct AddImpedances {
   OTH_HD void operator()(Index e) const { matrix[e * order + first_row + e] += impedances[first_row + e]; }
 };
 
+/// An entry of a sparse vector over the block's edges.
+struct BlockEntry {
+  Complex value;
+  Index edge;
+};
+
+/// Adds left right^T to the rows from `first_row` on.
+struct AddOuterProduct {
+  static constexpr const char* name = "AddOuterProduct";
+  static constexpr int bytes = 2 * sizeof(Complex);
+  const BlockEntry* left;
+  const BlockEntry* right;
+  Index right_entries, first_row, order;
+  Complex* matrix;
+  OTH_HD void operator()(Index i) const {
+    const BlockEntry row = left[i / right_entries];
+    const BlockEntry column = right[i % right_entries];
+    matrix[(row.edge - first_row) * order + column.edge] += row.value * column.value;
+  }
+};
+
 struct GatherEdges {
   static constexpr const char* name = "GatherEdges";
   static constexpr int bytes = 3 * sizeof(Complex);

@@ -191,8 +191,7 @@ class ReducedCorrector final : public Corrector {
   void set_conductors(Vector j, Vector& field) const {
     if (structure_->counts.conductor == 0) return;
     const FieldLayout part = structure_->grid_slabs().layout();
-    for_each(j.device(), j.size(),
-             kernels::ApplyWeights{structure_->coefficients.data(), j.data(), j.data()});
+    reduced_->apply_impedances(j);
     Buffer<Role> moved_roles;
     Vector moved;
     for_each(j.device(), part.lattice(),

@@ -11,6 +11,8 @@ ReducedSystem::ReducedSystem(const Structure& structure, const ModalBasis& basis
       basis_(basis),
       layers_(layers),
       bodies_(bodies_of(structure, active)),
+      impedances_(basis.device(), structure.layout,
+                  at_phase_of(structure.impedances, structure.system.grid, basis.grid())),
       terms_(std::move(terms)),
       stencil_(structure, basis.grid()),
       background_(structure, basis, layers, structure.tiers),
@@ -23,6 +25,7 @@ void ReducedSystem::multiply(const Vector& j, Vector& out, const Projection& ont
   const Projection fused = count == 1 ? onto : Projection{};
   for (int n = 0; n < count; ++n) {
     background_.apply(j.data() + n * size, out.data() + n * size);
+    impedances_.add_product(-1, j.data() + n * size, out.data() + n * size);
     reduce(j.device(), size,
            kernels::FinishReducedProduct{bodies_, j.data() + n * size, out.data() + n * size, fused},
            fused.result != nullptr ? fused.result : sum_.data());
@@ -51,6 +54,12 @@ double ReducedSystem::measure(const Vector& residual) const {
 
 void ReducedSystem::clear_inactive_edges(Vector& values) const {
   for_each(values.device(), values.size(), kernels::KeepActive{bodies_, values.data()});
+}
+
+void ReducedSystem::apply_impedances(Vector& j) const {
+  impedances_.measure(j.data());
+  for_each(j.device(), j.size(), kernels::ApplyWeights{structure_.coefficients.data(), j.data(), j.data()});
+  impedances_.spread(1, j.data());
 }
 
 const ReducedSystem& ReducedSystem::transposed() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "blas/linear_operator.hpp"
+#include "operators/rank_one.hpp"
 #include "solver/box_stencil.hpp"
 #include "solver/term.hpp"
 
@@ -23,6 +24,8 @@ class ReducedSystem {
   void measure(const Vector& residual, double* squared_norm) const;
   double measure(const Vector& residual) const;
   void clear_inactive_edges(Vector& values) const;
+  /// Turns the currents on conductors into their field Z j.
+  void apply_impedances(Vector& j) const;
 
  private:
   struct Matrix final : LinearOperator {
@@ -51,6 +54,7 @@ class ReducedSystem {
   const ModalBasis& basis_;
   const Layers& layers_;
   kernels::Bodies bodies_;
+  RankOneSum impedances_;
   Terms terms_;
   BoxStencil stencil_;
   BoxInverse background_;

@@ -19,6 +19,18 @@ double largest_plain_row(const Grid& grid) {
   return 10 * sum;
 }
 
+/// By edge id: the sum of a row of A apart from curl curl.
+std::vector<Complex> row_sums(const System& system) {
+  std::vector<Complex> sums = system.table.permittivity;
+  for (Complex& sum : sums) sum = -system.wavenumber * system.wavenumber * sum;
+  for (const RankOne& element : system.elements) {
+    Complex right;
+    for (const RankOne::Edge& edge : element.edges) right += edge.right;
+    for (const RankOne::Edge& edge : element.edges) sums[edge.id] = element.strength * edge.left * right;
+  }
+  return sums;
+}
+
 }  // namespace
 
 ResidualNorm::ResidualNorm(const Device& device, const System& system)
@@ -30,8 +42,9 @@ ResidualNorm::ResidualNorm(const Device& device, const System& system)
   std::vector<double> weights(ids, 1);
   std::vector<double> charge_weights(ids);
   std::vector<Complex> inverses(ids);
+  const std::vector<Complex> masses = row_sums(system);
   for (std::size_t id = fixed_edge + 1; id < ids; ++id) {
-    const Complex mass = -k2 * system.table.permittivity[id];
+    const Complex mass = masses[id];
     charge_weights[id] = 1 / std::max(abs2(mass), k2 * k2);
     if (magnitude(mass) > limit) weights[id] = limit * limit / abs2(mass);
     if (magnitude(mass) > swamping) inverses[id] = 1 / mass;

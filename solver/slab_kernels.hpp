@@ -158,4 +158,22 @@ struct FindSlabCurrents {
   }
 };
 
+/// out += sign (a matrix of few columns) in.
+struct AddColumns {
+  static constexpr const char* name = "AddColumns";
+  static constexpr int bytes = 3 * sizeof(Complex);
+  double sign;
+  const Complex* columns;
+  Index rows;
+  int count;
+  const Complex* in;
+  Complex* out;
+
+  OTH_HD void operator()(Index row) const {
+    Complex sum;
+    for (int n = 0; n < count; ++n) sum = multiply_add(columns[n * rows + row], in[n], sum);
+    out[row] += sign * sum;
+  }
+};
+
 }  // namespace oth::kernels

@@ -36,6 +36,16 @@ struct SlabTerm::Tables {
                                .fixed = fixed.data(),
                                .mass = mass.data(),
                                .face_weights = face_weights.data()});
+    for (RankOne element : structure.system.elements) {
+      const auto within = [&](const RankOne::Edge& edge) {
+        return kernels::lies_within(padding.nodes, edge.component, edge.site);
+      };
+      if (!std::ranges::all_of(element.edges, within)) continue;
+      for (RankOne::Edge& edge : element.edges) {
+        for (int axis = 0; axis < 3; ++axis) edge.site[axis] -= padded.shift[axis];
+      }
+      elements.push_back(std::move(element));
+    }
   }
 
   const Device& device() const { return layers.device(); }
@@ -60,6 +70,8 @@ struct SlabTerm::Tables {
   Buffer<std::uint8_t> fixed;
   Vector mass;
   Vector face_weights;
+  /// On the padded grid.
+  std::vector<RankOne> elements;
   Vector fields;
   Vector held;
 };
@@ -72,13 +84,17 @@ SlabTerm::SlabTerm(const Structure& structure, const SlabForm& form, std::shared
   if (inverse_ && !inverse_->suits(grid, form.precision)) inverse_.reset();
   if (!inverse_) inverse_ = std::make_shared<DirectInverse>(tables_->device(), grid, form.precision);
   inverse_->factor(grid, {tables_->fixed.data(), tables_->mass.data(), tables_->face_weights.data()});
+  elements_.emplace(tables_->device(), grid.layout(), tables_->elements, *inverse_, false);
 }
 
 SlabTerm::SlabTerm(const SlabTerm& original, const Grid& opposite)
     : tables_(original.tables_),
       differences_(tables_->device(), opposite, Slabs({}, tables_->place.padded.box)),
       inverse_(original.inverse_),
-      transposed_(true) {}
+      transposed_(true) {
+  elements_.emplace(tables_->device(), opposite.layout(),
+                    at_phase_of(tables_->elements, tables_->padded.grid, opposite), *inverse_, true);
+}
 
 std::shared_ptr<const Term> SlabTerm::transposed(const Structure& /*structure*/,
                                                  const ModalBasis& /*opposite*/) const {
@@ -108,13 +124,15 @@ void SlabTerm::apply(const Vector& in, Vector& out) const {
   }
   inverse_->solve(field(0), t.field_stride(), count, transposed_);
   for (int n = 0; n < count; ++n) {
+    elements_->close(field(n));
     for_each(t.device(), lattice,
              kernels::FindSlabCurrents{slab, in.data() + n * size, held(n), field(n), out.data() + n * size});
   }
 }
 
-double SlabTerm::table_bytes(double edges, int vectors) {
-  return edges * (2 + (1 + 2 * vectors) * sizeof(Complex));
+double SlabTerm::table_bytes(const System& system, double edges, int vectors) {
+  const std::size_t responses = (system.grid.symmetric() ? 1 : 2) * system.elements.size();
+  return edges * (2 + (1 + 2 * vectors + responses) * sizeof(Complex));
 }
 
 }  // namespace oth

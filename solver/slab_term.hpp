@@ -2,6 +2,7 @@
 
 #include "operators/direct_inverse.hpp"
 #include "solver/padding.hpp"
+#include "solver/slab_elements.hpp"
 #include "solver/term.hpp"
 
 namespace oth {
@@ -24,7 +25,7 @@ class SlabTerm final : public Term {
 
   const std::shared_ptr<DirectInverse>& inverse() const { return inverse_; }
   /// Device memory beside the factors, for a grid of so many edges and so many vectors at once.
-  static double table_bytes(double edges, int vectors);
+  static double table_bytes(const System& system, double edges, int vectors);
 
  private:
   struct Tables;
@@ -34,6 +35,7 @@ class SlabTerm final : public Term {
   Differences differences_;
   std::shared_ptr<DirectInverse> inverse_;
   bool transposed_ = false;
+  std::optional<SlabElements> elements_;
 };
 
 }  // namespace oth

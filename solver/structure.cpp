@@ -149,6 +149,20 @@ Complex commonest_dielectric(const System& system, const Layers& layers, const B
   return abs2(value) < 1e-12 ? 1 : value;
 }
 
+/// X is a diagonal less the element, and Sherman and Morrison's formula inverts it.
+RankOne impedance_of(RankOne element, const Layers& layers, double wavenumber) {
+  Complex across;
+  for (RankOne::Edge& edge : element.edges) {
+    const Complex open =
+        -1 / (wavenumber * wavenumber * layers[edge.site[2]].permittivity[Layer::part_of(edge.component)]);
+    across += edge.right * open * edge.left;
+    edge.left *= open;
+    edge.right *= open;
+  }
+  element.strength = element.strength / (1 - element.strength * across);
+  return element;
+}
+
 }  // namespace
 
 Structure::Structure(const Device& device, const System& system, Layers background, Cut cut)
@@ -162,6 +176,8 @@ Structure::Structure(const Device& device, const System& system, Layers backgrou
   box = boxes[0];
   nodes = boxes[1];
   if (box.empty()) return;
+  for (const RankOne& element : system.elements)
+    impedances.push_back(impedance_of(element, layers, system.wavenumber));
 
   const Slabs found = grid.restricted_to(with_stencil_room(box, system.grid));
   slabs = cut == Cut::evenly ? Slabs(grid.ranks(), found.whole()) : found;

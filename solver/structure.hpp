@@ -43,6 +43,8 @@ struct Structure {
   Buffer<Role> faces;
   /// X on dielectric edges and 1/X on conductors.
   Vector coefficients;
+  /// What the system's elements add to that diagonal Z. Every rank lists them all.
+  std::vector<RankOne> impedances;
   kernels::EdgeCounts counts{};
   /// Of the dielectric edges.
   Complex commonest_permittivity = 1;

@@ -22,6 +22,8 @@ inline constexpr Role exposed = 8;
 inline constexpr Role wire = 16;
 /// A conductor that is an unknown of the whole system.
 inline constexpr Role imperfect = 32;
+/// An edge of a port or load that conducts only together with its others.
+inline constexpr Role open = 64;
 }  // namespace role
 
 namespace kernels {
@@ -76,6 +78,8 @@ struct Comparison {
           layer.closed[Layer::part_of(c)] || at[c] == cells[c] || across_a < 0 || across_b < 0;
       return {in_background ? role::fixed : Role{role::fixed | role::conductor}, {}};
     }
+    if (lumped[id] != 0 && permittivity[id] == 0)
+      return {role::conductor | role::imperfect | role::open, 1 / (k2 * contrast)};
     const double strength = k2 * magnitude(contrast) / (across_a + across_b);
     if (strength > (lumped[id] != 0 ? 1e-9 : 2.5))
       return {role::conductor | role::imperfect, 1 / (k2 * contrast)};
@@ -168,6 +172,7 @@ struct ClassifyFaces {
 
  private:
   OTH_HD static Role shared(Role edge) {
+    if ((edge & role::open) != 0) return 0;
     return (edge & role::fixed) != 0 ? role::fixed | role::conductor : edge & role::conductor;
   }
 };

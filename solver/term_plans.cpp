@@ -109,7 +109,7 @@ TermPlan slab_plan(const Structure& structure, const Costs& costs, const SlabFor
       .apply_seconds = factor_seconds + vector_seconds,
       .further_seconds = further_vector_share * factor_seconds + vector_seconds,
       .bytes = DirectInverse::kept_bytes(size, form.precision, costs.gpu, symmetric) +
-               SlabTerm::table_bytes(edges, block),
+               SlabTerm::table_bytes(structure.system, edges, block),
       .passing_bytes = DirectInverse::passing_bytes(size, symmetric),
       .build =
           [form, &memory](const Structure& built_for, const ModalBasis&) {

@@ -137,8 +137,8 @@ TEST_P(Board, PortsThatAreSolvedAsABlockEqualThoseSolvedAlone) {
   device.set_profiling(true);
   const FrequencyResults block = solve_at(device, model, 6e9, few_iterations);
   EXPECT_LT(largest_difference(block, combine(model, 6e9, std::move(alone))), 1e-5);
-  // In and out of the pivots' order, once for both.
-  EXPECT_EQ(device.take_profile().at("PermutePivots").calls, 2 * block.solves[0].report.iterations);
+  // In and out of the pivots' order, once for both: in each iteration, and to close the ports.
+  EXPECT_EQ(device.take_profile().at("PermutePivots").calls, 2 * (block.solves[0].report.iterations + 1));
 }
 
 TEST_P(Board, ItsMemoryIsForecastAndACheaperFormTakesOverWithLess) {
