@@ -20,20 +20,14 @@ class PlaneSurvey {
 
   /// The commonest value round the rim. The rim is one site in, as a Mur face has values of its own.
   Complex rim_value(int part, const std::vector<Complex>& values, Complex otherwise) const {
-    std::map<std::pair<double, double>, int> votes;
-    const auto vote = [&](int component, int x, int y) {
-      const MaterialId id = ids_[layout_.index(component, {x, y, z_})];
-      // The edges of an element have no permittivity of their own.
-      if (faces_ || (id != fixed_edge && values[id] != 0)) ++votes[{values[id].re, values[id].im}];
-    };
+    Votes votes;
     for (int component = 2 * part; component < 2 + part; ++component) {
-      const auto [x0, x1] = inner_range(component, 0);
-      const auto [y0, y1] = inner_range(component, 1);
-      if (x0 >= x1 || y0 >= y1) continue;
-      constexpr int samples = 16;
-      for (int i = 0; i < samples; ++i) {
-        for (const int y : {y0, y1 - 1}) vote(component, x0 + (x1 - x0) * i / samples, y);
-        for (const int x : {x0, x1 - 1}) vote(component, x, y0 + (y1 - y0) * i / samples);
+      for (int side = 0; side < 4; ++side) {
+        const Votes own = side_votes(component, side / 2, side % 2, values);
+        // The bodies' box ends before an open side that is all background, so that side outvotes the others.
+        const Boundary end = grid_.axes[side / 2].mesh.ends[side % 2];
+        const bool clear = own.size() == 1 && (end == Boundary::pml || end == Boundary::mur);
+        for (const auto& [value, count] : own) votes[value] += clear ? 4 * count : count;
       }
     }
     const auto winner = std::ranges::max_element(votes, {}, [](const auto& entry) { return entry.second; });
@@ -48,6 +42,24 @@ class PlaneSurvey {
   }
 
  private:
+  using Votes = std::map<std::pair<double, double>, int>;
+
+  Votes side_votes(int component, int axis, int end, const std::vector<Complex>& values) const {
+    const auto [first, last] = inner_range(component, 1 - axis);
+    const auto [low, high] = inner_range(component, axis);
+    constexpr int samples = 16;
+    Votes votes;
+    for (int i = 0; i < samples && first < last && low < high; ++i) {
+      Point3 site{0, 0, z_};
+      site[axis] = end == 0 ? low : high - 1;
+      site[1 - axis] = first + (last - first) * i / samples;
+      const MaterialId id = ids_[layout_.index(component, site)];
+      // The edges of an element have no permittivity of their own.
+      if (faces_ || (id != fixed_edge && values[id] != 0)) ++votes[{values[id].re, values[id].im}];
+    }
+    return votes;
+  }
+
   std::array<int, 2> inner_range(int component, int axis) const {
     const auto [low, high] = free_range(grid_.axes[axis].mesh, (component == axis) != faces_);
     return high - low > 2 ? std::array{low + 1, high - 1} : std::array{low, high};
