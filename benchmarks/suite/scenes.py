@@ -97,15 +97,16 @@ def small(bench: Bench) -> None:
 
 
 def special(bench: Bench) -> None:
-    names = ["graded_filter", "magnetic_sphere", "coated_sphere"]
+    names = ["graded_filter", "magnetic_sphere", "coated_sphere", "loaded_cavity"]
     results = run(bench, "special", [job(name, ["auto"]) for name in names])
     print_table(
-        f"A graded mesh and magnetic bodies on {results[0]['device']}",
+        f"A graded mesh, magnetic bodies and a cavity on {results[0]['device']}",
         ["scene", "grid", "iterations", "seconds"],
         ([r["name"], grid(r), *summary(r["auto"])] for r in results),
     )
-    graded = results[0]["auto"]
-    bench.at_most("iterations on the graded filter", graded["iterations"] if graded["converged"] else math.inf, 49)
+    for result, most in ((results[0], 49), (results[-1], 300)):
+        solve = result["auto"]
+        bench.at_most(f"iterations on {result['name']}", solve["iterations"] if solve["converged"] else math.inf, most)
 
 
 def transform_rate(results: Sequence[Record]) -> float:
