@@ -152,10 +152,11 @@ void Multifrontal::solve(Complex* x, Index stride, int count, const SolveRim& so
                              targets_.data(), level.count,   is_leaf(level.count)};
   };
   for_each(device, pivots, kernels::PermutePivots{unknowns_.data(), vectors, x, stride, false});
-  for (auto level = levels_.rbegin(); level != levels_.rend(); ++level) {
-    for_each_entry(device, {level->count, count, level->most_pivots + level->most_rim},
-                   kernels::GatherFromChildren{tree_at(*level), vectors});
-    factors_.forward(*level, vectors);
+  for (std::size_t depth = levels_.size(); depth-- > 0;) {
+    const FrontBatch& level = levels_[depth];
+    for_each_entry(device, {level.count, count, level.most_pivots + level.most_rim},
+                   kernels::GatherFromChildren{tree_at(level), vectors});
+    factors_.forward(level, vectors);
   }
   if (levels_.front().most_rim > 0) solve_rim(vectors.values, values_);
   for (const FrontBatch& level : levels_) {

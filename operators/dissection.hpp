@@ -42,7 +42,7 @@ struct DissectionSize {
   std::vector<FrontLevel> levels;
 };
 
-DissectionSize dissection_size(const GridShape& shape);
+DissectionSize dissection_size(const GridShape& grid);
 
 /// A box at the bottom of the tree.
 struct Leaf {
@@ -54,7 +54,7 @@ struct Leaf {
 
 struct Dissection {
   /// `layout` gives the unknowns their places in a vector.
-  Dissection(const GridShape& shape, const FieldLayout& layout);
+  Dissection(const GridShape& grid, const FieldLayout& layout);
 
   FrontTree tree;
   std::vector<Leaf> leaves;

@@ -36,7 +36,7 @@ void RankOneSum::measure(const Complex* in) const {
 }
 
 void RankOneSum::spread(Complex factor, Complex* out) const {
-  if (edges_.size() == 0) return;
+  if (edges_.empty()) return;
   for_each(values_.device(), edges_.size(),
            kernels::SpreadRankOne{edges_.data(), factor, values_.data(), out});
 }

@@ -33,9 +33,9 @@ std::vector<Vector> CurrentHistory::basis(std::span<const int> sources, double w
   for (const Entry& entry : entries_) {
     if (entry.wavenumber != wavenumber) nearest.push_back(&entry);
   }
-  std::ranges::stable_sort(nearest, {}, [&](const Entry* entry) {
-    return std::pair(std::ranges::find(sources, entry->source) == sources.end(),
-                     std::abs(entry->wavenumber - wavenumber));
+  std::ranges::sort(nearest, {}, [&](const Entry* entry) {
+    return std::tuple(std::ranges::find(sources, entry->source) == sources.end(),
+                      std::abs(entry->wavenumber - wavenumber), entry->wavenumber, entry->source);
   });
   nearest.resize(std::min<std::size_t>(nearest.size(), most_used));
   std::vector<Vector> basis;

@@ -113,9 +113,9 @@ DenseBlock::Solver DenseBlock::factor(const Structure& structure, const ModalBas
                                       const BlockEdges& members) const {
   Vector rows = own_rows(structure, basis, members);
   if (basis.device().ranks().several()) return SharedInverse(std::move(rows), members.order());
-  return DenseSolver(
-      std::move(rows), members.order(),
-      basis.grid().symmetric() ? DenseSolver::Symmetry::symmetric : DenseSolver::Symmetry::general);
+  return DenseSolver(std::move(rows), members.order(),
+                     basis.grid().symmetric() && !form_.lu ? DenseSolver::Symmetry::symmetric
+                                                           : DenseSolver::Symmetry::general);
 }
 
 Vector DenseBlock::own_rows(const Structure& structure, const ModalBasis& basis,

@@ -15,6 +15,8 @@ namespace oth {
 struct BlockForm {
   Role bit;
   Box except;
+  /// LU factors are slower than symmetric ones, but need a third of the memory to make.
+  bool lu = false;
 };
 
 /// Some of a structure's conductors, grouped into lines along x. Every rank lists them all.

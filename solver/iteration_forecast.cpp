@@ -54,6 +54,11 @@ Complex background_index(const Structure& structure) {
   return square_root(structure.layers[middle].permittivity[1]);
 }
 
+/// The term for dielectrics knows nothing of a metal's inductance.
+double resistive_iterations(const Structure& structure) {
+  return structure.counts.resistive > 0 ? most_index_iterations : 0;
+}
+
 }  // namespace
 
 double dielectric_iterations(const Structure& structure) {
@@ -74,13 +79,19 @@ double local_iterations(const Structure& structure) {
   const double metal =
       (counts.exposed > sheet_share * counts.conductor ? sheet_iterations : solid_metal_iterations) *
       std::max(widths.coarsest / widths.finest / even_grading, 1.0);
-  return (counts.dielectric > 0 ? mixed_factor : 1) * metal + dielectric_iterations(structure);
+  return (counts.dielectric > 0 ? mixed_factor : 1) * metal + dielectric_iterations(structure) +
+         resistive_iterations(structure);
 }
 
 double split_iterations(const Structure& structure) {
   constexpr double one_step = 0.2;
   if (structure.counts.dielectric == 0) return one_step;
-  return (structure.counts.conductor > 0 ? mixed_factor : 1) * dielectric_iterations(structure);
+  return (structure.counts.conductor > 0 ? mixed_factor : 1) * dielectric_iterations(structure) +
+         resistive_iterations(structure);
+}
+
+double sheet_slab_iterations(const Structure& structure, int padding) {
+  return slab_iterations(padding) + 2 * mixed_factor * dielectric_iterations(structure);
 }
 
 double slab_iterations(int padding) { return padding >= 3 ? 2 : padding == 2 ? 4 : 20; }

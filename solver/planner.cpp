@@ -97,13 +97,18 @@ std::vector<Candidate> Planner::ranked(const Device& device, const Costs& costs,
   }
 
   const double decades = memory_.decades.value_or(-std::log10(options_.tolerance));
-  std::ranges::stable_sort(list, {}, [&](const Candidate& c) {
+  // Equals keep their order.
+  std::multimap<std::tuple<bool, bool, double>, Candidate> sorted;
+  for (Candidate& c : list) {
     const bool unasked =
         options_.preconditioner == Preconditioner::slab && c.preconditioner != Preconditioner::slab;
     const double seconds =
         c.setup_seconds + memory_.size.sources * decades * c.iterations_per_decade * c.iteration_seconds;
-    return std::tuple(unasked, !c.contender, c.contender ? seconds : 0);
-  });
+    const std::tuple place(unasked, !c.contender, c.contender ? seconds : 0);
+    sorted.emplace(place, std::move(c));
+  }
+  list.clear();
+  for (auto& [place, candidate] : sorted) list.push_back(std::move(candidate));
 
   const auto too_large = [&](const Candidate& c) {
     return c.bytes > (c.preconditioner == Preconditioner::slab ? usable_memory_share : 1) * free_bytes;

@@ -11,6 +11,8 @@ namespace {
 
 /// Beyond this a dense block takes tens of GB.
 constexpr double most_dense_edges = 40000;
+/// Below this its symmetric factors fit wherever the fields do.
+constexpr double least_lu_edges = 4000;
 /// The second medium helps a compact body, and harms a sparse array of them. It is used from this share of
 /// the box's edges on.
 constexpr double compact_share = 0.25;
@@ -96,12 +98,17 @@ class ReducedPlan {
   void add_dense_form() {
     if (counts_.exposed == 0 || counts_.exposed > most_dense_edges) return;
     if (counts_.exposed == counts_.wire && list_.front().form.terms.size() > 1) return;
-    add("dense",
-        {.terms = {local(role::exposed, compact_),
-                   dense_plan(structure_, costs_, {role::exposed, {}}).value()},
-         .carrying = role::exposed,
-         .block = counts_.dielectric > 0 ? block_ : 1},
-        split_iterations(structure_));
+    const auto add_dense = [&](const char* key, bool lu) {
+      add(key,
+          {.terms = {local(role::exposed, compact_),
+                     dense_plan(structure_, costs_, {role::exposed, {}, lu}).value()},
+           .carrying = role::exposed,
+           .block = counts_.dielectric > 0 ? block_ : 1},
+          split_iterations(structure_));
+    };
+    add_dense("dense", false);
+    if (costs_.slabs == 1 && structure_.system.grid.symmetric() && counts_.exposed > least_lu_edges)
+      add_dense("dense LU", true);
   }
 
   TermPlan slab(const Box& nodes, int padding) const {
@@ -113,14 +120,13 @@ class ReducedPlan {
       add(fmt::format("slab {}", padding), {.terms = {slab(structure_.nodes, padding)}, .block = block_},
           slab_iterations(padding), Preconditioner::slab);
     }
-    if (counts_.conductor == counts_.wire) return;
     // The wires and dielectrics round a sheet may make the structure far thicker than the sheet.
     const Box& sheets = structure_.sheet_nodes;
-    if (sheets == structure_.nodes) return;
+    if (sheets.empty() || sheets == structure_.nodes) return;
     std::vector<TermPlan> terms = local_and_wires(compact_, sheets);
     terms.push_back(slab(sheets, paddings[0]));
-    add("slab of sheets", {.terms = terms, .block = block_},
-        slab_iterations(paddings[0]) + 2 * split_iterations(structure_), Preconditioner::slab);
+    add("slab of sheets", {.terms = terms, .block = block_}, sheet_slab_iterations(structure_, paddings[0]),
+        Preconditioner::slab);
   }
 
   /// A form again, with the factors that it made at another frequency.

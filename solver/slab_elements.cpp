@@ -28,7 +28,7 @@ SlabElements::SlabElements(const Device& device, const FieldLayout& layout, std:
     const std::vector<Complex> values = elements_.values().to_host();
     for (int row = 0; row < count; ++row) coupling(row, column) = values[row] + (row == column ? 1 : 0);
   }
-  const HostMatrix weights = inverse(std::move(coupling));
+  const HostMatrix weights = transpose(inverse(std::move(coupling)));
   weights_ = {device, weights.values};
   shares_ = Vector(device, count);
 }

@@ -20,7 +20,7 @@ class SlabElements {
   Index field_size_;
   /// By element: the field that it drives in the open slab.
   Vector responses_;
-  /// The inverse of 1 plus what each element reads from each response.
+  /// The inverse of 1 plus what each element reads from each response, by columns.
   Vector weights_;
   mutable Vector shares_;
 };

@@ -139,7 +139,7 @@ Complex commonest_dielectric(const System& system, const Layers& layers, const B
     const int component = sampled.component_of(i);
     const Point3 site = sampled.site_of(i);
     if (slabs.owner(site[2]) != slabs.ranks().rank()) continue;
-    if (tables.view.edge(component, site).role != role::dielectric) continue;
+    if ((tables.view.edge(component, site).role & role::dielectric) == 0) continue;
     found.push_back(system.map->edges()[system.map->layout().index(component, site)]);
   }
   std::map<MaterialId, int> votes;
@@ -200,8 +200,8 @@ Structure::Structure(const Device& device, const System& system, Layers backgrou
   if (counts.dielectric > 0) commonest_permittivity = commonest_dielectric(system, layers, box);
 
   Box sheets;
-  if (counts.conductor > counts.wire) {
-    const std::array<Box, 2> own = boxes_of(*this, role::conductor, role::wire);
+  if (counts.conductor + counts.resistive > counts.wire) {
+    const std::array<Box, 2> own = boxes_of(*this, role::conductor | role::resistive, role::wire);
     sheets = own[0];
     sheet_nodes = own[1];
   }
@@ -212,10 +212,16 @@ Structure::Structure(const Device& device, const System& system, Layers backgrou
 
 std::vector<Index> Structure::edges_with(Role bit) const {
   if (counts.conductor == 0) return {};
-  const std::vector<Role> roles = edges.to_host();
+  if (!exposed_) {
+    exposed_.emplace();
+    for (Index i = 0; const Role edge : edges.to_host()) {
+      if ((edge & role::exposed) != 0) exposed_->emplace_back(i, edge);
+      ++i;
+    }
+  }
   std::vector<Index> found;
-  for (Index i = 0; i < std::ssize(roles); ++i) {
-    if ((roles[i] & bit) != 0) found.push_back(i);
+  for (const auto& [position, edge] : *exposed_) {
+    if ((edge & bit) != 0) found.push_back(position);
   }
   return found;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "solver/structure_kernels.hpp"
 
 namespace oth {
@@ -15,7 +17,7 @@ struct Structure {
   /// The same box as `slabs`, cut where the grid is.
   Slabs grid_slabs() const { return system.map->slabs().restricted_to(slabs.whole()); }
 
-  /// The positions in `layout` of this rank's conductors that have this bit, in increasing order.
+  /// The positions in `layout` of this rank's exposed conductors that have this bit, in increasing order.
   std::vector<Index> edges_with(Role bit) const;
 
   /// How many reduced vectors lie end to end in this one.
@@ -27,7 +29,7 @@ struct Structure {
   Layers layers;
   /// The smallest box that holds every edge that differs. It may be empty.
   Box box;
-  /// The nodes of those edges, and of the conductors that are not wires.
+  /// The nodes of those edges, and of the metal that is not wire.
   Box nodes;
   Box sheet_nodes;
   Box dielectric_box;
@@ -48,6 +50,10 @@ struct Structure {
   kernels::EdgeCounts counts{};
   /// Of the dielectric edges.
   Complex commonest_permittivity = 1;
+
+ private:
+  /// Every form that is planned asks for some of them, so they are fetched once.
+  mutable std::optional<std::vector<std::pair<Index, Role>>> exposed_;
 };
 
 struct FieldExtent {

@@ -24,6 +24,8 @@ inline constexpr Role wire = 16;
 inline constexpr Role imperfect = 32;
 /// An edge of a port or load that conducts only together with its others.
 inline constexpr Role open = 64;
+/// A dielectric that is a metal far thinner than its skin depth.
+inline constexpr Role resistive = 128;
 }  // namespace role
 
 namespace kernels {
@@ -83,7 +85,9 @@ struct Comparison {
     const double strength = k2 * magnitude(contrast) / (across_a + across_b);
     if (strength > (lumped[id] != 0 ? 1e-9 : 2.5))
       return {role::conductor | role::imperfect, 1 / (k2 * contrast)};
-    return {role::dielectric, k2 * contrast};
+    constexpr double least_metal_permittivity = 1e4;
+    const bool metal = abs2(contrast) > least_metal_permittivity * least_metal_permittivity;
+    return {metal ? Role{role::dielectric | role::resistive} : role::dielectric, k2 * contrast};
   }
 
   OTH_HD bool face_differs(int c, const Point3& at) const {
@@ -178,7 +182,7 @@ struct ClassifyFaces {
 };
 
 struct EdgeCounts {
-  double dielectric, conductor, exposed, wire;
+  double dielectric, conductor, exposed, wire, resistive;
 };
 
 /// Finds the exposed conductors and the wires from the faces round each edge.
@@ -195,6 +199,7 @@ struct ClassifyConductors {
     for (int c = 0; c < 3; ++c) {
       Role& edge = edges[site.index + c * component_stride];
       counts.dielectric += (edge & role::dielectric) != 0;
+      counts.resistive += (edge & role::resistive) != 0;
       if ((edge & role::conductor) == 0) continue;
       const int a = (c + 1) % 3;
       const int b = (c + 2) % 3;

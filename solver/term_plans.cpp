@@ -54,10 +54,11 @@ std::optional<TermPlan> dense_plan(const Structure& structure, const Costs& cost
   const double order = members.order();
   if (order == 0) return std::nullopt;
   const bool alone = costs.slabs == 1;
-  const auto symmetry = alone && structure.system.grid.symmetric() ? DenseSolver::Symmetry::symmetric
-                                                                   : DenseSolver::Symmetry::general;
+  const bool symmetric = structure.system.grid.symmetric() && !form.lu;
+  const auto symmetry =
+      alone && symmetric ? DenseSolver::Symmetry::symmetric : DenseSolver::Symmetry::general;
   // Seconds do not depend on the count of ranks.
-  const bool front = structure.system.grid.symmetric() && order > largest_host_inverse;
+  const bool front = symmetric && order > largest_host_inverse;
   const double bytes = order * order * sizeof(Complex);
   const double apply =
       front ? costs.rates.seconds(bytes / factor_bandwidth_share, 0, 4)
@@ -98,14 +99,19 @@ TermPlan slab_plan(const Structure& structure, const Costs& costs, const SlabFor
   const double factor_bytes =
       size.entries * entry_bytes(form.precision) + seams * seams / 2 * sizeof(Complex);
   const double launches = 4.0 * size.levels.size();
-  const double vector_seconds = costs.rates.seconds((6 * size.values + 12 * edges) * sizeof(Complex), 0, 3);
+  const double elements = structure.system.elements.size();
+  const double vector_seconds =
+      costs.rates.seconds((6 * size.values + (12 + elements) * edges) * sizeof(Complex), 0, 3);
   const double factor_seconds = costs.rates.seconds(2 * factor_bytes / factor_bandwidth_share, 0, launches);
+  const double closing_seconds = std::ceil(elements / FrontVectors::most) * factor_seconds +
+                                 elements * further_vector_share * factor_seconds;
   return {
       .description = fmt::format("a slab of {} x {} x {} cells is solved directly, with {:.2g} GB of factors",
                                  shape.cells[0], shape.cells[1], shape.cells[2], factor_bytes / 1e9),
       .setup_seconds = costs.rates.seconds(3 * size.assembled * sizeof(Complex), size.flops,
                                            front_chain_launches(size.longest_chain + seams) + 2 * launches) +
-                       least_dense_seconds(costs, seams) + tree_seconds_per_pivot * size.pivots,
+                       least_dense_seconds(costs, seams) + closing_seconds +
+                       tree_seconds_per_pivot * size.pivots,
       .apply_seconds = factor_seconds + vector_seconds,
       .further_seconds = further_vector_share * factor_seconds + vector_seconds,
       .bytes = DirectInverse::kept_bytes(size, form.precision, costs.gpu, symmetric) +

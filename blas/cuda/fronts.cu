@@ -23,7 +23,10 @@ __global__ void __launch_bounds__(512) invert_blocks(kernels::PanelRows rows, in
 
 void invert_pivot_blocks(const Device& device, int matrices, int most_rows, const kernels::PanelRows& rows) {
   CudaBackend& backend = activate(device);
-  const int pitch = most_rows | 1;
+  // An odd pitch spreads a column over the banks, but Turing has no room for it.
+  const bool roomy =
+      most_rows * (most_rows | 1) * sizeof(Complex) <= backend.properties().sharedMemPerBlockOptin;
+  const int pitch = roomy ? most_rows | 1 : most_rows;
   const dim3 threads = most_rows <= 12 ? dim3(8, 4) : most_rows <= 32 ? dim3(8, 16) : dim3(16, 32);
   backend.allow_all_shared_memory(reinterpret_cast<const void*>(invert_blocks));
   launch(backend, "InvertPivotBlocks", invert_blocks,

@@ -61,6 +61,12 @@ TEST_P(Board, ATraceOverAFiniteGroundTakesFewIterationsAtAnyFrequency) {
   }
 }
 
+TEST_P(Board, UnequalPortsTakeNoMoreIterations) {
+  std::string deck = trace_board("1 GHz");
+  deck.insert(deck.rfind('}'), ", impedance: 75");
+  expect_slab_within(solve(deck, few_iterations), 11);
+}
+
 TEST_P(Board, ASlottedFoilInAPeriodicCellTakesFewIterationsAtAnyAngle) {
   for (const auto& [theta, ceiling] : {std::pair{"0", 8}, {"35", 9}}) {
     const FrequencyResults results =

@@ -21,7 +21,7 @@ ports: [{from: [0, -1.5, 0], to: [0, 1.5, 1.6], direction: +z, impedance: )" +
          impedance + "}]\n";
 }
 
-/// A strip along x with a load in its gap, in a periodic cell that starts at `y`.
+/// A strip along x with two unequal loads in its gaps, in a periodic cell that starts at `y`.
 std::string loaded_strip(const std::string& y) {
   return "parameters: {y: " + y + R"(}
 units: mm
@@ -33,8 +33,10 @@ mesh:
   z: {lines: [-15, 15], cells: [30]}
 geometry:
   - {material: pec, box: {from: [0, 0, 0], to: [5, 2, 0]}}
-  - {material: pec, box: {from: [7, 0, 0], to: [12, 2, 0]}}
-loads: [{from: [5, 0, 0], to: [7, 2, 0], direction: +x, r: 150}]
+  - {material: pec, box: {from: [7, 0, 0], to: [10, 2, 0]}}
+loads:
+  - {from: [5, 0, 0], to: [7, 2, 0], direction: +x, r: 150}
+  - {from: [10, 0, 0], to: [12, 2, 0], direction: -x, r: 20, l: 1 nH}
 plane_wave: {from: {theta: 40, phi: 70}, polarization: phi}
 )";
 }
@@ -49,6 +51,7 @@ TEST_P(Element, ALosslessStubHasNoResistanceAndOneReactanceForAnyReference) {
        {Preconditioner::reduced, Preconditioner::slab, Preconditioner::layered}) {
     for (const char* reference : {"2", "1000"}) {
       const FrequencyResults found = solve(closed_stub(reference), {.preconditioner = preconditioner});
+      EXPECT_EQ(found.solves[0].report.preconditioner, preconditioner);
       EXPECT_LT(std::abs(found.zin[0].impedance / first - 1.0), 1e-3) << name_of(preconditioner) << reference;
     }
   }
@@ -81,8 +84,9 @@ TEST_P(Element, ALoadOnTheSeamOfAFloquetCellActsAsOneInItsMiddle) {
     const SolveResults seam = solve(loaded_strip("-8"), {.preconditioner = preconditioner}).solves[0];
     EXPECT_NEAR(seam.reflectance.value(), middle.reflectance.value(), 1e-5);
     EXPECT_NEAR(seam.transmittance.value(), middle.transmittance.value(), 1e-5);
-    EXPECT_LE(seam.report.iterations, 15);
-    // R, T and the load's heat add up.
+    EXPECT_EQ(seam.report.preconditioner, preconditioner);
+    EXPECT_LE(seam.report.iterations, 10);
+    // R, T and the loads' heat add up.
     EXPECT_EQ(seam.warnings, std::vector<std::string>{});
     EXPECT_EQ(seam.faults, std::vector<std::string>{});
   }
