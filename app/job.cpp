@@ -51,7 +51,8 @@ class JobRun {
     } else {
       solve();
       if (job_.on_results) job_.on_results(run_);
-      if (!run_.converged()) return ExitStatus::not_converged;
+      if (!run_.met_tolerances()) return ExitStatus::not_converged;
+      if (run_.has_faults()) return ExitStatus::faulty;
     }
     return ExitStatus::success;
   }
@@ -147,6 +148,7 @@ class JobRun {
     if (options_.verbose) console_.say("=== kernels ===\n" + group->profile());
     console_.detail(ranks_text(run_));
     console_.detail(phases_text(run_.seconds));
+    if (run_.has_faults()) console_.error(faults_text(run_));
     console_.say(closing_text(run_, path_, files));
     console_.require_whole_log();
   }

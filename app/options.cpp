@@ -221,9 +221,9 @@ std::string usage_text() {
            flag.help);
   }
   return text +
-         "\nExit status: 0 done, 1 bad deck or flags, 2 a solve did not converge, 3 the machine lacks "
-         "something,\n"
-         "70 a fault in the program, 75 stopped by a signal.\n";
+         "\nExit status: 0 done, 1 bad deck or flags, 2 a solve did not converge or a result cannot be "
+         "right,\n"
+         "3 the machine lacks something, 70 a bug in the program, 75 stopped by a signal.\n";
 }
 
 }  // namespace oth

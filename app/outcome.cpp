@@ -17,6 +17,8 @@ const char* status_word(ExitStatus status) {
       return "bad input";
     case ExitStatus::not_converged:
       return "not converged";
+    case ExitStatus::faulty:
+      return "has faults";
     case ExitStatus::stopped:
       return "stopped";
     default:
@@ -66,8 +68,8 @@ Outcome attempt(Console& console, const std::function<ExitStatus()>& work) {
 void OutcomeTable::add(std::string_view name, const Outcome& outcome) {
   const auto& [status, message, seconds] = outcome;
   status_ = graver(status_, status);
-  append(rows_, "  {:6} {:<13} {:9.3f}  {}{}\n", static_cast<int>(status), status_word(status), seconds,
-         one_line(name), message.empty() ? "" : "  (" + one_line(message) + ")");
+  append(rows_, "  {:6} {:<13} {:9.3f}  {}{}\n", static_cast<int>(as_reported(status)), status_word(status),
+         seconds, one_line(name), message.empty() ? "" : "  (" + one_line(message) + ")");
 }
 
 void OutcomeTable::add_not_started(std::string_view name) {

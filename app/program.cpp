@@ -75,7 +75,7 @@ ExitStatus run_program(const std::vector<std::string>& arguments, const Program&
     std::getchar();
   }
   // Without arguments the usage is printed, but nothing was solved.
-  return arguments.empty() ? ExitStatus::bad_input : status;
+  return arguments.empty() ? ExitStatus::bad_input : as_reported(status);
 }
 
 }  // namespace oth

@@ -73,7 +73,15 @@ std::string solve_row(double hz, const SolveResults& solve, std::string_view rem
 }
 
 std::string verdict_text(const RunResults& run) {
-  return run.solves_converged() ? "    --- converged ---" : "    --- max steps ---";
+  if (!run.solves_converged()) return "    --- max steps ---";
+  return run.has_faults() ? "    --- solved, but the results cannot be right ---" : "    --- converged ---";
+}
+
+std::string faults_text(const RunResults& run) {
+  const std::vector<std::string> faults = run.faults();
+  std::string text = "the results cannot be right: " + faults.front();
+  if (faults.size() > 1) append(text, " (results.json lists all {} faults)", faults.size());
+  return text;
 }
 
 std::string ranks_text(const RunResults& run) {
@@ -107,7 +115,10 @@ std::string closing_text(const RunResults& run, const std::filesystem::path& fol
   append(text, "  part-1 : {:11.3f}  solving\n  part-2 : {:11.3f}  set-up\n  part-3 : {:11.3f}  results\n",
          seconds.solve, seconds.setup, seconds.total - seconds.solve - seconds.setup);
   append(text, "  --------------------\n  total  : {:11.3f}\n", seconds.total);
-  return text + (run.converged() ? "=== normal end ===\n" : "=== end, not converged ===\n") + date_text();
+  const char* end = !run.met_tolerances() ? "end, not converged"
+                    : run.has_faults()    ? "end, with faults"
+                                          : "normal end";
+  return fmt::format("{}=== {} ===\n{}", text, end, date_text());
 }
 
 }  // namespace oth

@@ -12,6 +12,8 @@ std::string solve_heading();
 std::string solve_row(double hz, const SolveResults& solve, std::string_view remark);
 /// The line that ends the rows.
 std::string verdict_text(const RunResults& run);
+/// Of a run that has some.
+std::string faults_text(const RunResults& run);
 
 /// Memory and traffic by rank.
 std::string ranks_text(const RunResults& run);

@@ -20,7 +20,17 @@ struct EndAtFailure final : SweepObserver {
   }
 };
 
+std::string first_fault(const std::vector<FrequencyResults>& results) {
+  const auto faulty =
+      std::ranges::find_if(results, [](const FrequencyResults& one) { return !one.faults.empty(); });
+  return faulty->faults.front();
+}
+
 }  // namespace
+
+FaultyResults::FaultyResults(std::vector<FrequencyResults> results)
+    : std::runtime_error("the results cannot be right: " + first_fault(results)),
+      results_(std::make_shared<const std::vector<FrequencyResults>>(std::move(results))) {}
 
 DeckSolver::DeckSolver(deck::Description description, const Device& device)
     : model_(std::make_shared<Model>(std::move(description))) {
@@ -46,12 +56,14 @@ FrequencyResults DeckSolver::solve(double hz) const {
   }
   FrequencyResults results = session_->solve_frequency(hz);
   for (const SolveResults& solve : results.solves) require_converged(hz, solve);
+  if (!results.faults.empty()) throw FaultyResults({std::move(results)});
   return results;
 }
 
 std::vector<FrequencyResults> DeckSolver::sweep() const {
   RunResults run = oth::sweep(*model_, *session_, EndAtFailure{});
-  if (!run.converged()) throw NotConverged("the adaptive sweep's fit did not converge");
+  if (!run.met_tolerances()) throw NotConverged("the adaptive sweep's fit did not converge");
+  if (run.has_faults()) throw FaultyResults(std::move(run.frequencies));
   return std::move(run.frequencies);
 }
 

@@ -16,6 +16,18 @@ class NotConverged : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The solves converged, but a result cannot be right. `what()` gives the first reason.
+class FaultyResults : public std::runtime_error {
+ public:
+  /// One of the frequencies has a fault.
+  explicit FaultyResults(std::vector<FrequencyResults> results);
+  /// What the call would have returned, each with its `faults`.
+  const std::vector<FrequencyResults>& results() const { return *results_; }
+
+ private:
+  std::shared_ptr<const std::vector<FrequencyResults>> results_;
+};
+
 /// Solves a deck at any frequency of its band, and writes no file. Throws deck::DeckError for a bad model and
 /// ResourceError for a lack of memory.
 class DeckSolver {
@@ -29,13 +41,13 @@ class DeckSolver {
   /// About the deck and its mesh. Each result has its own.
   std::vector<std::string> warnings() const;
 
-  /// Solves for every source. Throws NotConverged if one misses the deck's tolerance, and
+  /// Solves for every source. Throws NotConverged if one misses the deck's tolerance, FaultyResults, and
   /// std::invalid_argument outside the band, for which alone the mesh and the materials were checked.
   /// It starts from what the frequencies before it have left, so they can change its result within the
   /// tolerance.
   FrequencyResults solve(double hz) const;
   /// All of `frequencies()`, by the deck's kind of sweep. An interpolated result has no `solves`. Throws
-  /// NotConverged if a solve or the fit misses its tolerance.
+  /// NotConverged if a solve or the fit misses its tolerance, and FaultyResults.
   std::vector<FrequencyResults> sweep() const;
 
  private:

@@ -173,6 +173,7 @@ Json summary_json(const RunResults& run) {
     json["sweep"] = {
         {"converged", run.fit->converged}, {"tolerance", run.fit->tolerance}, {"error", run.fit->error}};
   }
+  json["faults"] = run.faults();
   json["warnings"] = run.warnings;
   json["seconds"] = {
       {"setup", run.seconds.setup}, {"solve", run.seconds.solve}, {"total", run.seconds.total}};

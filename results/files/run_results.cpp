@@ -1,5 +1,7 @@
 #include "results/files/run_results.hpp"
 
+#include <set>
+
 namespace oth {
 
 const char* program_version() { return OTH_VERSION; }
@@ -15,6 +17,17 @@ std::size_t RunResults::memory_bytes() const {
 bool RunResults::has_faults() const {
   return std::ranges::any_of(frequencies,
                              [](const FrequencyResults& results) { return !results.faults.empty(); });
+}
+
+std::vector<std::string> RunResults::faults() const {
+  std::vector<std::string> all;
+  std::set<std::string_view> seen;
+  for (const FrequencyResults& frequency : frequencies) {
+    for (const std::string& fault : frequency.faults) {
+      if (seen.insert(fault).second) all.push_back(fault);
+    }
+  }
+  return all;
 }
 
 bool RunResults::solves_converged() const {

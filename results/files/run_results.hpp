@@ -72,9 +72,12 @@ struct RunResults {
   std::size_t memory_bytes() const;
   bool solves_converged() const;
   bool has_faults() const;
-  bool converged() const {
-    return complete && solves_converged() && !has_faults() && (!fit || fit->converged);
-  }
+  /// Those of all frequencies, each once. `warnings` has them too.
+  std::vector<std::string> faults() const;
+  /// Whether the sweep ended, and its solves and its fit met their tolerances. There may still be faults.
+  bool met_tolerances() const { return complete && solves_converged() && (!fit || fit->converged); }
+  /// Whether the results can be used.
+  bool converged() const { return met_tolerances() && !has_faults(); }
 };
 
 /// A solve's patterns by the request that they answer. Those not asked for at its frequency are empty.

@@ -70,6 +70,10 @@ std::string touchstone_text(const RunResults& run) {
   if (!run.solves_converged() || (run.fit && !run.fit->converged)) {
     comments.emplace_back("NOT CONVERGED: see the warnings in results.json");
   }
+  if (const auto faults = run.faults(); !faults.empty()) {
+    comments.emplace_back("CANNOT BE RIGHT: see the faults in results.json");
+    comments.push_back("First fault: " + faults.front());
+  }
   if (run.fit) comments.emplace_back("Adaptive sweep: results.json marks the points that are interpolated");
   std::vector<TouchstonePort> ports;
   ports.reserve(description.ports.size());

@@ -1,5 +1,7 @@
 #include "results/report/page.hpp"
 
+#include <set>
+
 #include "results/files/atomic_file.hpp"
 #include "results/files/run_results.hpp"
 #include "results/files/text.hpp"
@@ -10,7 +12,7 @@ namespace oth {
 namespace {
 
 constexpr int report_format = 1;
-constexpr std::size_t most_warnings = 200;
+constexpr std::size_t most_messages = 200;
 constexpr std::size_t most_cells = 6000;
 /// Longer tables start folded when there are plots to look at.
 constexpr std::size_t short_table = 12;
@@ -33,6 +35,17 @@ void append_table(std::string& html, const Table& table) {
   html += "</tbody></table></div></details>\n";
 }
 
+void append_messages(std::string& html, std::string_view kind, const std::vector<std::string>& texts) {
+  if (texts.empty()) return;
+  append(html, "<section id=\"{0}s\"><h2>{1} {0}{2}</h2><ul>\n", kind, texts.size(),
+         texts.size() > 1 ? "s" : "");
+  for (std::size_t i = 0; i < std::min(texts.size(), most_messages); ++i) {
+    append(html, "<li>{}</li>\n", escape_markup(texts[i]));
+  }
+  if (texts.size() > most_messages) html += "<li>The rest are in results.json.</li>";
+  html += "</ul></section>\n";
+}
+
 /// With no "<" in it, no text can end the element that holds it.
 std::string inert_json(std::string_view json) {
   std::string inert;
@@ -51,15 +64,11 @@ Page::Page(std::string title, std::string_view subtitle, std::string_view status
          good ? "good" : "bad", escape_markup(status), escape_markup(subtitle));
 }
 
-void Page::add_warnings(const std::vector<std::string>& warnings) {
-  if (warnings.empty()) return;
-  append(body_, "<section id=\"warnings\"><h2>{} warning{}</h2><ul>\n", warnings.size(),
-         warnings.size() > 1 ? "s" : "");
-  for (std::size_t i = 0; i < std::min(warnings.size(), most_warnings); ++i) {
-    append(body_, "<li>{}</li>\n", escape_markup(warnings[i]));
-  }
-  if (warnings.size() > most_warnings) body_ += "<li>The rest are in results.json.</li>";
-  body_ += "</ul></section>\n";
+void Page::add_messages(const std::vector<std::string>& faults, std::vector<std::string> warnings) {
+  const std::set<std::string_view> shown(faults.begin(), faults.end());
+  std::erase_if(warnings, [&](const std::string& warning) { return shown.contains(warning); });
+  append_messages(body_, "fault", faults);
+  append_messages(body_, "warning", warnings);
 }
 
 void Page::add_figures(const std::vector<Figure>& figures) {

@@ -25,8 +25,8 @@ class Page {
   /// `status` is shown beside the title, in red unless `good`.
   Page(std::string title, std::string_view subtitle, std::string_view status, bool good);
 
-  /// These stand above the sections.
-  void add_warnings(const std::vector<std::string>& warnings);
+  /// These stand above the sections. A warning that is among the faults is shown once.
+  void add_messages(const std::vector<std::string>& faults, std::vector<std::string> warnings);
   void add_figures(const std::vector<Figure>& figures);
 
   /// The script puts its plots into the section whose `id` it knows. Tables without rows are left out.

@@ -21,11 +21,12 @@ void write_report(const std::filesystem::path& path, const RunResults& run, cons
   const bool has_plots = !plotly_script().empty();
 
   Page page(run.heading(), run.description().where.file,
-            !solved           ? "Not solved"
-            : run.converged() ? "Converged"
-                              : "Not converged",
+            !solved                 ? "Not solved"
+            : !run.met_tolerances() ? "Not converged"
+            : run.has_faults()      ? "Cannot be right"
+                                    : "Converged",
             !solved || run.converged());
-  page.add_warnings(run.warnings);
+  page.add_messages(run.faults(), run.warnings);
   page.add_figures(key_figures(run, series));
   page.add_section("model", "Model", model_tables(run));
   if (!series.empty()) page.add_section("sweep", "Frequency response", sweep_tables(run, series));

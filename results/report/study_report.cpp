@@ -28,7 +28,9 @@ StudyReport::StudyReport(const deck::Description& description, std::string name)
 void StudyReport::add_case(const std::string& folder, const std::vector<deck::Parameter>& point,
                            const RunResults& run) {
   ++cases_;
-  converged_cases_ += run.converged() ? 1 : 0;
+  converged_cases_ += run.met_tolerances() ? 1 : 0;
+  faulty_cases_ += run.has_faults() ? 1 : 0;
+  for (const std::string& fault : run.faults()) faults_.push_back(fmt::format("{}: {}", folder, fault));
   for (const std::string& warning : run.warnings) warnings_.push_back(fmt::format("{}: {}", folder, warning));
   for (const FrequencyResults& frequency : run.frequencies) {
     std::vector<Quantity>& coordinates = points_.emplace_back();
@@ -85,10 +87,12 @@ void StudyReport::write(const std::filesystem::path& folder) const {
     for (const Series& column : shown) cells.push_back(number_text(column.values[row]));
   }
 
+  std::string status = fmt::format("{} of {} cases converged", converged_cases_, cases_);
+  if (faulty_cases_ > 0) append(status, ", but {} cannot be right", faulty_cases_);
   Page page(description_.title.empty() ? name_ : description_.title,
             "Study of " + description_.where.file + ". Each case has its own report in its subfolder.",
-            fmt::format("{} of {} cases converged", converged_cases_, cases_), converged_cases_ == cases_);
-  page.add_warnings(warnings_);
+            status, converged_cases_ == cases_ && faulty_cases_ == 0);
+  page.add_messages(faults_, warnings_);
   if (!axes.empty()) {
     axes.back().quantity.name = "frequency";
     page.add_section("study", "Study", {table});

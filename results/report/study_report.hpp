@@ -28,9 +28,11 @@ class StudyReport {
 
   const deck::Description& description_;
   std::string name_;
+  std::vector<std::string> faults_;
   std::vector<std::string> warnings_;
   int cases_ = 0;
   int converged_cases_ = 0;
+  int faulty_cases_ = 0;
   /// These have one entry for each frequency of each case.
   std::vector<std::vector<Quantity>> points_;
   std::vector<std::vector<Quantity>> results_;
