@@ -42,9 +42,10 @@ void append_grid(std::string& text, const FieldRegion& region, double hz,
 }  // namespace
 
 std::string xdmf_text(const std::vector<FieldRegion>& regions) {
+  // ParaView's Xdmf3 reader takes the first element for the domain.
   std::string text =
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<Xdmf Version=\"2.0\">\n"
-      "<Information Name=\"oth_cuda format\" Value=\"1\"/>\n<Domain>\n";
+      "<Domain>\n<Information Name=\"oth_cuda format\" Value=\"1\"/>\n";
   for (const FieldRegion& region : regions) {
     if (region.solves.empty()) {
       // The bare mesh would only hide the fields.
