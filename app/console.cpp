@@ -1,5 +1,6 @@
 #include "app/console.hpp"
 
+#include <fcntl.h>
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <unistd.h>
@@ -11,6 +12,13 @@
 #include "results/files/text.hpp"
 
 namespace oth {
+
+void reserve_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    // It gets the lowest free number. Opened the wrong way round, it fails as the closed stream would.
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
 
 struct Console::State {
   spdlog::logger out{"out", std::make_shared<spdlog::sinks::stdout_color_sink_st>()};

@@ -9,6 +9,10 @@
 
 namespace oth {
 
+/// Call this before any file is opened. A file would otherwise take the number of a standard stream that is
+/// closed, and with it all that is printed.
+void reserve_standard_streams();
+
 /// What the program says: the report on stdout, notices, warnings and errors on stderr, and all in oth.log.
 /// Several threads may speak at once.
 class Console {

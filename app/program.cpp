@@ -61,6 +61,7 @@ ExitStatus run_program(const std::vector<std::string>& arguments) {
 }
 
 ExitStatus run_program(const std::vector<std::string>& arguments, const Program& program) {
+  reserve_standard_streams();
   Options options;
   try {
     options = parse_options(arguments.empty() ? std::vector<std::string>{"-help"} : arguments);

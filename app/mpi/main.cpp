@@ -56,6 +56,7 @@ ExitStatus run_on_ranks(const World& world, const Options& options, Console& con
 
 int main(int argc, char** argv) {
   using namespace oth;
+  reserve_standard_streams();
   handle_stop_signals();  // MPI may take seconds to start.
   const mpi::World world;
   const Program program{.speaks = world.all().is_first(),
