@@ -1,10 +1,8 @@
 #include "app/deck_copy.hpp"
 
-#include <fstream>
-
+#include "app/saved_solves.hpp"
 #include "deck/deck.hpp"
-#include "results/files/atomic_file.hpp"
-#include "results/files/run_results.hpp"
+#include "results/files/hdf5_object.hpp"
 #include "results/files/text.hpp"
 
 namespace oth {
@@ -12,27 +10,61 @@ namespace {
 
 constexpr std::string_view deck_mark = "# The deck as oth_cuda solved it.";
 
-bool is_users_deck(const std::filesystem::path& path, const std::filesystem::path& input) {
-  if (!exists(path)) return false;
-  std::string line;
-  std::getline(std::ifstream(path), line);
-  std::error_code not_a_file;
-  return !line.starts_with(deck_mark) || equivalent(path, input, not_a_file);
-}
-
 }  // namespace
 
-std::string deck_copy_name(const std::filesystem::path& folder, const deck::Description& description) {
-  std::string name = "deck.yaml";
-  for (int tried = 0; is_users_deck(folder / name, description.where.file); ++tried) {
-    name = tried == 0 ? "deck.solved.yaml" : fmt::format("deck.solved-{}.yaml", tried + 1);
-  }
-  return name;
+std::string deck_copy_name(int number) {
+  if (number == 0) return "deck.yaml";
+  return number == 1 ? "deck.solved.yaml" : fmt::format("deck.solved-{}.yaml", number);
 }
 
-void write_deck_copy(const std::filesystem::path& path, const deck::Description& description) {
-  write_atomically(path, {deck_mark, fmt::format(" Format 1, version {}.\n", program_version()),
-                          deck::to_yaml(description)});
+std::string deck_copy_text(const deck::Description& description) {
+  return fmt::format("{} Format 1, version {}.\n{}", deck_mark, program_version(),
+                     deck::to_yaml(description));
+}
+
+std::vector<std::filesystem::path> deck_copies_in(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> copies;
+  std::error_code no_folder;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, no_folder)) {
+    const std::string name = entry.path().filename();
+    if (name == deck_copy_name(0) || (name.starts_with("deck.solved") && name.ends_with(".yaml")) ||
+        (name.starts_with("deck-") && folder.filename() == OwnFiles::aside_name)) {
+      copies.push_back(entry.path());
+    }
+  }
+  return copies;
+}
+
+bool is_deck_copy(const std::filesystem::path& deck, const std::filesystem::path& folder) {
+  std::error_code missing;
+  return equivalent(absolute(deck).parent_path(), folder, missing) &&
+         first_bytes(deck, deck_mark.size()) == deck_mark;
+}
+
+bool looks_unedited(const std::filesystem::path& copy) {
+  if (!is_deck_copy(copy, copy.parent_path())) return false;
+  try {
+    const std::string text = deck::read_deck_bytes(copy);
+    const auto lock = lock_hdf5();
+    const deck::Description description = deck::parse_deck(text, copy);
+    if (text.substr(text.find('\n') + 1) != deck::to_yaml(description)) return false;
+    const auto journal = Journal::format.read_origin(copy.parent_path() / journal_name);
+    return !journal || journal->key == Journal::key_of(description) ||
+           journal->key == Journal::key_of(without_field_outputs(description));
+  } catch (const deck::DeckError&) {
+    return false;
+  }
+}
+
+deck::Description without_field_outputs(deck::Description description) {
+  deck::Outputs& outputs = description.outputs;
+  outputs.far_field.reset();
+  outputs.far_direction.reset();
+  outputs.cuts.clear();
+  outputs.lines.clear();
+  outputs.planes.clear();
+  outputs.volume = false;
+  return description;
 }
 
 }  // namespace oth

@@ -1,7 +1,9 @@
 #include "app/job.hpp"
 
+#include "app/deck_copy.hpp"
 #include "app/outcome.hpp"
 #include "app/signals.hpp"
+#include "app/stored_mesh.hpp"
 #include "app/summary.hpp"
 #include "app/sweep_recorder.hpp"
 #include "blas/errors.hpp"
@@ -14,18 +16,6 @@
 
 namespace oth {
 namespace {
-
-/// -solver leaves patterns and near fields to -post.
-deck::Description without_field_outputs(deck::Description description) {
-  deck::Outputs& outputs = description.outputs;
-  outputs.far_field.reset();
-  outputs.far_direction.reset();
-  outputs.cuts.clear();
-  outputs.lines.clear();
-  outputs.planes.clear();
-  outputs.volume = false;
-  return description;
-}
 
 class JobRun {
  public:
@@ -83,9 +73,12 @@ class JobRun {
   void draw() {
     require_host_memory(need_.host);
     const FolderLock lock(path_);
+    FolderClaim claim(path_, job_.description, options_, console_);
+    claim.require_free({"report.html"});
+    if (job_.order.study_point.empty()) claim.require_own_folder();
     const std::unique_ptr<Group> group = crew_.hire(shared_model_);
     gather_warnings(group->rasterise());
-    write_report(path_ / "report.html", run_, group->geometry().get());
+    write_report(claim.files(), run_, group->geometry().get());
     if (exists(path_ / "results.json")) {
       console_.notice("report.html now shows the model alone; the results beside it are an earlier run's");
     }
@@ -114,11 +107,7 @@ class JobRun {
 
     throw_if_stop_requested();
     const FolderLock lock(path_);
-    // A resumed run has part of its files already, and the file of -out may lie on another disk.
-    if (!OutputFolder::resumes(path_, options_) && options_.field_file.empty()) {
-      require_disk(need_.disk - OutputFolder::replaced_bytes(path_, options_), path_);
-    }
-    OutputFolder folder(path_, lock, model_, job_.description.outputs, options_, console_);
+    OutputFolder folder(job_, lock, model_, need_.disk, options_, console_);
     console_.say(fmt::format("Device = {}, -{}", run_.device,
                              options_.mode == OperatorMode::matrix_free ? "nomatrix" : "matrix"));
     phases_.end_setup();
@@ -141,16 +130,12 @@ class JobRun {
     }
     console_.say(log_tables(run_));
     const std::vector<std::string> files = folder.finish(run_, std::move(geometry), phases_, *group);
-    for (const std::string& name : folder.leftovers(run_, files)) {
-      console_.notice(one_line((path_ / name).string()) +
-                      " was there before, and is not a result of this run");
-    }
     if (options_.verbose) console_.say("=== kernels ===\n" + group->profile());
     console_.detail(ranks_text(run_));
     console_.detail(phases_text(run_.seconds));
     if (run_.has_faults()) console_.error(faults_text(run_));
     console_.say(closing_text(run_, path_, files));
-    console_.require_whole_log();
+    folder.end_log();
   }
 
   Job& job_;
@@ -187,8 +172,16 @@ Job read_job(JobOrder order, const Options& options) {
 }
 
 Model job_model(const Job& job, const Options& options) {
-  Model model(options.action == Options::Action::solve_only ? without_field_outputs(job.description)
-                                                            : job.description);
+  deck::Description description = options.action == Options::Action::solve_only
+                                      ? without_field_outputs(job.description)
+                                      : job.description;
+  if (!job.order.stored_mesh.empty()) {
+    description = on_mesh(std::move(description), job.order.stored_mesh);
+    description.warnings.push_back(
+        deck::located(description.where,
+                      "the mesh of the saved solves is kept. A fresh run of this deck would get another"));
+  }
+  Model model(std::move(description));
   if (const int most = most_slabs(model.layout()); options.slabs > most) {
     throw UsageError(fmt::format("-slabs {} is too many for {}: its {} planes make {} at most", options.slabs,
                                  job.order.deck, model.layout().box.size(2), most));

@@ -18,6 +18,8 @@ struct JobOrder {
   std::string text;
   /// Unless it is 0, the `deck_digest` to expect. It covers the files that the deck names.
   std::size_t digest = 0;
+  /// As `find_stored_mesh` gave it before the job began to change its folder.
+  std::vector<deck::MeshAxis> stored_mesh;
 };
 
 /// One description, checked, drawn or solved as the options say.
@@ -37,7 +39,8 @@ std::size_t deck_digest(const deck::Description& description);
 /// Throws DeckError.
 Job read_job(JobOrder order, const Options& options);
 
-/// Without the outputs that the options leave for later. Throws DeckError or UsageError.
+/// On the stored mesh, if any, and without the outputs that the options leave for later. Throws DeckError or
+/// UsageError.
 Model job_model(const Job& job, const Options& options);
 
 ExitStatus run_job(Job& job, Crew& crew, const Options& options, Console& console);

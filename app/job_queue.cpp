@@ -1,12 +1,16 @@
 #include "app/job_queue.hpp"
 
+#include "app/stored_mesh.hpp"
+
 namespace oth {
 
 std::optional<Job> read_or_fail(JobQueue& queue, JobOrder order, const Options& options,
                                 const JobQueue::Ended& ended) {
   std::optional<Job> job;
   const Outcome outcome = outcome_of([&] {
-    job = read_job(std::move(order), options);
+    Job read = read_job(std::move(order), options);
+    read.order.stored_mesh = read.phases.time("mesh", [&] { return find_stored_mesh(read, options); });
+    job = std::move(read);
     return ExitStatus::success;
   });
   if (!job) queue.submit_failure(outcome, ended);

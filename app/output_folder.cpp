@@ -1,8 +1,9 @@
 #include "app/output_folder.hpp"
 
 #include "app/deck_copy.hpp"
+#include "app/forecast.hpp"
 #include "blas/errors.hpp"
-#include "deck/error.hpp"
+#include "deck/deck.hpp"
 #include "results/files/text.hpp"
 #include "results/files/text_files.hpp"
 #include "results/files/touchstone.hpp"
@@ -11,208 +12,123 @@
 namespace oth {
 namespace {
 
-using Access = RecordFile::Access;
-
-constexpr const char* journal_name = "oth.journal";
-constexpr const char* guess_prefix = "oth.guess.";
-
-FieldStore::Piece from_group(Group& group) {
-  return [&group](std::span<Complex> piece, Index first) { group.read_field(piece, first); };
-}
-
-FieldStore::Piece into_group(Group& group) {
-  return [&group](std::span<Complex> piece, Index first) { group.write_field(piece, first); };
-}
-
-bool is_touchstone_extension(const std::string& extension) {
-  return extension.size() > 3 && extension.starts_with(".s") && extension.ends_with('p') &&
-         extension.find_first_not_of("0123456789", 2) == extension.size() - 1;
-}
-
-/// Where -solver saves the fields, and -post reads them.
-std::filesystem::path field_file(const std::filesystem::path& folder, const Options& options) {
-  return options.field_file.empty() ? folder / "oth.out" : std::filesystem::path(options.field_file);
-}
+constexpr const char* log_name = "oth.log";
 
 }  // namespace
 
-bool OutputFolder::resumes(const std::filesystem::path& folder, const Options& options) {
-  const bool from_fields = options.action == Options::Action::solve_only;
-  return options.resume && exists(from_fields ? field_file(folder, options) : folder / journal_name);
-}
-
-double OutputFolder::replaced_bytes(const std::filesystem::path& folder, const Options& options) {
-  const auto size_of = [](const std::filesystem::path& path) {
-    return is_regular_file(path) ? file_size(path) : 0;
-  };
-  return size_of(folder / journal_name) + (options.saves_fields() ? size_of(field_file(folder, options)) : 0);
-}
-
-OutputFolder::OutputFolder(std::filesystem::path folder, const FolderLock& lock, const Model& model,
-                           const deck::Outputs& requested, const Options& options, Console& console)
-    : folder_(std::move(folder)),
+OutputFolder::OutputFolder(const Job& job, const FolderLock& lock, const Model& model, double bytes,
+                           const Options& options, Console& console)
+    : job_(job),
       lock_(lock),
       model_(model),
-      requested_(requested),
       options_(options),
-      resumed_(resumes(folder_, options)),
-      fields_(folder_, model),
-      deck_name_(deck_copy_name(folder_, model.description())) {
-  open_stores();
-  if (options.write_log) console.open_log(folder_ / "oth.log", resumed_);
-  if (options.resume && !resumed_) console.notice("there is nothing to resume in " + folder_.string());
-  if (!resumed_) {
-    remove_with_prefix(folder_, guess_prefix);
-    fields_.discard_volumes();
-  }
-  if (deck_name_ != "deck.yaml") {
+      console_(console),
+      claim_(job.order.folder, job.description, options, console),
+      files_(claim_.files()),
+      fields_(files_, model),
+      saved_(job.order.folder, model, job.description, fields_, options) {
+  for (int number = 0; deck_name_.empty() || !claim_.is_free(deck_name_); ++number)
+    deck_name_ = deck_copy_name(number);
+  claim_.require_free(result_names());
+  if (options.saves_fields()) require_spare_field_name();
+  // A resumed run has part of its files already, and the file of -out may lie on another disk.
+  if (!saved_.resumed() && options.field_file.empty())
+    require_disk(bytes - saved_.replaced_bytes(), files_.folder());
+  // These two have shown that the model is the folder's, whatever the deck is called. A study asks for its
+  // cases.
+  const bool goes_on = saved_.resumed() || options.action == Options::Action::post;
+  if (!goes_on && job.order.study_point.empty()) claim_.require_own_folder();
+
+  clear_other_models();
+  saved_.begin(files_, console);
+  if (options.write_log) open_log();
+  if (deck_name_ != deck_copy_name(0)) {
     console.notice("the folder's deck.yaml is left as it is; the deck as solved goes into " + deck_name_);
   }
 }
 
-void OutputFolder::open_stores() {
-  const deck::Description& description = model_.description();
-  const auto path = field_file(folder_, options_);
-  if (options_.action == Options::Action::post) {
-    if (!exists(path)) {
-      throw deck::DeckError({path.string()}, "there are no saved fields to post-process",
-                            "Run with -solver first");
-    }
-    store_.emplace(path, Access::read, model_);
-    const bool adaptive = description.adaptive_sweep.has_value();
-    for (const double hz : adaptive ? description.outputs.frequencies : description.all_frequencies()) {
-      if (has_saved_fields(hz)) continue;
-      throw deck::DeckError({path.string()}, "no fields were saved at " + frequency_text(hz),
-                            "Run with -solver -resume to add them");
-    }
-  }
-  // -solver goes on from its fields alone, so output requests may have changed.
-  const bool extends_journal = resumed_ && options_.action == Options::Action::run;
-  if (extends_journal) journal_.emplace(folder_ / journal_name, Access::extend, description);
-  if (options_.saves_fields()) {
-    if (!options_.field_file.empty()) require_spare_name(path);
-    store_.emplace(path, options_.resume && exists(path) ? Access::extend : Access::create, model_);
-  }
-  if (!extends_journal) journal_.emplace(folder_ / journal_name, Access::create, description);
+std::vector<std::string> OutputFolder::result_names() const {
+  std::vector<std::string> names = text_file_names(model_.description().outputs);
+  names.insert(names.begin(), {"results.json", "report.html", "fields.h5", "fields.xdmf"});
+  if (!touchstone_name().empty()) names.push_back(touchstone_name());
+  if (options_.write_log) names.emplace_back(log_name);
+  return names;
 }
 
-void OutputFolder::require_spare_name(const std::filesystem::path& path) const {
-  const std::set<std::string> own_names{"results.json", "report.html", "fields.h5",  "fields.xdmf",
-                                        "oth.log",      "oth.lock",    journal_name, deck_name_};
-  const bool own = own_names.contains(path.filename()) &&
-                   weakly_canonical(absolute(path)).parent_path() == canonical(folder_);
-  if (own || (is_regular_file(path) && file_size(path) > 0 && !FieldStore::is_one(path))) {
-    throw UsageError("-out would overwrite " + one_line(path.string()) +
+void OutputFolder::require_spare_field_name() const {
+  const auto path = field_file(files_.folder(), options_);
+  std::vector<std::string> names = result_names();
+  names.insert(names.end(), {"oth.lock", OwnFiles::record_name, journal_name, deck_name_});
+  if (std::ranges::find(names, path.filename().string()) != names.end() &&
+      weakly_canonical(absolute(path)).parent_path() == canonical(files_.folder())) {
+    throw UsageError("-out would overwrite " + path.string() +
                      ", which is not a file of saved fields. Name another");
   }
 }
 
-void OutputFolder::write_deck_once() {
-  if (deck_written_) return;
+void OutputFolder::clear_other_models() {
+  const std::string model = present_rules() + " " + deck::fingerprint(model_.description());
+  const bool goes_on = saved_.resumed() || options_.action == Options::Action::post;
+  if (!goes_on || files_.owner().model != model) claim_.clear();
+  claim_.take(model);
+  claim_.drop_cases();
+}
+
+void OutputFolder::open_log() {
+  if (!saved_.resumed() || files_.state(log_name) != OwnFiles::State::own) claim_.clear_file(log_name);
+  // Before and after, so that no kill leaves a log that passes for the user's.
+  files_.enter(log_name, true);
+  console_.open_log(files_.folder() / log_name, saved_.resumed());
+  files_.enter(log_name, true);
+}
+
+void OutputFolder::end_log() {
+  console_.require_whole_log();
+  if (options_.write_log) files_.enter(log_name, false);
+}
+
+void OutputFolder::replace_earlier_once() {
+  if (replaced_earlier_) return;
+  std::set<std::string> kept{"results.json", touchstone_name(), deck_name_};
+  if (options_.write_log) kept.insert(log_name);
+  // It holds the volumes of the finished solves.
+  if (saved_.resumed()) kept.insert({"fields.h5", "fields.xdmf"});
+  claim_.clear(kept);
+
   deck::Description description = model_.description();
-  description.outputs = requested_;
-  write_deck_copy(folder_ / deck_name_, description);
-  deck_written_ = true;
-}
-
-std::optional<SolveResults> OutputFolder::take_finished(const SolveKey& key) {
-  auto entry = journal_->take(key);
-  // A solve that failed would fail again, and could take up every time limit of a requeued job.
-  if (!entry || !(is_settled(entry->results.report) || entry->same_settings) ||
-      (fields_.wants_volume(key.hz) && !fields_.has_volume(key)) || (store_ && !has_field(key))) {
-    return std::nullopt;
-  }
-  return std::move(entry->results);
-}
-
-bool OutputFolder::is_settled(const SolveReport& report) const {
-  return report.converged() && report.residual <= model_.description().solver.tolerance;
-}
-
-bool OutputFolder::has_field(const SolveKey& key) const {
-  const SolveReport* report = store_ ? store_->find(key) : nullptr;
-  return report != nullptr && (options_.action == Options::Action::post || is_settled(*report));
-}
-
-bool OutputFolder::has_saved_fields(double hz) const {
-  for (SolveKey key{hz, 0}; key.source < std::ssize(model_.source_names()); ++key.source) {
-    if (!has_field(key)) return false;
-  }
-  return true;
-}
-
-SolveReport OutputFolder::load_field(const SolveKey& key, Group& group) const {
-  store_->load(key, into_group(group));
-  SolveReport report = *store_->find(key);
-  if (report.converged() && !is_settled(report)) {
-    report.status = SolveStatus::iteration_limit;
-    report.explanation = "the saved field was solved to a looser tolerance; run with -solver again";
-  }
-  return report;
-}
-
-std::filesystem::path OutputFolder::guess_file(const SolveKey& key) const {
-  return folder_ / (guess_prefix + fields_.solve_label(key));
-}
-
-bool OutputFolder::load_guess(const SolveKey& key, Group& group) const {
-  if (!resumed_ || !exists(guess_file(key))) return false;
-  const FieldStore guess(guess_file(key), Access::read, model_);
-  if (guess.find(key) == nullptr) return false;
-  guess.load(key, into_group(group));
-  return true;
-}
-
-void OutputFolder::save_solve(const SolveKey& key, const SolveResults& results, Group& group) {
-  lock_.require_held();
-  if (options_.saves_fields() && !has_field(key)) store_->save(key, results.report, from_group(group));
-  if (fields_.wants_volume(key.hz)) {
-    fields_.save_volume(key, [&](const Box& nodes) { return group.near_field(nodes); });
-  }
-  // Last, as it vouches for the others.
-  journal_->save(key, results, options_.action != Options::Action::post);
-  if (resumed_) remove(guess_file(key));
-}
-
-void OutputFolder::save_guess(const SolveKey& key, const SolveReport& report, Group& group) const {
-  lock_.require_held();
-  // A kill may follow the signal at any moment, and must leave the earlier guess.
-  const PendingFile pending(guess_file(key));
-  FieldStore(pending.path(), Access::create, model_).save(key, report, from_group(group));
-  pending.commit();
+  description.outputs = job_.description.outputs;  // With those that -solver holds back.
+  files_.write(deck_name_, {deck_copy_text(description)});
+  replaced_earlier_ = true;
 }
 
 void OutputFolder::write_fields(const RunResults& run, Group& group) const {
   fields_.write(run, [&](const Box& nodes) { return group.materials(nodes); });
 }
 
-std::optional<std::string> OutputFolder::write_touchstone(const RunResults& run) const {
-  const deck::Description& description = run.description();
-  if (description.ports.empty()) return std::nullopt;
-  std::string name = fmt::format("{}.s{}p", run.name, description.ports.size());
+std::string OutputFolder::touchstone_name() const {
+  const std::size_t ports = model_.description().ports.size();
+  return ports == 0 ? "" : fmt::format("{}.s{}p", job_.name(), ports);
+}
+
+bool OutputFolder::write_touchstone(const RunResults& run) {
+  const std::string name = touchstone_name();
+  if (name.empty()) return false;
   if (run.frequencies.empty()) {
-    remove(folder_ / name);
-    return std::nullopt;
+    files_.remove(name);
+    return false;
   }
-  write_atomically(folder_ / name, {touchstone_text(run)});
-  return name;
+  files_.write(name, {touchstone_text(run)});
+  return true;
 }
 
 void OutputFolder::publish(RunResults& run, const Phases& phases, Group& group) {
   const Stopwatch watch;
   lock_.require_held();
-  // What an earlier run left must not pass for this one's.
-  remove(folder_ / "report.html");
-  write_deck_once();
-  if (!model_.description().outputs.volume) {
-    write_fields(run, group);
-  } else if (!resumed_) {
-    remove(folder_ / "fields.h5");
-    remove(folder_ / "fields.xdmf");
-  }
+  replace_earlier_once();
+  if (!model_.description().outputs.volume) write_fields(run, group);
   write_touchstone(run);
   run.seconds = phases.seconds();
-  json_.write(folder_ / "results.json", run);
+  json_.write(files_, run);
   publishing_seconds_ = watch.seconds();
   since_published_ = {};
 }
@@ -222,21 +138,21 @@ std::vector<std::string> OutputFolder::finish(RunResults& run, std::future<Meshe
   lock_.require_held();
   const auto write_json = [&] {
     run.seconds = phases.seconds();
-    json_.write(folder_ / "results.json", run);
+    json_.write(files_, run);
   };
   std::vector<std::string> names{"results.json", "report.html", "fields.h5", "fields.xdmf", deck_name_};
-  auto report = std::async(cpu_threads() > 1 ? std::launch::async : std::launch::deferred,
-                           [&] { write_report(folder_ / "report.html", run, geometry.get()); });
+  std::future<void> report;
   try {
     phases.time("write", [&] {
+      replace_earlier_once();
+      report = std::async(cpu_threads() > 1 ? std::launch::async : std::launch::deferred,
+                          [&] { write_report(files_, run, geometry.get()); });
       json_.prepare(run);
-      write_deck_once();
-      if (const auto name = write_touchstone(run)) names.push_back(*name);
+      if (write_touchstone(run)) names.push_back(touchstone_name());
       write_fields(run, group);
-      fields_.discard_volumes();
-      remove_with_prefix(folder_, guess_prefix);
+      saved_.end();
       if (!model_.description().outputs.text_files) return;
-      for (const std::string& name : write_text_files(folder_, run)) names.push_back(name);
+      for (const std::string& name : write_text_files(files_, run)) names.push_back(name);
     });
     phases.time("report", [&] { report.get(); });
   } catch (const ResourceError&) {
@@ -244,21 +160,9 @@ std::vector<std::string> OutputFolder::finish(RunResults& run, std::future<Meshe
     throw;
   }
   write_json();
-  if (options_.write_log) names.emplace_back("oth.log");
+  if (options_.write_log) names.emplace_back(log_name);
+  claim_.name_leftovers(names);
   if (options_.saves_fields()) names.push_back(field_file({}, options_).string());
-  return names;
-}
-
-std::set<std::string> OutputFolder::leftovers(const RunResults& run,
-                                              const std::vector<std::string>& written) const {
-  std::set<std::string> names;
-  for (const auto& entry : std::filesystem::directory_iterator(folder_)) {
-    const std::string name = entry.path().filename();
-    const bool touchstone =
-        entry.path().stem() == run.name && is_touchstone_extension(entry.path().extension());
-    if (touchstone || is_text_file_name(name) || name == "study.csv") names.insert(name);
-  }
-  for (const std::string& name : written) names.erase(name);
   return names;
 }
 

@@ -1,5 +1,6 @@
 #include "app/study.hpp"
 
+#include "app/folder_claim.hpp"
 #include "app/folder_lock.hpp"
 #include "results/files/text.hpp"
 #include "results/report/study_report.hpp"
@@ -36,6 +37,38 @@ std::string case_name(const StudyPoint& point, const deck::LengthUnit& length) {
   return joined(parts, "_");
 }
 
+/// A study's own folder, with study.csv and the subfolders of the cases.
+class StudyFolder {
+ public:
+  StudyFolder(const Job& job, std::vector<std::string> cases, const Options& options, Console& console)
+      : lock_(job.order.folder),
+        claim_(job.order.folder, job.description, options, console),
+        cases_(std::move(cases)) {
+    claim_.require_free(names_);
+    if (options.action != Options::Action::post) claim_.require_own_folder();
+    claim_.clear();
+    claim_.take({});
+    claim_.add_cases(cases_);
+    // Under -resume and -post each case checks that its results are of its model, and is refused otherwise.
+    if (options.resume || options.action == Options::Action::post) return;
+    claim_.drop_cases(cases_);
+    claim_.clear_cases(cases_);
+  }
+
+  void finish(const StudyReport& report, ExitStatus status) {
+    lock_.require_held();
+    if (status != ExitStatus::bad_input) claim_.drop_cases(cases_);
+    report.write(claim_.files());
+    claim_.name_leftovers(names_);
+  }
+
+ private:
+  const std::vector<std::string> names_{"study.csv", "report.html"};
+  FolderLock lock_;
+  FolderClaim claim_;
+  std::vector<std::string> cases_;
+};
+
 }  // namespace
 
 ExitStatus run_study(const Job& job, JobQueue& queue, const Options& options, Console& console) {
@@ -43,30 +76,31 @@ ExitStatus run_study(const Job& job, JobQueue& queue, const Options& options, Co
     throw UsageError("-out names one file, and each case of a study needs its own");
   const std::vector<StudyPoint> points = combinations(job.description.study);
   std::vector<std::size_t> digests;
+  std::vector<std::string> names;
   for (const StudyPoint& point : points) {
+    names.push_back(case_name(point, job.description.units));
     try {
       Job one = read_job({job.order.deck, point, {}, job.order.text}, options);
       digests.push_back(deck_digest(one.description));
       const Model model(std::move(one.description));
     } catch (const deck::DeckError& error) {
-      throw deck::DeckError(
-          error.where(), fmt::format("with {}, {}", case_name(point, job.description.units), error.cause()),
-          error.remedy());
+      throw deck::DeckError(error.where(), fmt::format("with {}, {}", names.back(), error.cause()),
+                            error.remedy());
     }
   }
 
   const std::filesystem::path folder = job.order.folder;
   const bool solves = options.solves(job.description);
-  std::optional<FolderLock> lock;
+  std::optional<StudyFolder> gathered;
   if (solves) {
     queue.require_device();
-    lock.emplace(folder);
+    gathered.emplace(job, names, options, console);
   }
   StudyReport report(job.description, job.name());
   OutcomeTable table;
   for (std::size_t i = 0; i < points.size(); ++i) {
     const StudyPoint& point = points[i];
-    const std::string name = case_name(point, job.description.units);
+    const std::string& name = names[i];
     if (table.status() == ExitStatus::stopped) {
       queue.drain();
       table.add_not_started(name);
@@ -86,8 +120,7 @@ ExitStatus run_study(const Job& job, JobQueue& queue, const Options& options, Co
   queue.drain();
   console.say(table.text("study"));
   if (solves) {
-    lock->require_held();
-    report.write(folder);
+    gathered->finish(report, table.status());
     console.say(
         fmt::format("The study is gathered in {}: study.csv, report.html", one_line(folder.string())));
   }

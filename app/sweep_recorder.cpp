@@ -9,22 +9,30 @@ namespace oth {
 
 SweepRecorder::SweepRecorder(const Model& model, OutputFolder& folder, const Options& options,
                              Console& console, Phases& phases)
-    : model_(model), folder_(folder), options_(options), console_(console), phases_(phases) {}
+    : model_(model),
+      folder_(folder),
+      saved_(folder.saved()),
+      options_(options),
+      console_(console),
+      phases_(phases) {}
 
 void SweepRecorder::check_stop() { throw_if_stop_requested(); }
 
 std::optional<SolveResults> SweepRecorder::take_finished(const SolveKey& key) {
-  if (options_.resume && folder_.has_field(key)) resumed_.insert(key);
-  return folder_.take_finished(key);
+  if (options_.resume && saved_.has_field(key)) resumed_.insert(key);
+  return saved_.take_finished(key);
 }
 
 bool SweepRecorder::can_solve(double hz) const {
-  return options_.action != Options::Action::post || folder_.has_saved_fields(hz);
+  return options_.action != Options::Action::post || saved_.covers(hz);
 }
 
 SolveObserver SweepRecorder::starting(const SolvePlace& place, Group& group) {
-  if (folder_.load_guess(place.key, group))
+  if (saved_.load_guess(place.key, group)) {
     console_.notice("going on from the field of the solve that was stopped");
+  } else if (saved_.has_outdated_field(place.key)) {
+    saved_.load_outdated_field(place.key, group);
+  }
   const std::string count = place.planned > 0 ? fmt::format(" of {}", place.planned) : "";
   const auto progress = std::make_shared<SolveProgress>(
       console_, fmt::format("solve {}{}, {}", place.number, count, frequency_text(place.key.hz)),
@@ -38,12 +46,14 @@ SolveObserver SweepRecorder::starting(const SolvePlace& place, Group& group) {
 }
 
 void SweepRecorder::stopped(const SolveKey& key, const SolveReport& report, Group& group) {
-  folder_.save_guess(key, report, group);
+  folder_.require_held();
+  saved_.save_guess(key, report, group);
   throw stop_by_signal();
 }
 
 void SweepRecorder::solved(const SolveKey& key, const SolveResults& results, Group& group) {
-  folder_.save_solve(key, results, group);
+  folder_.require_held();
+  saved_.save_solve(key, results, group);
 }
 
 bool SweepRecorder::offer(RunResults& run, Group& group) {
@@ -53,8 +63,14 @@ bool SweepRecorder::offer(RunResults& run, Group& group) {
 }
 
 void SweepRecorder::report(const SolveKey& key, const SolveResults& results, bool finished) {
-  console_.say(
-      solve_row(key.hz, results, finished || resumed_.contains(key) ? "  (kept from the earlier run)" : ""));
+  const char* remark = "";
+  if (finished || resumed_.contains(key)) {
+    remark = "  (kept from the earlier run)";
+  } else if (saved_.has_outdated_field(key)) {
+    remark = results.report.iterations == 0 ? "  (the saved field still holds)"
+                                            : "  (solved again from the saved field)";
+  }
+  console_.say(solve_row(key.hz, results, remark));
 }
 
 void SweepRecorder::warn(const std::string& text) {

@@ -14,10 +14,8 @@ class SweepRecorder final : public SweepObserver {
   void check_stop() override;
 
   std::optional<SolveResults> take_finished(const SolveKey& key) override;
-  bool has_field(const SolveKey& key) const override { return folder_.has_field(key); }
-  SolveReport load_field(const SolveKey& key, Group& group) override {
-    return folder_.load_field(key, group);
-  }
+  bool has_field(const SolveKey& key) const override { return saved_.has_field(key); }
+  SolveReport load_field(const SolveKey& key, Group& group) override { return saved_.load_field(key, group); }
   bool can_solve(double hz) const override;
 
   SolveObserver starting(const SolvePlace& place, Group& group) override;
@@ -32,6 +30,7 @@ class SweepRecorder final : public SweepObserver {
  private:
   const Model& model_;
   OutputFolder& folder_;
+  SavedSolves& saved_;
   const Options& options_;
   Console& console_;
   Phases& phases_;

@@ -77,9 +77,11 @@ void members(auto& archive, Is<deck::Parameter> auto& parameter) {
   archive(name, value, unit, imaginary);
 }
 
+void members(auto& archive, Is<deck::MeshAxis> auto& axis) { archive(axis.lines, axis.cells); }
+
 void members(auto& archive, Is<JobOrder> auto& order) {
-  auto& [deck, study_point, folder, text, digest] = order;
-  archive(deck, study_point, folder, text, digest);
+  auto& [deck, study_point, folder, text, digest, stored_mesh] = order;
+  archive(deck, study_point, folder, text, digest, stored_mesh);
 }
 
 void members(auto& archive, Is<Outcome> auto& outcome) {

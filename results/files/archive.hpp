@@ -9,8 +9,8 @@
 
 #include "results/results.hpp"
 
-// Values as bytes that give back the same bits, on machines of the same byte order. A change to what results
-// hold needs a new format number in the files that store them: Journal and FieldStore.
+// Values as bytes that give back the same bits, on machines of the same byte order. What results hold
+// may change freely: a stored file of other `present_rules` is not unpacked beyond its Origin and its keys.
 namespace oth {
 
 template <class T, class Kind>

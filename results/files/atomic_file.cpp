@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <utility>
@@ -74,16 +75,32 @@ void PendingFile::commit() const {
   if (::rename(path_.c_str(), target_.c_str()) != 0) throw_file_error("write", target_);
 }
 
-void write_atomically(const std::filesystem::path& path, const std::vector<std::string_view>& pieces) {
-  const PendingFile pending(path);
-  OpenFile file(pending.path(), O_WRONLY | O_CREAT | O_TRUNC, path);
+void PendingFile::write(const std::vector<std::string_view>& pieces) const {
+  OpenFile file(path_, O_WRONLY | O_CREAT | O_TRUNC, target_);
   std::uint64_t offset = 0;
   for (const std::string_view piece : pieces) {
     file.write(piece, offset);
     offset += piece.size();
   }
   file.close();
+}
+
+void write_atomically(const std::filesystem::path& path, const std::vector<std::string_view>& pieces) {
+  const PendingFile pending(path);
+  pending.write(pieces);
   pending.commit();
+}
+
+std::string first_bytes(const std::filesystem::path& path, std::uint64_t count) {
+  if (!is_regular_file(path)) return {};
+  const OpenFile file(path, O_RDONLY);
+  std::string bytes(std::min(count, file.size()), '\0');
+  file.read(bytes, 0);
+  return bytes;
+}
+
+bool holds_data(const std::filesystem::path& path) {
+  return is_directory(path) || (is_regular_file(path) && file_size(path) > 0);
 }
 
 void remove_with_prefix(const std::filesystem::path& folder, std::string_view prefix) {

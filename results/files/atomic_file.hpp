@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -45,6 +46,9 @@ class PendingFile {
   PendingFile& operator=(const PendingFile&) = delete;
 
   const std::filesystem::path& path() const { return path_; }
+  const std::filesystem::path& target() const { return target_; }
+  /// Fills it with these pieces, one after the other.
+  void write(const std::vector<std::string_view>& pieces) const;
   void commit() const;
 
  private:
@@ -54,6 +58,12 @@ class PendingFile {
 
 /// Replaces a file by these pieces, one after the other.
 void write_atomically(const std::filesystem::path& path, const std::vector<std::string_view>& pieces);
+
+/// As many as it has. None unless it is a plain file.
+std::string first_bytes(const std::filesystem::path& path, std::uint64_t count);
+
+/// Whether anything would be lost if a file took its place: false for an empty file, and for a device.
+bool holds_data(const std::filesystem::path& path);
 
 /// Removes the files of a folder whose names start so, and what a kill left of such a PendingFile.
 void remove_with_prefix(const std::filesystem::path& folder, std::string_view prefix);

@@ -1,30 +1,10 @@
 #include "results/files/field_store.hpp"
 
-#include <fcntl.h>
-
 #include "deck/deck.hpp"
-#include "model/mesh.hpp"
 #include "results/files/archive.hpp"
-#include "results/files/text.hpp"
 
 namespace oth {
 namespace {
-
-constexpr std::string_view field_store_kind = "oth_cuda fields";
-
-RecordFile::Identity field_store_identity(const Model& model) {
-  const Point3 sites = model.layout().box.extent();
-  return {.signature = fmt::format("{}, format 1", field_store_kind),
-          .key = fmt::format("{} {}x{}x{} {}", deck::fingerprint(model.description()), sites[0], sites[1],
-                             sites[2], model.mesh().outermost),
-          .other_key =
-              "these fields belong to another model: the mesh, bodies, materials, sources or "
-              "frequencies differ from those of " +
-              model.description().where.file,
-          .remedy =
-              "Solve the deck again with -solver. An automatic mesh grows round new planes and probes: to "
-              "keep it, add them to the deck.yaml that the solve wrote"};
-}
 
 RecordFile::BodyPiece in_elements(const FieldStore::Piece& work) {
   return [&work](std::span<char> piece, std::uint64_t offset) {
@@ -35,25 +15,25 @@ RecordFile::BodyPiece in_elements(const FieldStore::Piece& work) {
 
 }  // namespace
 
-FieldStore::FieldStore(const std::filesystem::path& path, RecordFile::Access access, const Model& model)
-    : file_(path, access, field_store_identity(model)),
+FieldStore::FieldStore(const std::filesystem::path& path, RecordFile::Access access, const Model& model,
+                       const deck::Description& unmeshed)
+    : now_(origin_of(path, deck::fingerprint(model.description()), model, unmeshed)),
+      file_(path, access,
+            format.identity(path, access, now_,
+                            "these fields belong to another model: the mesh, bodies, materials, sources or "
+                            "frequencies differ from those of " +
+                                unmeshed.where.file,
+                            "Solve the deck again with -solver, or run the deck.yaml that the solve wrote")),
+      stored_(format.read_origin(path).value()),
       field_bytes_(model.layout().size() * sizeof(Complex)) {
   for (RecordFile::Record& record : file_.take_records()) {
+    Archive<Unpacker> head{{record.head}};
     SolveKey key;
     SolveReport report;
-    unpack(record.head, key.hz, key.source, report);
+    head(key.hz, key.source);
+    if (!outdated()) head(report);
     entries_[key] = {std::move(report), std::move(record)};
   }
-}
-
-bool FieldStore::is_one(const std::filesystem::path& path) {
-  std::string start(field_store_kind.size(), '\0');
-  return OpenFile(path, O_RDONLY).read(start, 0) && start == field_store_kind;
-}
-
-const SolveReport* FieldStore::find(const SolveKey& key) const {
-  const auto entry = entries_.find(key);
-  return entry == entries_.end() ? nullptr : &entry->second.report;
 }
 
 void FieldStore::load(const SolveKey& key, const Piece& take) const {

@@ -99,8 +99,8 @@ class SolveGroup {
 
 }  // namespace
 
-FieldsFile::FieldsFile(std::filesystem::path folder, const Model& model)
-    : folder_(std::move(folder)), model_(model), frequencies_(model.description().all_frequencies()) {}
+FieldsFile::FieldsFile(OwnFiles& files, const Model& model)
+    : files_(files), model_(model), frequencies_(model.description().all_frequencies()) {}
 
 bool FieldsFile::wants_volume(double hz) const {
   return model_.description().outputs.volume && model_.description().wants_fields_at(hz);
@@ -119,7 +119,7 @@ std::string FieldsFile::solve_label(const SolveKey& key) const {
 }
 
 std::filesystem::path FieldsFile::volume_file(const SolveKey& key) const {
-  return folder_ / fmt::format("{}{}.h5", volume_prefix, solve_label(key));
+  return files_.folder() / fmt::format("{}{}.h5", volume_prefix, solve_label(key));
 }
 
 void FieldsFile::save_volume(const SolveKey& key, const FieldInBox& field_in) const {
@@ -140,16 +140,18 @@ void FieldsFile::save_volume(const SolveKey& key, const FieldInBox& field_in) co
 
 bool FieldsFile::has_volume(const SolveKey& key) const {
   if (exists(volume_file(key))) return true;
-  const auto whole = folder_ / "fields.h5";
+  const auto whole = files_.folder() / "fields.h5";
   const auto lock = lock_hdf5();
   return exists(whole) && Hdf5Object::open_file(whole).contains("volume/" + solve_path(key));
 }
 
-void FieldsFile::discard_volumes() const { remove_with_prefix(folder_, volume_prefix); }
+void FieldsFile::discard_volumes(const std::filesystem::path& folder) {
+  remove_with_prefix(folder, std::string(volume_prefix) + "frequency_");
+}
 
 void FieldsFile::write(const RunResults& run, const MaterialsInBox& materials_in) const {
   const auto lock = lock_hdf5();
-  const auto path = folder_ / "fields.h5";
+  const auto path = files_.folder() / "fields.h5";
   const PendingFile pending(path);
   Hdf5Object file = Hdf5Object::create_file(pending.path(), path);
   write_header(file, model_);
@@ -186,8 +188,8 @@ void FieldsFile::write(const RunResults& run, const MaterialsInBox& materials_in
     if (!region.solves.empty()) write_materials(file, region, materials_in);
   }
   file.close();
-  pending.commit();
-  write_atomically(folder_ / "fields.xdmf", {xdmf_text(regions)});
+  files_.commit(pending);
+  files_.write("fields.xdmf", {xdmf_text(regions)});
 }
 
 }  // namespace oth

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 
+#include "results/files/own_files.hpp"
 #include "results/files/run_results.hpp"
 #include "results/files/solve_key.hpp"
 
@@ -16,14 +17,14 @@ class FieldsFile {
   /// As `node_materials`.
   using MaterialsInBox = std::function<std::vector<int>(const Box& nodes)>;
 
-  FieldsFile(std::filesystem::path folder, const Model& model);
+  FieldsFile(OwnFiles& files, const Model& model);
 
   bool wants_volume(double hz) const;
   void save_volume(const SolveKey& key, const FieldInBox& field_in) const;
   /// Whether an earlier run left it, apart or in fields.h5.
   bool has_volume(const SolveKey& key) const;
   /// Removes the volumes that lie apart.
-  void discard_volumes() const;
+  static void discard_volumes(const std::filesystem::path& folder);
 
   /// The volume of each solve of the run must have been saved.
   void write(const RunResults& run, const MaterialsInBox& materials_in) const;
@@ -35,7 +36,7 @@ class FieldsFile {
   std::filesystem::path volume_file(const SolveKey& key) const;
   std::string solve_path(const SolveKey& key) const;
 
-  std::filesystem::path folder_;
+  OwnFiles& files_;
   const Model& model_;
   std::vector<double> frequencies_;
 };

@@ -6,8 +6,14 @@
 namespace oth {
 namespace {
 
+std::string packed_settings(const deck::SolverSettings& solver) {
+  return pack(solver.method, solver.preconditioner, solver.tolerance, solver.max_iterations.value_or(-1));
+}
+
+}  // namespace
+
 /// The fingerprint covers the fields, and the rest what is made of them.
-RecordFile::Identity journal_identity(const deck::Description& description) {
+std::string Journal::key_of(const deck::Description& description) {
   std::string key = deck::fingerprint(description) + "\n";
   for (const deck::Body& body : description.bodies) key += body.name + "\n";
   for (const deck::Load& load : description.loads) key += load.name + "\n";
@@ -18,22 +24,19 @@ RecordFile::Identity journal_identity(const deck::Description& description) {
   // Their reference impedances leave the fields as they are, but not the realised gain.
   requests.feeds = description.feeds;
   key += deck::to_yaml(requests);
-  return {.signature = "oth_cuda journal, format 3",
-          .key = std::to_string(std::hash<std::string>{}(key)),
-          .other_key = "these results belong to another model, or to other output requests, than those of " +
-                       description.where.file,
-          .remedy = "Leave out -resume to start again, or name another folder with -dir"};
+  return std::to_string(std::hash<std::string>{}(key));
 }
 
-std::string packed_settings(const deck::SolverSettings& solver) {
-  return pack(solver.method, solver.preconditioner, solver.tolerance, solver.max_iterations.value_or(-1));
-}
-
-}  // namespace
-
-Journal::Journal(const std::filesystem::path& path, RecordFile::Access access,
-                 const deck::Description& description)
-    : file_(path, access, journal_identity(description)), settings_(packed_settings(description.solver)) {
+Journal::Journal(const std::filesystem::path& path, RecordFile::Access access, const Model& model,
+                 const deck::Description& unmeshed)
+    : file_(path, access,
+            format.identity(
+                path, access, origin_of(path, key_of(model.description()), model, unmeshed),
+                "these results belong to another model, or to other output requests, than those of " +
+                    unmeshed.where.file,
+                "Leave out -resume to start again, or name another folder with -dir")),
+      settings_(packed_settings(model.description().solver)) {
+  if (format.read_origin(path).value().outdated()) return;
   for (RecordFile::Record& record : file_.take_records()) {
     SolveKey key;
     SolveResults results;

@@ -2,8 +2,7 @@
 
 #include <map>
 
-#include "deck/description.hpp"
-#include "results/files/record_file.hpp"
+#include "results/files/origin.hpp"
 #include "results/files/solve_key.hpp"
 #include "results/results.hpp"
 
@@ -13,7 +12,14 @@ namespace oth {
 /// of other output requests, throws deck::DeckError.
 class Journal {
  public:
-  Journal(const std::filesystem::path& path, RecordFile::Access access, const deck::Description& description);
+  static constexpr StoreFormat format{.name = "oth_cuda journal", .number = 3, .keyed_number = 2};
+  /// The Origin::key of a deck on its mesh.
+  static std::string key_of(const deck::Description& description);
+
+  /// `unmeshed` is what the model was made from. A file of outdated rules gives no results, and must not be
+  /// extended.
+  Journal(const std::filesystem::path& path, RecordFile::Access access, const Model& model,
+          const deck::Description& unmeshed);
 
   struct Entry {
     SolveResults results;

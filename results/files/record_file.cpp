@@ -79,6 +79,25 @@ RecordFile::RecordFile(const std::filesystem::path& path, Access access, Identit
   if (access == Access::extend) file_.truncate(end_);
 }
 
+std::optional<RecordFile::Identity> RecordFile::identity_of(const std::filesystem::path& path) {
+  constexpr std::size_t longest_signature = 64;
+  const std::string start = first_bytes(path, longest_signature);
+  const std::size_t line_end = start.find('\n');
+  if (line_end == std::string::npos) return std::nullopt;
+  const OpenFile file(path, O_RDONLY);
+  RecordSizes sizes;
+  if (!file.read(bytes_of(sizes), line_end + 1) || sizes.head > file.size() || sizes.body != 0)
+    return std::nullopt;
+  const std::uint64_t key_offset = line_end + 1 + sizeof sizes;
+  std::string key(sizes.head, '\0');
+  RecordChecks checks;
+  if (!file.read(key, key_offset) || !file.read(bytes_of(checks), key_offset + sizes.head) ||
+      checks.head != checksum(key)) {
+    return std::nullopt;
+  }
+  return Identity{.signature = start.substr(0, line_end), .key = std::move(key)};
+}
+
 void RecordFile::scan() {
   const std::uint64_t size = file_.size();
   for (RecordSizes sizes; file_.read(bytes_of(sizes), end_) && sizes.head <= size && sizes.body <= size;) {
@@ -131,6 +150,11 @@ void RecordFile::read_body(const Record& record, const BodyPiece& take) const {
   if (!whole || check != record.body_check) {
     throw deck::DeckError({path_.string()}, "the file is damaged", identity_.remedy);
   }
+}
+
+std::uint64_t file_checksum(const std::filesystem::path& path, std::uint64_t bytes) {
+  const OpenFile file(path, O_RDONLY);
+  return for_each_piece(bytes, [&](std::span<char> piece, auto offset) { file.read(piece, offset); });
 }
 
 }  // namespace oth

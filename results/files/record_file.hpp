@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "results/files/atomic_file.hpp"
@@ -37,6 +38,8 @@ class RecordFile {
   using BodyPiece = std::function<void(std::span<char> piece, std::uint64_t offset)>;
 
   RecordFile(const std::filesystem::path& path, Access access, Identity identity);
+  /// The signature and the key of a file. Nothing if it is missing, of another kind, or damaged there.
+  static std::optional<Identity> identity_of(const std::filesystem::path& path);
 
   /// Hands over the records that the file held when it was opened.
   std::vector<Record> take_records() { return std::move(records_); }
@@ -54,5 +57,8 @@ class RecordFile {
   std::uint64_t end_ = 0;
   std::chrono::steady_clock::time_point last_sync_ = std::chrono::steady_clock::now();
 };
+
+/// Of the first so many bytes of any file.
+std::uint64_t file_checksum(const std::filesystem::path& path, std::uint64_t bytes);
 
 }  // namespace oth

@@ -2,7 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "results/files/atomic_file.hpp"
 #include "results/files/text.hpp"
 
 template <>
@@ -195,7 +194,7 @@ void ResultsJson::prepare(const RunResults& run) {
   }
 }
 
-void ResultsJson::write(const std::filesystem::path& path, const RunResults& run) {
+void ResultsJson::write(OwnFiles& files, const RunResults& run) {
   prepare(run);
   std::string summary = dumped(summary_json(run));
   summary.pop_back();
@@ -205,7 +204,7 @@ void ResultsJson::write(const std::filesystem::path& path, const RunResults& run
     pieces.emplace_back(frequencies_.at(frequency.hz));
   }
   pieces.emplace_back("\n]}\n");
-  write_atomically(path, pieces);
+  files.write("results.json", pieces);
 }
 
 }  // namespace oth

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <filesystem>
 #include <map>
 
+#include "results/files/own_files.hpp"
 #include "results/files/run_results.hpp"
 
 namespace oth {
@@ -12,7 +12,7 @@ class ResultsJson {
  public:
   /// The slow part of `write`, for a caller that wants it counted in the times that the file reports.
   void prepare(const RunResults& run);
-  void write(const std::filesystem::path& path, const RunResults& run);
+  void write(OwnFiles& files, const RunResults& run);
 
  private:
   std::map<double, std::string> frequencies_;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "results/files/atomic_file.hpp"
 #include "results/files/text.hpp"
 #include "results/polarisation.hpp"
 
@@ -174,13 +173,23 @@ bool is_text_file_name(std::string_view name) {
   return std::ranges::any_of(text_files, [&](const auto& file) { return name == file.first; });
 }
 
-std::vector<std::string> write_text_files(const std::filesystem::path& folder, const RunResults& run) {
+std::vector<std::string> text_file_names(const deck::Outputs& outputs) {
+  const std::array requested{outputs.far_direction.has_value(), !outputs.cuts.empty(),
+                             outputs.far_field.has_value(), !outputs.lines.empty(), !outputs.planes.empty()};
+  std::vector<std::string> names;
+  for (std::size_t i = 0; outputs.text_files && i < text_files.size(); ++i) {
+    if (requested[i]) names.emplace_back(text_files[i].first);
+  }
+  return names;
+}
+
+std::vector<std::string> write_text_files(OwnFiles& files, const RunResults& run) {
   const std::vector<Listed> solves = listed_solves(run);
   std::vector<std::string> written;
   for (const auto& [name, text_of] : text_files) {
     const std::string text = text_of(run, solves);
     if (text.empty()) continue;
-    write_atomically(folder / name, {text});
+    files.write(name, {text});
     written.emplace_back(name);
   }
   return written;

@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "results/files/atomic_file.hpp"
 #include "results/files/run_results.hpp"
 #include "results/files/text.hpp"
 #include "results/report/assets.hpp"
@@ -89,7 +88,7 @@ void Page::add_section(std::string_view id, std::string_view heading, const std:
   body_ += "</section>\n";
 }
 
-void Page::write(const std::filesystem::path& path, std::string_view plot_data) const {
+void Page::write(OwnFiles& files, std::string_view plot_data) const {
   const std::string head = fmt::format(
       "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
       "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
@@ -107,13 +106,13 @@ void Page::write(const std::filesystem::path& path, std::string_view plot_data) 
     const char* notice =
         "<p class=\"notice\">This report has no plots, because oth_cuda was built without Plotly.js. Install "
         "Plotly (python3-plotly, or plotly from PyPI or conda-forge) and build again.</p>\n";
-    write_atomically(path, {head, notice, body_, footer, "</body></html>\n"});
+    files.write("report.html", {head, notice, body_, footer, "</body></html>\n"});
     return;
   }
-  write_atomically(
-      path, {head, body_, footer, "<script type=\"application/json\" id=\"data\">", inert_json(plot_data),
-             "</script>\n<script>", plotly_script(), "</script>\n<script>\n\"use strict\";\n",
-             report_script(), "drawAll();\n</script></body></html>\n"});
+  files.write("report.html",
+              {head, body_, footer, "<script type=\"application/json\" id=\"data\">", inert_json(plot_data),
+               "</script>\n<script>", plotly_script(), "</script>\n<script>\n\"use strict\";\n",
+               report_script(), "drawAll();\n</script></body></html>\n"});
 }
 
 }  // namespace oth

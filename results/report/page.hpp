@@ -1,8 +1,9 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
+
+#include "results/files/own_files.hpp"
 
 namespace oth {
 
@@ -32,8 +33,8 @@ class Page {
   /// The script puts its plots into the section whose `id` it knows. Tables without rows are left out.
   void add_section(std::string_view id, std::string_view heading, const std::vector<Table>& tables);
 
-  /// `plot_data` is JSON for the script.
-  void write(const std::filesystem::path& path, std::string_view plot_data) const;
+  /// As report.html. `plot_data` is JSON for the script.
+  void write(OwnFiles& files, std::string_view plot_data) const;
 
  private:
   std::string title_;

@@ -8,7 +8,7 @@
 
 namespace oth {
 
-void write_report(const std::filesystem::path& path, const RunResults& run, const MeshedGeometry& geometry) {
+void write_report(OwnFiles& files, const RunResults& run, const MeshedGeometry& geometry) {
   std::vector<std::vector<Quantity>> rows;
   rows.reserve(run.frequencies.size());
   bool has_fields = false;
@@ -36,7 +36,7 @@ void write_report(const std::filesystem::path& path, const RunResults& run, cons
     page.add_section("fields", "Near field", tables);
   }
   if (solved) page.add_section("solver", "Convergence", solver_tables(run));
-  page.write(path, has_plots ? run_plot_data(run, geometry, series) : "");
+  page.write(files, has_plots ? run_plot_data(run, geometry, series) : "");
 }
 
 }  // namespace oth

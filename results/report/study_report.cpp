@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "results/files/atomic_file.hpp"
 #include "results/files/text.hpp"
 #include "results/report/plot_data.hpp"
 #include "results/report/result_tables.hpp"
@@ -67,12 +66,12 @@ std::string StudyReport::csv_text(const std::vector<Series>& columns) const {
   return text;
 }
 
-void StudyReport::write(const std::filesystem::path& folder) const {
+void StudyReport::write(OwnFiles& files) const {
   std::vector<Series> axes = as_series(points_);
   const std::vector<Series> series = as_series(results_);
   std::vector<Series> columns = axes;
   columns.insert(columns.end(), series.begin(), series.end());
-  write_atomically(folder / "study.csv", {csv_text(columns)});
+  files.write("study.csv", {csv_text(columns)});
 
   for (Series& axis : axes) {
     if (axis.quantity.unit != "m") continue;
@@ -97,7 +96,7 @@ void StudyReport::write(const std::filesystem::path& folder) const {
     axes.back().quantity.name = "frequency";
     page.add_section("study", "Study", {table});
   }
-  page.write(folder / "report.html", axes.empty() ? "{}" : study_plot_data(axes, series));
+  page.write(files, axes.empty() ? "{}" : study_plot_data(axes, series));
 }
 
 }  // namespace oth

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <filesystem>
-
+#include "results/files/own_files.hpp"
 #include "results/report/quantities.hpp"
 
 namespace oth {
@@ -15,7 +14,7 @@ class StudyReport {
   /// `folder` is the name of the case's subfolder.
   void add_case(const std::string& folder, const std::vector<deck::Parameter>& point, const RunResults& run);
   void add_failure(const std::string& folder, const std::string& message);
-  void write(const std::filesystem::path& folder) const;
+  void write(OwnFiles& files) const;
 
  private:
   struct RowNote {

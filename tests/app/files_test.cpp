@@ -25,6 +25,7 @@ TEST_F(Files, ResultsHaveTheDocumentedKeys) {
   EXPECT_EQ(json["cells"], nlohmann::json({10, 10, 11}));
   EXPECT_EQ(json["converged"], true);
   EXPECT_TRUE(json["warnings"].is_array());
+  EXPECT_EQ(json["faults"], nlohmann::json::array());
   EXPECT_GT(json["memory_bytes"], 48 * 1100);
   EXPECT_GE(json["seconds"]["total"],
             json["seconds"]["setup"].get<double>() + json["seconds"]["solve"].get<double>());
@@ -106,6 +107,8 @@ TEST_F(Files, XdmfPointsAtDatasetsOfTheShapesItStates) {
     const std::size_t start = xdmf.find(opening, from) + opening.size();
     return xdmf.substr(start, xdmf.find(closing, start) - start);
   };
+  // ParaView's Xdmf3 reader crashes if anything comes before the domain.
+  EXPECT_TRUE(contains(xdmf, "<Xdmf Version=\"2.0\">\n<Domain>"));
   int items = 0;
   for (std::size_t at = 0; (at = xdmf.find("<DataItem", at)) != std::string::npos; ++at, ++items) {
     std::string shape;

@@ -198,19 +198,6 @@ TEST_F(Resume, AFolderThatCannotBeMadeIsFoundBeforeTheSolve) {
   EXPECT_FALSE(contains(finished.out, "iteration start"));
 }
 
-TEST_F(Resume, FilesOfAnEarlierModelAreKeptAndNamed) {
-  write("d.yaml", dipole_yaml());
-  for (const char* name : {"d.s1p", "d.s12p", "far1d.log", "measured.s2p", "d.step"}) {
-    write(std::string("d.results/") + name, "earlier");
-  }
-  const Finished finished = solve({"d.yaml"});
-  EXPECT_EQ(count_of(finished.err, "is not a result of this run"), 2) << finished.err;
-  EXPECT_TRUE(contains(finished.err, "d.s12p"));
-  EXPECT_TRUE(contains(finished.err, "far1d.log"));
-  EXPECT_EQ(read("d.results/d.s12p"), "earlier");
-  EXPECT_NE(read("d.results/d.s1p"), "earlier");
-}
-
 TEST_F(Resume, ASecondJobIsKeptOutOfTheFolder) {
   write("d.yaml", dipole_yaml(slow_solver, 60));
   Process first = start({"-set", "title=first", "d.yaml"});

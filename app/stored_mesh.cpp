@@ -1,0 +1,99 @@
+#include "app/stored_mesh.hpp"
+
+#include "app/deck_copy.hpp"
+#include "app/job.hpp"
+#include "app/saved_solves.hpp"
+#include "deck/constants.hpp"
+#include "deck/deck.hpp"
+#include "results/files/hdf5_object.hpp"
+
+namespace oth {
+namespace {
+
+using StoredMesh = std::vector<deck::MeshAxis>;
+
+/// Whether a mesh of unknown settings has cells as fine as the deck asks for, and ends where the deck says.
+bool honours_settings(const StoredMesh& mesh, const deck::Description& description) {
+  const deck::AutomaticMesh& settings = description.automatic_mesh;
+  const double widest =
+      std::max(deck::speed_of_light / description.frequencies.back() / settings.cells_per_wavelength,
+               settings.min_cell.value_or(0));
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!description.mesh[axis].automatic()) continue;
+    const std::vector<double> nodes = mesh[axis].nodes();
+    const auto too_wide = [&](double low, double high) { return high - low > 1.05 * widest; };
+    if (std::ranges::adjacent_find(nodes, too_wide) != nodes.end()) return false;
+    if (!settings.region || settings.region->from[axis] == settings.region->to[axis]) continue;
+    const auto misses = [&](double limit, double end) {
+      return std::isfinite(limit) && std::abs(limit - end) > 1e-6 * (nodes.back() - nodes.front());
+    };
+    if (misses(settings.region->from[axis], nodes.front()) || misses(settings.region->to[axis], nodes.back()))
+      return false;
+  }
+  return true;
+}
+
+/// The older formats do not hold their mesh, but the deck.yaml beside them does.
+std::vector<StoredMesh> meshes_of_deck_copies(const std::filesystem::path& folder,
+                                              const deck::Description& description) {
+  std::vector<StoredMesh> meshes;
+  for (const auto& place : {folder, folder / OwnFiles::aside_name}) {
+    for (const std::filesystem::path& copy : deck_copies_in(place)) {
+      try {
+        const auto lock = lock_hdf5();
+        // The files that its bodies name may have moved since.
+        const deck::Description solved = deck::read_deck(copy, {"geometry=[]"});
+        const StoredMesh mesh(solved.mesh.begin(), solved.mesh.end());
+        if (!solved.has_automatic_axis() && honours_settings(mesh, description)) meshes.push_back(mesh);
+      } catch (const deck::DeckError&) {
+        continue;  // It is the user's, and may hold anything.
+      }
+    }
+  }
+  return meshes;
+}
+
+}  // namespace
+
+deck::Description on_mesh(deck::Description description, const std::vector<deck::MeshAxis>& mesh) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!description.mesh[axis].automatic()) continue;
+    description.mesh[axis].lines = mesh.at(axis).lines;
+    description.mesh[axis].cells = mesh.at(axis).cells;
+  }
+  description.automatic_mesh = {};
+  return description;
+}
+
+std::vector<deck::MeshAxis> find_stored_mesh(const Job& job, const Options& options) {
+  const deck::Description& description = job.description;
+  if (!description.has_automatic_axis() || !description.study.empty() ||
+      !(options.resume || options.action == Options::Action::post)) {
+    return {};
+  }
+  const std::filesystem::path folder = job.order.folder;
+  const bool from_journal = options.action == Options::Action::run && exists(folder / journal_name);
+  if (!from_journal && options.action == Options::Action::run && !options.saves_fields()) return {};
+  const auto path = from_journal ? folder / journal_name : field_file(folder, options);
+  const auto origin = (from_journal ? Journal::format : FieldStore::format).read_origin(path);
+  const auto is_stored_model = [&](const deck::Description& meshed) {
+    return origin->key == (from_journal ? Journal::key_of(meshed) : deck::fingerprint(meshed));
+  };
+  if (!origin || is_stored_model(job_model(job, options).description())) return {};
+
+  std::vector<StoredMesh> meshes;
+  if (origin->lines.empty()) {
+    meshes = meshes_of_deck_copies(absolute(path).parent_path(), description);
+    if (!options.field_file.empty())
+      std::ranges::move(meshes_of_deck_copies(folder, description), std::back_inserter(meshes));
+  } else if (origin->unmeshed == deck::fingerprint(description)) {
+    StoredMesh& mesh = meshes.emplace_back();
+    for (int axis = 0; axis < 3; ++axis) mesh.push_back({origin->lines.at(axis), origin->cells.at(axis)});
+  }
+  for (const StoredMesh& mesh : meshes) {
+    if (is_stored_model(on_mesh(description, mesh))) return mesh;
+  }
+  return {};
+}
+
+}  // namespace oth
