@@ -3,7 +3,6 @@
 #include "app/deck_copy.hpp"
 #include "app/outcome.hpp"
 #include "app/signals.hpp"
-#include "app/stored_mesh.hpp"
 #include "app/summary.hpp"
 #include "app/sweep_recorder.hpp"
 #include "blas/errors.hpp"

@@ -91,7 +91,8 @@ void SavedSolves::open_fields() {
         open_store(field_path_, fields_in_the_way_ ? Access::read : Access::extend);
     return;
   }
-  fields_in_the_way_ = !origin || origin->key != deck::fingerprint(model_.description());
+  fields_in_the_way_ =
+      !origin || !origin->matches(origin_of(field_path_, deck::fingerprint, model_, unmeshed_));
   if (!fields_in_the_way_ || !origin || origin->deck.empty() || is_this_decks(*origin)) return;
   const auto other = absolute(field_path_).parent_path() / origin->deck;
   std::error_code unknown;
@@ -104,13 +105,13 @@ void SavedSolves::open_fields() {
 }
 
 void SavedSolves::find_outdated_fields() {
-  const std::string key = deck::fingerprint(model_.description());
+  const Origin now = origin_of(field_path_, deck::fingerprint, model_, unmeshed_);
   // A run that was stopped may have moved them already.
   std::vector paths{field_path_};
   for (int number = 1; exists(previous_file(number)); ++number) paths.push_back(previous_file(number));
   for (const std::filesystem::path& path : paths) {
     const auto origin = FieldStore::format.read_origin(path);
-    if (!outdated_ && origin && origin->outdated() && origin->key == key)
+    if (!outdated_ && origin && origin->outdated() && origin->matches(now))
       outdated_ = open_store(path, Access::read);
   }
 }

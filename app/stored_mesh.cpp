@@ -55,16 +55,6 @@ std::vector<StoredMesh> meshes_of_deck_copies(const std::filesystem::path& folde
 
 }  // namespace
 
-deck::Description on_mesh(deck::Description description, const std::vector<deck::MeshAxis>& mesh) {
-  for (int axis = 0; axis < 3; ++axis) {
-    if (!description.mesh[axis].automatic()) continue;
-    description.mesh[axis].lines = mesh.at(axis).lines;
-    description.mesh[axis].cells = mesh.at(axis).cells;
-  }
-  description.automatic_mesh = {};
-  return description;
-}
-
 std::vector<deck::MeshAxis> find_stored_mesh(const Job& job, const Options& options) {
   const deck::Description& description = job.description;
   if (!description.has_automatic_axis() || !description.study.empty() ||
@@ -76,10 +66,8 @@ std::vector<deck::MeshAxis> find_stored_mesh(const Job& job, const Options& opti
   if (!from_journal && options.action == Options::Action::run && !options.saves_fields()) return {};
   const auto path = from_journal ? folder / journal_name : field_file(folder, options);
   const auto origin = (from_journal ? Journal::format : FieldStore::format).read_origin(path);
-  const auto is_stored_model = [&](const deck::Description& meshed) {
-    return origin->key == (from_journal ? Journal::key_of(meshed) : deck::fingerprint(meshed));
-  };
-  if (!origin || is_stored_model(job_model(job, options).description())) return {};
+  const DeckKey key_of = from_journal ? Journal::key_of : deck::fingerprint;
+  if (!origin || origin->matches(origin_of(path, key_of, job_model(job, options), description))) return {};
 
   std::vector<StoredMesh> meshes;
   if (origin->lines.empty()) {
@@ -91,7 +79,7 @@ std::vector<deck::MeshAxis> find_stored_mesh(const Job& job, const Options& opti
     for (int axis = 0; axis < 3; ++axis) mesh.push_back({origin->lines.at(axis), origin->cells.at(axis)});
   }
   for (const StoredMesh& mesh : meshes) {
-    if (is_stored_model(on_mesh(description, mesh))) return mesh;
+    if (key_of(on_mesh(description, mesh)) == origin->plain_key) return mesh;
   }
   return {};
 }

@@ -10,7 +10,4 @@ struct Job;
 /// now get another: the mesher has changed, or planes and probes have. Otherwise it is empty.
 std::vector<deck::MeshAxis> find_stored_mesh(const Job& job, const Options& options);
 
-/// With these axes in the place of its automatic ones.
-deck::Description on_mesh(deck::Description description, const std::vector<deck::MeshAxis>& mesh);
-
 }  // namespace oth

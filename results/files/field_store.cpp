@@ -17,7 +17,7 @@ RecordFile::BodyPiece in_elements(const FieldStore::Piece& work) {
 
 FieldStore::FieldStore(const std::filesystem::path& path, RecordFile::Access access, const Model& model,
                        const deck::Description& unmeshed)
-    : now_(origin_of(path, deck::fingerprint(model.description()), model, unmeshed)),
+    : now_(origin_of(path, deck::fingerprint, model, unmeshed)),
       file_(path, access,
             format.identity(path, access, now_,
                             "these fields belong to another model: the mesh, bodies, materials, sources or "

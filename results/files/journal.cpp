@@ -31,7 +31,7 @@ Journal::Journal(const std::filesystem::path& path, RecordFile::Access access, c
                  const deck::Description& unmeshed)
     : file_(path, access,
             format.identity(
-                path, access, origin_of(path, key_of(model.description()), model, unmeshed),
+                path, access, origin_of(path, key_of, model, unmeshed),
                 "these results belong to another model, or to other output requests, than those of " +
                     unmeshed.where.file,
                 "Leave out -resume to start again, or name another folder with -dir")),

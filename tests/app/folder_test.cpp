@@ -87,12 +87,10 @@ TEST_F(Folder, AnInputIsNeverReplacedThoughTheProgramWroteIt) {
   write("d.yaml", dipole_yaml("outputs: {volume: true}\n", 2));
   solve({"-dir", ".", "d.yaml"});
   const std::string voxels = read("fields.h5");
-  expect_refusal(
-      {"-dir", ".", "-set",
-       "geometry=[{voxels: {file: fields.h5, dataset: volume/material, from: [8, 8, 5], to: [32, 32, 25], "
-       "materials: [vacuum, vacuum]}}]",
-       "d.yaml"},
-      "fields.h5, which is one of its inputs");
+  const std::string body =
+      "geometry=[{voxels: {file: fields.h5, dataset: volume/material, from: [8, 8, 5], to: [32, 32, 25], "
+      "materials: [vacuum, vacuum]}}]";
+  expect_refusal({"-dir", ".", "-set", body, "d.yaml"}, "fields.h5, which is one of its inputs");
   EXPECT_TRUE(read("fields.h5") == voxels);
 }
 

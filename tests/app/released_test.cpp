@@ -158,6 +158,16 @@ TEST_F(Released, EveryKindOfFileIsKnownWithoutTheRecord) {
   EXPECT_TRUE(exists("d.results/n=1/oth.earlier/results.json"));
 }
 
+TEST_F(Released, FieldsStayTheDecksThoughTheProgramNowChoosesAnotherPml) {
+  unpack("explicit");
+  const deck::Description read = deck::read_deck(folder / "model.yaml");
+  const deck::Description chosen = deck::read_deck(folder / "model.yaml", {"pml.cells=12"});
+  const Model model(chosen);
+  EXPECT_TRUE(FieldStore(folder / "stored/oth.out", RecordFile::Access::read, model, read).has({3e9, 0}));
+  EXPECT_THROW(FieldStore(folder / "stored/oth.out", RecordFile::Access::read, model, chosen),
+               deck::DeckError);
+}
+
 // A key that is added to the deck must be left out of its text while it has its default.
 TEST_F(Released, ADeckWithWavePortsHasTheFingerprintThatItsFieldsWereSavedUnder) {
   EXPECT_EQ(deck::fingerprint(deck::parse_deck(waveguide_yaml("10 GHz"))), "67144ee3aa3a81b4");
