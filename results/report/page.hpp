@@ -1,8 +1,9 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
+
+#include "results/files/own_files.hpp"
 
 namespace oth {
 
@@ -25,15 +26,15 @@ class Page {
   /// `status` is shown beside the title, in red unless `good`.
   Page(std::string title, std::string_view subtitle, std::string_view status, bool good);
 
-  /// These stand above the sections.
-  void add_warnings(const std::vector<std::string>& warnings);
+  /// These stand above the sections. A warning that is among the faults is shown once.
+  void add_messages(const std::vector<std::string>& faults, std::vector<std::string> warnings);
   void add_figures(const std::vector<Figure>& figures);
 
   /// The script puts its plots into the section whose `id` it knows. Tables without rows are left out.
   void add_section(std::string_view id, std::string_view heading, const std::vector<Table>& tables);
 
-  /// `plot_data` is JSON for the script.
-  void write(const std::filesystem::path& path, std::string_view plot_data) const;
+  /// As report.html. `plot_data` is JSON for the script.
+  void write(OwnFiles& files, std::string_view plot_data) const;
 
  private:
   std::string title_;

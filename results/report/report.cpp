@@ -8,7 +8,7 @@
 
 namespace oth {
 
-void write_report(const std::filesystem::path& path, const RunResults& run, const MeshedGeometry& geometry) {
+void write_report(OwnFiles& files, const RunResults& run, const MeshedGeometry& geometry) {
   std::vector<std::vector<Quantity>> rows;
   rows.reserve(run.frequencies.size());
   bool has_fields = false;
@@ -21,11 +21,12 @@ void write_report(const std::filesystem::path& path, const RunResults& run, cons
   const bool has_plots = !plotly_script().empty();
 
   Page page(run.heading(), run.description().where.file,
-            !solved           ? "Not solved"
-            : run.converged() ? "Converged"
-                              : "Not converged",
+            !solved                 ? "Not solved"
+            : !run.met_tolerances() ? "Not converged"
+            : run.has_faults()      ? "Cannot be right"
+                                    : "Converged",
             !solved || run.converged());
-  page.add_warnings(run.warnings);
+  page.add_messages(run.faults(), run.warnings);
   page.add_figures(key_figures(run, series));
   page.add_section("model", "Model", model_tables(run));
   if (!series.empty()) page.add_section("sweep", "Frequency response", sweep_tables(run, series));
@@ -35,7 +36,7 @@ void write_report(const std::filesystem::path& path, const RunResults& run, cons
     page.add_section("fields", "Near field", tables);
   }
   if (solved) page.add_section("solver", "Convergence", solver_tables(run));
-  page.write(path, has_plots ? run_plot_data(run, geometry, series) : "");
+  page.write(files, has_plots ? run_plot_data(run, geometry, series) : "");
 }
 
 }  // namespace oth

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "results/files/atomic_file.hpp"
 #include "results/files/text.hpp"
 #include "results/report/plot_data.hpp"
 #include "results/report/result_tables.hpp"
@@ -28,7 +27,9 @@ StudyReport::StudyReport(const deck::Description& description, std::string name)
 void StudyReport::add_case(const std::string& folder, const std::vector<deck::Parameter>& point,
                            const RunResults& run) {
   ++cases_;
-  converged_cases_ += run.converged() ? 1 : 0;
+  converged_cases_ += run.met_tolerances() ? 1 : 0;
+  faulty_cases_ += run.has_faults() ? 1 : 0;
+  for (const std::string& fault : run.faults()) faults_.push_back(fmt::format("{}: {}", folder, fault));
   for (const std::string& warning : run.warnings) warnings_.push_back(fmt::format("{}: {}", folder, warning));
   for (const FrequencyResults& frequency : run.frequencies) {
     std::vector<Quantity>& coordinates = points_.emplace_back();
@@ -65,12 +66,12 @@ std::string StudyReport::csv_text(const std::vector<Series>& columns) const {
   return text;
 }
 
-void StudyReport::write(const std::filesystem::path& folder) const {
+void StudyReport::write(OwnFiles& files) const {
   std::vector<Series> axes = as_series(points_);
   const std::vector<Series> series = as_series(results_);
   std::vector<Series> columns = axes;
   columns.insert(columns.end(), series.begin(), series.end());
-  write_atomically(folder / "study.csv", {csv_text(columns)});
+  files.write("study.csv", {csv_text(columns)});
 
   for (Series& axis : axes) {
     if (axis.quantity.unit != "m") continue;
@@ -85,15 +86,17 @@ void StudyReport::write(const std::filesystem::path& folder) const {
     for (const Series& column : shown) cells.push_back(number_text(column.values[row]));
   }
 
+  std::string status = fmt::format("{} of {} cases converged", converged_cases_, cases_);
+  if (faulty_cases_ > 0) append(status, ", but {} cannot be right", faulty_cases_);
   Page page(description_.title.empty() ? name_ : description_.title,
             "Study of " + description_.where.file + ". Each case has its own report in its subfolder.",
-            fmt::format("{} of {} cases converged", converged_cases_, cases_), converged_cases_ == cases_);
-  page.add_warnings(warnings_);
+            status, converged_cases_ == cases_ && faulty_cases_ == 0);
+  page.add_messages(faults_, warnings_);
   if (!axes.empty()) {
     axes.back().quantity.name = "frequency";
     page.add_section("study", "Study", {table});
   }
-  page.write(folder / "report.html", axes.empty() ? "{}" : study_plot_data(axes, series));
+  page.write(files, axes.empty() ? "{}" : study_plot_data(axes, series));
 }
 
 }  // namespace oth

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <filesystem>
-
+#include "results/files/own_files.hpp"
 #include "results/report/quantities.hpp"
 
 namespace oth {
@@ -15,7 +14,7 @@ class StudyReport {
   /// `folder` is the name of the case's subfolder.
   void add_case(const std::string& folder, const std::vector<deck::Parameter>& point, const RunResults& run);
   void add_failure(const std::string& folder, const std::string& message);
-  void write(const std::filesystem::path& folder) const;
+  void write(OwnFiles& files) const;
 
  private:
   struct RowNote {
@@ -28,9 +27,11 @@ class StudyReport {
 
   const deck::Description& description_;
   std::string name_;
+  std::vector<std::string> faults_;
   std::vector<std::string> warnings_;
   int cases_ = 0;
   int converged_cases_ = 0;
+  int faulty_cases_ = 0;
   /// These have one entry for each frequency of each case.
   std::vector<std::vector<Quantity>> points_;
   std::vector<std::vector<Quantity>> results_;
