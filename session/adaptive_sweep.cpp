@@ -11,8 +11,9 @@ namespace {
 
 using Values = RationalFit::Values;
 
-/// Of the band. They are uneven, so that a periodic response does not look flat.
-constexpr double first_samples[] = {0, 1, 0.47, 0.21, 0.76};
+/// Of the band. They are uneven, so that a periodic response does not look flat. The middle comes first, as
+/// its factors may serve all the others.
+constexpr double first_samples[] = {0.47, 0.76, 1, 0.21, 0};
 /// Fresh solves in a row that the model must predict.
 constexpr int confirmations_needed = 3;
 /// As a share of the tolerance. A sharp resonance shows at a distance only as a small misfit.
@@ -174,6 +175,11 @@ class AdaptiveSweep {
 };
 
 }  // namespace
+
+double first_adaptive_frequency(const std::vector<double>& frequencies) {
+  const double wanted = frequencies.front() + first_samples[0] * (frequencies.back() - frequencies.front());
+  return std::ranges::min(frequencies, {}, [&](double hz) { return std::abs(hz - wanted); });
+}
 
 AdaptiveOutcome sweep_adaptively(const AdaptiveRequest& request) { return AdaptiveSweep(request).run(); }
 

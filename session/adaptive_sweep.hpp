@@ -31,4 +31,7 @@ struct AdaptiveOutcome {
 /// frequency ends up solved.
 AdaptiveOutcome sweep_adaptively(const AdaptiveRequest& request);
 
+/// The one that it solves first, unless others must always be solved.
+double first_adaptive_frequency(const std::vector<double>& frequencies);
+
 }  // namespace oth

@@ -7,8 +7,9 @@ namespace oth {
 
 double first_frequency(const deck::Description& description) {
   const std::vector<double>& always_solved = description.outputs.frequencies;
-  return description.adaptive_sweep && !always_solved.empty() ? always_solved.front()
-                                                              : description.all_frequencies().front();
+  if (!description.adaptive_sweep) return description.all_frequencies().front();
+  return always_solved.empty() ? first_adaptive_frequency(description.all_frequencies())
+                               : always_solved.front();
 }
 
 Sweep::Sweep(RunResults& run, GroupPool& groups, SweepObserver& observer, Phases& phases)

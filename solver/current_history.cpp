@@ -56,7 +56,8 @@ Projected::Projected(const std::vector<Vector>& basis, const LinearOperator& mat
   Vector image = basis.front().like();
   for (int column = 0; column < matrix_.columns; ++column) {
     matrix.apply(basis[column], image);
-    for (int row = 0; row < matrix_.rows; ++row) matrix_(row, column) = tested(row, image);
+    for (int row = 0; row < matrix_.rows; ++row)
+      matrix_(row, column) = symmetric && row < column ? matrix_(column, row) : tested(row, image);
   }
 }
 

@@ -13,6 +13,7 @@
 #include "solver/residual_norm.hpp"
 #include "solver/rounding.hpp"
 #include "solver/selector.hpp"
+#include "solver/smoothing.hpp"
 
 namespace oth {
 
@@ -32,6 +33,8 @@ namespace {
 
 /// Factors from a frequency closer than this say little about how fast they age.
 constexpr double least_telling_age = 0.02;
+/// Smoothing takes no more than this factor from a residual.
+constexpr double smoothing_reach = 50;
 
 /// One solve. It runs Krylov loops until the recomputed residual is small, and recovers when one fails.
 class SolveRun {
@@ -203,9 +206,19 @@ class SolveRun {
       throw;
     }
     report_.residual = recompute_residual(u_) / scale_;
+    if (status == SolveStatus::converged && report_.iterations > stages_) smooth_near_miss();
     report_.history.push_back({report_.iterations, report_.residual});
     met_ = goal_is_met();
     return met_ || recover(status, report_.residual < before / 2);
+  }
+
+  /// Another loop would take half as long as the first, however little is left, as its residual first rises.
+  void smooth_near_miss() {
+    const double tolerance = setup_.options.tolerance;
+    if (report_.residual <= tolerance || report_.residual > smoothing_reach * tolerance) return;
+    const TraceRange range("smoothing");
+    smooth(*setup_.matrix, *setup_.norm, 0.9 * tolerance * scale_, u_, r_);
+    report_.residual = recompute_residual(u_) / scale_;
   }
 
   SolveStatus correct() {

@@ -86,7 +86,8 @@ double local_iterations(const Structure& structure) {
 double split_iterations(const Structure& structure) {
   constexpr double one_step = 0.2;
   if (structure.counts.dielectric == 0) return one_step;
-  return (structure.counts.conductor > 0 ? mixed_factor : 1) * dielectric_iterations(structure) +
+  return (structure.counts.conductor > structure.counts.wire ? mixed_factor : 1) *
+             dielectric_iterations(structure) +
          resistive_iterations(structure);
 }
 

@@ -51,5 +51,6 @@ template struct Launcher<FindDiagonalEdges>;
 template struct Launcher<ApplyDiagonal>;
 template struct Launcher<WeightedNorm>;
 template struct Launcher<SettleConductors>;
+template struct Launcher<WeighRowsOfField>;
 
 }  // namespace oth::cuda

@@ -23,6 +23,9 @@ constexpr double other_medium_iterations = 100;
 constexpr double no_block_iterations = 300;
 /// The padding across a slab's thin axis, the best first.
 constexpr std::array paddings{3, 2, 1};
+/// A good first guess hides how fast factors age, so what was seen counts as at least this share of the
+/// forecast.
+constexpr double least_staleness_share = 0.2;
 /// A first guess is made if it costs less than this many factors of ten in the residual.
 constexpr double decades_for_a_guess = 1.5;
 
@@ -150,11 +153,11 @@ class ReducedPlan {
               return memory.factors->term;
             }};
     const double age = std::abs(std::log(ratio));
+    const double usual = staleness(structure_);
+    const double ageing = std::max(memory_.staleness.value_or(usual), least_staleness_share * usual);
     const Candidate original = fresh->candidate;
     Candidate& candidate =
-        add("kept", std::move(form),
-            original.iterations_per_decade + age * memory_.staleness.value_or(staleness(structure_)),
-            original.preconditioner);
+        add("kept", std::move(form), original.iterations_per_decade + age * ageing, original.preconditioner);
     candidate.key = original.key;
     candidate.age = age;
   }

@@ -27,4 +27,14 @@ struct SettleConductors {
   }
 };
 
+struct WeighRowsOfField {
+  static constexpr const char* name = "WeighRowsOfField";
+  static constexpr int bytes = 2 * sizeof(Complex) + sizeof(MaterialId);
+  const MaterialId* edges;
+  const double* weights;
+  const Complex* in;
+  Complex* out;
+  OTH_HD void operator()(Index i) const { out[i] = weights[edges[i]] * in[i]; }
+};
+
 }  // namespace oth::kernels

@@ -65,6 +65,12 @@ double ResidualNorm::clear_and_measure(Vector& r) const {
   return weighted() ? norm_with(squared_weights_, r) : plain;
 }
 
+void ResidualNorm::weigh(const Vector& r, Vector& out) const {
+  if (!weighted()) return zcopy(r, out);
+  for_each(r.device(), r.size(),
+           kernels::WeighRowsOfField{edges_, squared_weights_.data(), r.data(), out.data()});
+}
+
 double ResidualNorm::charge_error(const Vector& r) const { return norm_with(charge_weights_, r); }
 
 void ResidualNorm::settle_conductors(const Vector& r, Vector& u) const {

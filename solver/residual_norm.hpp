@@ -24,6 +24,8 @@ class ResidualNorm {
   /// Only if `weighted`. Solves the rows of good conductors by their diagonals, which takes the large part
   /// out of the residual before it can cost other rows their digits.
   void settle_conductors(const Vector& r, Vector& u) const;
+  /// Multiplies each row by the square of its weight.
+  void weigh(const Vector& r, Vector& out) const;
 
  private:
   double norm_with(const Buffer<double>& squared_weights, const Vector& r) const;

@@ -127,7 +127,8 @@ TEST_P(Board, ASweepKeepsFactorsAndCurrentsAndFindsTheSameResults) {
   const RunResults run = sweep(model, session, Notes(notes));
   ASSERT_TRUE(run.converged());
   EXPECT_NE(notes.find("are kept"), std::string::npos) << notes;
-  expect_slab_within(run.frequencies.back(), 4);
+  // On a GPU so small a board is not worth a first guess.
+  expect_slab_within(run.frequencies.back(), device.is_gpu() ? 11 : 4);
   EXPECT_LT(largest_difference(run.frequencies.back(), solve_at(device, model, 4.6e9, few_iterations)), 1e-5);
 }
 
