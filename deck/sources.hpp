@@ -27,12 +27,19 @@ struct Gap {
 
 /// What makes a port a wave port.
 struct WavePort {
-  /// From 1, by falling index.
+  /// From 1, by falling index, or by the distance from `target_index`. By itself, 1 is the first mode of the
+  /// guide at the port's centre.
   int mode = 1;
   /// How far the reference plane lies from the port, towards the device.
   double deembed = 0;
   /// Whether S is referred to the port's `impedance`, not to the mode's own.
   bool renormalize = false;
+  /// An effective index, in the middle of the band. Positive.
+  std::optional<double> target_index;
+
+  bool asks_same_mode(const WavePort& other) const {
+    return mode == other.mode && target_index == other.target_index;
+  }
   bool operator==(const WavePort&) const = default;
 };
 

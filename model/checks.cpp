@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "deck/constants.hpp"
+#include "model/conductors.hpp"
+#include "model/distant_pml.hpp"
 #include "model/joins/joins.hpp"
 #include "model/mixture.hpp"
 
@@ -14,7 +16,8 @@ constexpr double largest_step_in_width = 20;
 constexpr double fewest_cells_per_wavelength = 8;
 constexpr double smallest_size_in_wavelengths = 1e-4;
 constexpr double largest_size_in_wavelengths = 100;
-constexpr double least_wavelengths_within_pml = 0.02;
+/// Of the side of a port.
+constexpr double same_centre = 0.05;
 /// Longer polygons come from programs, and comparing all their sides would take too long.
 constexpr std::size_t most_typed_corners = 64;
 
@@ -52,32 +55,40 @@ void check_size(const deck::Description& deck, const Mesh& mesh, Messages& messa
                     ". Check the units: a bare frequency is in Hz");
 }
 
-void check_near_pml(const deck::Description& deck, const Mesh& mesh, Messages& messages, double lowest_hz) {
-  const bool lumped =
-      !deck.feeds.empty() || std::ranges::any_of(deck.ports, [](const auto& port) { return !port.wave; });
-  double size = 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    if (!lumped || (mesh.end(axis, 0) != Boundary::pml && mesh.end(axis, 1) != Boundary::pml)) return;
-    size = std::max(size, mesh.bounds().size(axis));
-  }
-  const double wavelengths = size * lowest_hz / deck::speed_of_light;
-  if (wavelengths >= least_wavelengths_within_pml) return;
-  messages.warn(
-      "size", deck.where,
-      "the PML surrounds only " + number_text(wavelengths, 2) + " wavelengths at " +
-          frequency_text(lowest_hz) +
-          ". So near an antenna it gives a wrong radiation resistance: add growing cells round the model");
+std::optional<std::string> doubt_of_pml_distance(const deck::Description& deck, const Mesh& mesh, double hz) {
+  const std::optional<double> wavelengths = too_near_pml(deck, mesh, hz);
+  if (!wavelengths) return {};
+  return "the PML is only " + number_text(*wavelengths, 2) + " wavelengths from the ports at " +
+         frequency_text(hz) +
+         ". So near, it gives a wrong radiation resistance: add growing cells round the model, or raise "
+         "pml.cells";
 }
 
-void check_pml_profile(const deck::Description& deck, Messages& messages) {
+std::optional<std::string> doubt_of_pml_profile(const deck::Description& deck) {
   const bool used = std::ranges::any_of(
       deck.boundary, [](const auto& ends) { return std::ranges::count(ends, deck::Boundary::pml) > 0; });
   const deck::Pml& pml = deck.pml;
-  if (!used || (pml.cells >= 3 && pml.order >= 1 && pml.order <= 6 && pml.reflection <= 0.01)) return;
-  messages.warn(
-      "PML", deck.boundary_where,
-      "this PML reflects enough to spoil the results. Give it 3 cells or more, an order from 1 to 6 "
-      "and a reflection of 0.01 or less");
+  if (!used || (pml.cells >= 3 && pml.order >= 1 && pml.order <= 6 && pml.reflection <= 0.01)) return {};
+  return "this PML reflects enough to spoil the results. Give it 3 cells or more, an order from 1 to 6 "
+         "and a reflection of 0.01 or less";
+}
+
+/// Only the solve shows whether a circuit radiates, but a deck that asks for a pattern means it to.
+void check_pml(const deck::Description& deck, const Mesh& mesh, Messages& messages) {
+  if (const auto doubt = doubt_of_pml_profile(deck)) messages.warn("PML", deck.boundary_where, *doubt);
+  const deck::Outputs& outputs = deck.outputs;
+  if (!wants_pattern(deck)) return;
+  const double lowest_hz = (outputs.frequencies.empty() ? deck.frequencies : outputs.frequencies).front();
+  if (const auto doubt = doubt_of_pml_distance(deck, mesh, lowest_hz))
+    messages.warn("size", deck.where, *doubt);
+}
+
+/// Whether two ports are parallel, and have much the same centre seen along their axis.
+bool in_one_guide(const WavePort& a, const WavePort& b) {
+  return a.axis == b.axis && std::ranges::all_of(deck::axes_across(a.axis), [&](int axis) {
+           return std::abs(a.bounds.centre()[axis] - b.bounds.centre()[axis]) <
+                  same_centre * std::min(a.bounds.size(axis), b.bounds.size(axis));
+         });
 }
 
 /// What lies behind a port is left out of its S-parameters, which is how a reversed direction shows.
@@ -103,9 +114,14 @@ void check_behind_port(const deck::Description& deck, const Scene& scene, const 
                       ", where the guide must run on unchanged. Does its direction point into the device?");
   };
   for (const WavePort& other : elements.waves) {
-    const bool other_mode =
-        other.sign == port.sign && deck.ports[other.index].wave->mode != deck.ports[port.index].wave->mode;
-    if (!other_mode && ends_behind(other.bounds)) return warn("port " + quoted_name(other.name) + " lies");
+    const bool other_mode = other.sign == port.sign &&
+                            !deck.ports[other.index].wave->asks_same_mode(*deck.ports[port.index].wave);
+    if (other_mode || !ends_behind(other.bounds)) continue;
+    if (!in_one_guide(port, other)) return warn("port " + quoted_name(other.name) + " lies");
+    throw deck::DeckError(port.where,
+                          "port " + quoted_name(other.name) + " lies behind port " + quoted_name(port.name) +
+                              ", where the guide must run on unchanged",
+                          "The direction of each port must point into the device");
   }
   for (std::size_t index = 0; index < deck.bodies.size(); ++index) {
     if (ends_behind(scene.body_bounds[index]))
@@ -178,23 +194,49 @@ void check_polygons(const deck::Description& deck, const Scene& scene, const Mes
   }
 }
 
+/// The cells that must resolve a piece: all that it reaches, or in an opaque one those through which the
+/// field enters it, along whichever axis has the finest.
+struct DecidingCells {
+  double clear = 0;
+  double opaque = 0;
+
+  void include(const Bounds& bounds, bool box, const Mesh& mesh) {
+    const Bounds inside = bounds.clipped(mesh.bounds()).grown(-mesh.tolerance());
+    if (inside.empty()) return;
+    const double widest = mesh.widest_cell(inside);
+    double finest = widest;
+    for (int axis = 0; axis < 3; ++axis) {
+      double at_faces = 0;
+      for (int end = 0; end < 2; ++end) {
+        const double face = (end == 0 ? inside.low : inside.high)[axis];
+        if (!reaches(bounds, axis, end, mesh)) at_faces = std::max(at_faces, mesh.width_at(axis, face));
+      }
+      if (!box) at_faces = std::max(at_faces, mesh.width_at(axis, inside.centre()[axis]));
+      if (at_faces > 0) finest = std::min(finest, at_faces);
+    }
+    clear = std::max(clear, widest);
+    opaque = std::max(opaque, finest);
+  }
+};
+
 void check_resolution(const deck::Description& deck, const Scene& scene, const Mesh& mesh, Messages& messages,
                       const std::vector<double>& frequencies) {
-  std::map<int, Bounds> extents;
-  for (const Substance& substance : scene.substances) {
-    if (substance.metal || substance.bounds.empty()) continue;
-    Bounds& extent = extents.try_emplace(substance.material, substance.bounds).first->second;
-    extent = extent.joined(substance.bounds);
+  std::map<int, DecidingCells> by_material;
+  by_material[deck.background].include(mesh.bounds(), true, mesh);
+  for (const Piece& piece : scene.pieces) {
+    const Substance& substance = scene.substances[piece.substance];
+    if (!substance.metal) by_material[substance.material].include(piece.bounds, !piece.solid, mesh);
   }
-  for (const auto& [index, extent] : extents) {
+  for (const auto& [index, cells] : by_material) {
     const deck::Material& material = deck.materials[index];
-    const double widest = mesh.widest_cell(extent);
+    if (material.pec || cells.clear == 0) continue;
     // A long sweep is sampled, from its top.
     std::pair<double, double> worst{HUGE_VAL, 0};
     for (auto i = std::ssize(frequencies) - 1; i >= 0; i -= 1 + std::ssize(frequencies) / 32) {
       const double hz = frequencies[i];
-      const double n = std::abs(Medium{material.permittivity(hz), material.permeability(hz)}.index());
-      worst = std::min(worst, {deck::speed_of_light / (hz * n * widest), hz});
+      const Phasor n = Medium{material.permittivity(hz), material.permeability(hz)}.index();
+      const double cell = is_opaque(n) ? cells.opaque : cells.clear;
+      worst = std::min(worst, {deck::speed_of_light / (hz * std::abs(n) * cell), hz});
     }
     if (worst.first >= fewest_cells_per_wavelength) continue;
     messages.warn("coarse meshes", material.where.file.empty() ? deck.where : material.where,
@@ -204,8 +246,15 @@ void check_resolution(const deck::Description& deck, const Scene& scene, const M
   }
 }
 
+/// The guide of a wave port is meant to go on.
+bool crosses_port_at(const Bounds& body, int axis, int end, const Elements& elements) {
+  return std::ranges::any_of(elements.waves, [&](const WavePort& port) {
+    return port.axis == axis && port.back_end() == end && !body.clipped(port.bounds).empty();
+  });
+}
+
 void check_ends_in_pml(const deck::Description& deck, const Scene& scene, const Mesh& mesh,
-                       Messages& messages) {
+                       const Elements& elements, Messages& messages) {
   for (std::size_t index = 0; index < deck.bodies.size(); ++index) {
     const deck::Body& body = deck.bodies[index];
     for (int face = 0; face < 6; ++face) {
@@ -217,7 +266,9 @@ void check_ends_in_pml(const deck::Description& deck, const Scene& scene, const 
       const double beyond =
           end == 0 ? mesh.lines[axis].front() - drawn.low[axis] : drawn.high[axis] - mesh.lines[axis].back();
       const double cells = beyond / mesh.width(axis, end * (mesh.cells(axis) - 1));
-      if (cells < 0.01 || cells > deck.pml.cells - 0.01) continue;
+      if (cells < 0.01 || cells > deck.pml.cells - 0.01 ||
+          crosses_port_at(drawn.grown(mesh.tolerance()), axis, end, elements))
+        continue;
       messages.warn("bodies that end in the PML", body.where,
                     "body " + quoted_name(body.name) + " ends " + messages.length(beyond) +
                         " into the PML at " + face_name(axis, end) +
@@ -258,19 +309,24 @@ void check_output_position(const deck::Description& deck, const Mesh& mesh, Mess
 
 }  // namespace
 
+std::optional<std::string> doubt_of_pml(const deck::Description& deck, const Mesh& mesh, double hz) {
+  if (const auto doubt = doubt_of_pml_profile(deck)) return deck::located(deck.boundary_where, *doubt);
+  if (const auto doubt = doubt_of_pml_distance(deck, mesh, hz)) return deck::located(deck.where, *doubt);
+  return {};
+}
+
 void check_model(const deck::Description& deck, const Scene& scene, const Mesh& mesh,
                  const Elements& elements, Messages& messages) {
   const std::vector<double> frequencies = deck.all_frequencies();
   check_slivers(deck, mesh, messages);
   check_size(deck, mesh, messages, frequencies.front());
-  check_near_pml(deck, mesh, messages, frequencies.front());
-  check_pml_profile(deck, messages);
+  check_pml(deck, mesh, messages);
   for (const WavePort& port : elements.waves) check_behind_port(deck, scene, mesh, elements, port, messages);
   check_corner_order(deck, messages);
   check_polygons(deck, scene, mesh, messages);
   check_joined_metal(deck, scene, mesh, messages);
   check_resolution(deck, scene, mesh, messages, frequencies);
-  check_ends_in_pml(deck, scene, mesh, messages);
+  check_ends_in_pml(deck, scene, mesh, elements, messages);
   check_periodic_crossings(deck, scene, mesh, messages);
   for (const deck::FieldPlane& plane : deck.outputs.planes) {
     check_output_position(deck, mesh, messages, plane.where, plane.normal, plane.position);

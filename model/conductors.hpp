@@ -14,4 +14,9 @@ bool is_good_conductor(const deck::Material& law, double hz);
 double conductor_thickness(const deck::Description& deck, const deck::Body& body, int material,
                            const Outline& outline, const Mesh& mesh, Messages& messages);
 
+/// Whether a field decays in a medium of this index about as fast as it turns, or faster.
+inline bool is_opaque(std::complex<double> index) {
+  return std::abs(index.imag()) > 0.7 * std::abs(index.real());
+}
+
 }  // namespace oth::model

@@ -4,8 +4,8 @@
 
 namespace oth::model {
 
-/// Collective. Warns of ports and loads that the meshed metal shorts or does not reach. Throws DeckError if a
-/// current lies wholly in metal.
+/// Collective. Warns of ports and loads that the meshed metal does not reach. Throws DeckError if a current
+/// lies wholly in metal, or a port in the metal that shorts it.
 void check_connections(const Raster& raster, const deck::Description& deck, const Scene& scene,
                        const Mesh& mesh, const Elements& elements, Messages& messages);
 

@@ -160,7 +160,7 @@ class ElementPlacer {
     }
     for (const WavePort& other : elements_.waves) {
       if (other.low != wave.low || other.high != wave.high || other.sign != wave.sign ||
-          deck_.ports[other.index].wave->mode != port.wave->mode)
+          !deck_.ports[other.index].wave->asks_same_mode(*port.wave))
         continue;
       throw deck::DeckError(port.where,
                             what + " is the same mode in the same place as port " + quoted_name(other.name));

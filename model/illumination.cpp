@@ -186,9 +186,11 @@ Illumination plan_illumination(const deck::Description& deck, const Scene& scene
   wave.occupied = occupied_range(scene, mesh, axis);
   const bool mur = mesh.end(axis, 0) == Boundary::mur || mesh.end(axis, 1) == Boundary::mur;
   if (const double cosine = std::abs(wave.from[axis]); wave.periodic_cell && !bare && mur && cosine < 0.98) {
-    messages.warn("boundaries", where,
-                  "at this angle a Mur boundary sends " + number_text(100 * (1 - cosine) / (1 + cosine), 2) +
-                      "% of the scattered field back into the cell. Use PML");
+    const std::string fault = "at this angle a Mur boundary sends " +
+                              number_text(100 * (1 - cosine) / (1 + cosine), 2) +
+                              "% of the scattered field back into the cell";
+    if (native) throw deck::DeckError(where, fault, "Use PML");
+    messages.warn("boundaries", where, fault + ". Use PML");
   }
   return wave;
 }

@@ -40,7 +40,7 @@ class GuideOperator {
   }
 
   /// The eigenpairs of Z Y. At cut-off those of -k^2 are wanted, which are those of Z Y at k = 0 over mu eps.
-  std::vector<EigenPair> eigenpairs(double wavenumber, double shift, int count) const {
+  std::vector<EigenPair> eigenpairs(double wavenumber, const EigenSearch& search) const {
     std::vector<SparseEntry> entries;
     const auto add = [&](int row, int column, Phasor value) {
       const Phasor medium = section_.mu_across[row] * section_.eps[row];
@@ -62,7 +62,7 @@ class GuideOperator {
         }
       }
     }
-    std::vector<EigenPair> pairs = eigenpairs_near(order_, entries, shift, count);
+    std::vector<EigenPair> pairs = eigenpairs_near(order_, entries, search);
     for (EigenPair& pair : pairs) {
       Field on_edges(unknown_.size());
       for (std::size_t edge = 0; edge < unknown_.size(); ++edge) {
@@ -174,21 +174,33 @@ Field separated(const GuideSection& section, const GuideOperator& guide, const s
   return field;
 }
 
-/// Just above the squared wavenumber of every mode.
+/// Above the squared wavenumber of every mode of dielectrics.
+double ceiling_for(const GuideSection& section, double wavenumber) {
+  return 1.05 * std::pow(section.highest_index() * wavenumber, 2);
+}
+
+/// A wide core has many modes close together, which only a shift just above them parts quickly. Between
+/// plain walls no mode is slower than the slowest slab that can be cut from the section.
 double shift_for(const GuideSection& section, double wavenumber) {
-  // No mode of dielectrics is slower than the slowest of them.
-  double highest = 1;
-  for (std::size_t edge = 0; edge < section.eps.size(); ++edge) {
-    const Phasor square = section.eps[edge] * section.mu_across[edge];
-    if (section.free_edge[edge] && square.real() > 2 * std::abs(square.imag()))
-      highest = std::max(highest, square.real());
+  constexpr double margin = 1.003;
+  bool plain = !section.magnetic();
+  for (int edge = 0; edge < section.edges(); ++edge) {
+    const int node = edge % section.nodes();
+    plain = plain && (!section.free_edge[edge] || is_dielectric(section.eps[edge])) &&
+            section.free_node[node] != section.in_side[node];
   }
-  return 1.05 * highest * wavenumber * wavenumber;
+  double shift = ceiling_for(section, wavenumber);
+  for (int axis = 0; axis < 2 && plain; ++axis) {
+    const double level = std::ranges::max(slices(section, axis, wavenumber), {}, &Slice::level).level;
+    shift = std::min(shift, margin * level * wavenumber * wavenumber);
+  }
+  const double expected = section.expected_index * wavenumber;
+  return plain ? shift : std::max(shift, margin * expected * expected);
 }
 
 GuideMode normalised_mode(const GuideSection& section, const GuideOperator& guide, double wavenumber,
                           Phasor square, Field e) {
-  const double shift = shift_for(section, wavenumber);
+  const double shift = ceiling_for(section, wavenumber);
   // Rounding must not make a lossless wave grow, nor put one exactly at its cut-off.
   const bool lossless = std::abs(square.imag()) < 1e-9 * std::abs(square - shift);
   GuideMode mode{decaying_root(std::abs(square) < 1e-10 * shift ? 1e-10 * shift
@@ -225,27 +237,32 @@ std::optional<Phasor> sole_medium(const GuideSection& section) {
 
 }  // namespace
 
-double GuideSection::area(int edge) const {
-  const int axis = edge / nodes();
-  const int node = edge % nodes();
-  return widths[axis][coordinate(node, axis)] * dual_widths[1 - axis][coordinate(node, 1 - axis)];
+std::vector<GuideMode> solve_modes(const GuideSection& section, double wavenumber, int count) {
+  const EigenSearch search{shift_for(section, wavenumber), count, ceiling_for(section, wavenumber)};
+  const GuideOperator guide(section);
+  const std::vector<EigenPair> pairs = guide.eigenpairs(wavenumber, search);
+  std::vector<GuideMode> modes;
+  for (auto pair = pairs.begin(); std::ssize(modes) < count;) {
+    const Phasor square = pair->value;
+    std::vector<Field> equals{(pair++)->vector};
+    for (; pair != pairs.end() && search.are_equal(pair->value, square); ++pair)
+      equals.push_back(pair->vector);
+    for (int rank = 0; rank < std::ssize(equals) && std::ssize(modes) < count; ++rank) {
+      modes.push_back(
+          normalised_mode(section, guide, wavenumber, square,
+                          equals.size() == 1 ? equals[0] : separated(section, guide, equals, rank)));
+    }
+  }
+  return modes;
 }
 
-GuideMode solve_mode(const GuideSection& section, double wavenumber, int number) {
-  const double shift = shift_for(section, wavenumber);
-  const GuideOperator guide(section);
-  const std::vector<EigenPair> pairs = guide.eigenpairs(wavenumber, shift, number);
-  const Phasor square = pairs[number - 1].value;
-  std::vector<Field> equals;
-  int rank = 0;
-  for (int n = 0; n < std::ssize(pairs); ++n) {
-    if (!are_degenerate(pairs[n].value, square, shift)) continue;
-    equals.push_back(pairs[n].vector);
-    rank += n < number - 1;
-  }
-
-  return normalised_mode(section, guide, wavenumber, square,
-                         equals.size() == 1 ? equals[0] : separated(section, guide, equals, rank));
+std::vector<Phasor> wavenumbers_near_cutoff(const GuideSection& section, double wavenumber, int count) {
+  // A deck may well ask for the very frequency of a cut-off, at which a shift of 0 is singular.
+  const EigenSearch search{-1e-3 * wavenumber * wavenumber, count, ceiling_for(section, wavenumber)};
+  std::vector<Phasor> wavenumbers;
+  for (const EigenPair& pair : GuideOperator(section).eigenpairs(wavenumber, search))
+    wavenumbers.push_back(decaying_root(pair.value));
+  return wavenumbers;
 }
 
 std::optional<GuideMode> mode_of_filled_guide(const GuideSection& section, double wavenumber,
@@ -263,7 +280,7 @@ double cutoff_wavenumber(const GuideSection& section, int number) {
   double size = 0;
   for (const std::vector<double>& widths : section.widths) size += std::reduce(widths.begin(), widths.end());
   const double shift = 1 / (size * size);
-  const double square = -GuideOperator(section).eigenpairs(0, shift, number)[number - 1].value.real();
+  const double square = -GuideOperator(section).eigenpairs(0, {shift, number})[number - 1].value.real();
   return square > 1e-5 * shift ? std::sqrt(square) : 0;
 }
 

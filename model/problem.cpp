@@ -3,6 +3,8 @@
 #include <bit>
 
 #include "deck/constants.hpp"
+#include "model/distant_pml.hpp"
+#include "model/guides/pml.hpp"
 #include "model/in_parallel.hpp"
 #include "model/raster.hpp"
 #include "model/source.hpp"
@@ -100,9 +102,11 @@ Problem::Problem(const Model& model, double hz)
                                                   *media_, system_.wavenumber,
                                                   model.description().rules == deck::Rules::openfdtd);
   }
-  build_grid();
-  build_table();
   solve_modes();
+  build_grid();
+  model::move_pml_away(model.description(), model.mesh(), hz, system_.grid);
+  model::fit_pml_to_guides(*this, system_.grid);
+  build_table();
   for (int index = 0; index < std::ssize(model.source_names()); ++index) {
     sources_.push_back(std::make_unique<model::Source>(*this, index));
   }

@@ -137,10 +137,14 @@ Raster::Raster(const deck::Description& deck, const Mesh& mesh, const Scene& sce
   check_connections(*this, deck, scene, mesh, elements, messages);
   if (wave) column = layer_column(deck, scene, mesh, *wave);
   for (const WavePort& port : elements.waves) guides.emplace_back(deck, scene, mesh, *this, port, messages);
+  in_parallel(guides.size(), [&](std::size_t n) { guides[n].choose_mode(); });
   in_parallel(2 * guides.size(), [&](std::size_t job) {
     job % 2 == 0 ? guides[job / 2].find_reference_mode() : guides[job / 2].find_cutoff();
   });
-  for (const Guide& guide : guides) guide.check_walls(messages);
+  for (std::size_t n = 0; n < guides.size(); ++n) {
+    guides[n].fix_sign_and_check();
+    for (std::size_t earlier = 0; earlier < n; ++earlier) guides[n].require_other_mode_than(guides[earlier]);
+  }
   for (const Guide& guide : guides) guide.shield_line(map.edges());
   if (!guides.empty()) map.close_boundaries();
 }

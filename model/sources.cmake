@@ -3,10 +3,11 @@ oth_joined_sources(placing checks.cpp conductors.cpp contacts.cpp elements.cpp i
 oth_joined_sources(rasterising averaging.cpp connections.cpp dielectrics.cpp excerpt.cpp meshed_view.cpp metal.cpp
   metal_reader.cpp metal_skin.cpp metal_thin.cpp metal_trim.cpp mixture.cpp mixture_table.cpp raster.cpp rectangles.cpp
   sampling.cpp slab.cpp)
-oth_joined_sources(driving grid_view.cpp incident.cpp layered_wave.cpp modes.cpp problem.cpp source.cpp wave_port.cpp)
+oth_joined_sources(driving grid_view.cpp incident.cpp layered_wave.cpp matched_layer.cpp modes.cpp problem.cpp source.cpp wave_port.cpp)
 oth_sources(sparse_eigen.cpp CUDA kernels.cu)
 
+include(${CMAKE_CURRENT_LIST_DIR}/guides/sources.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/imports/sources.cmake)
-oth_joined_sources(meshing bounds_tree.cpp)
+oth_joined_sources(meshing bounds_tree.cpp distant_pml.cpp)
 include(${CMAKE_CURRENT_LIST_DIR}/joins/sources.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/mesh/sources.cmake)

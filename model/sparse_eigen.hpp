@@ -17,12 +17,21 @@ struct EigenPair {
   std::vector<std::complex<double>> vector;
 };
 
-/// The `count` eigenvalues that are nearest to `shift`, by falling real part, and any further ones that equal
-/// the last. Up to three may be equal. Throws std::runtime_error if they cannot be found.
-std::vector<EigenPair> eigenpairs_near(int order, const std::vector<SparseEntry>& matrix, double shift,
-                                       int count);
+struct EigenSearch {
+  /// The nearer it lies to the wanted eigenvalues, the sooner they are found.
+  double shift = 0;
+  int count = 1;
+  /// Two eigenvalues are equal if they differ little against their distance from this.
+  double origin = shift;
 
-/// Whether two eigenvalues count as equal in that search.
-bool are_degenerate(std::complex<double> a, std::complex<double> b, double shift);
+  bool are_equal(std::complex<double> a, std::complex<double> b) const {
+    return std::abs(a - b) < 1e-6 * std::abs(a - origin);
+  }
+};
+
+/// The `count` eigenvalues that are nearest to the shift, by falling real part, and any further ones that
+/// equal the last. Up to three may be equal. Throws std::runtime_error if they cannot be found.
+std::vector<EigenPair> eigenpairs_near(int order, const std::vector<SparseEntry>& matrix,
+                                       const EigenSearch& search);
 
 }  // namespace oth::model

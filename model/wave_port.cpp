@@ -1,26 +1,28 @@
 #include "model/wave_port.hpp"
 
 #include <algorithm>
-#include <map>
 #include <stdexcept>
 
+#include "model/guides/pml.hpp"
+#include "model/guides/sign.hpp"
+#include "model/modes.hpp"
 #include "model/raster.hpp"
 
 namespace oth::model {
 namespace {
 
-/// Of the mode's largest E: more than this at a wall that is not really there gets a warning.
-constexpr double most_field_at_wall = 0.15;
+/// Two fields that are more alike than this are one mode.
+constexpr double same_mode = 0.7;
+/// How many places a mode may move in the order of indices across the band.
+constexpr int most_places_moved = 3;
+/// How many modes near their cut-off the PML is made for.
+constexpr int lasting_modes = 4;
 
-double largest_magnitude(const std::vector<Phasor>& field) {
-  double largest = 0;
-  for (const Phasor& value : field) largest = std::max(largest, std::abs(value));
-  return largest;
-}
-
-void reverse_sign(GuideMode& mode) {
-  for (Phasor& value : mode.e) value = -value;
-  for (Phasor& value : mode.h) value = -value;
+/// Ports that share a rectangle count its modes together, so that no two take the same.
+bool counts_modes(const deck::Description& deck, const deck::Port& port) {
+  return !port.wave->target_index && std::ranges::any_of(deck.ports, [&](const deck::Port& other) {
+    return other.wave && other.gap == port.gap && other.wave->mode > 1 && !other.wave->target_index;
+  });
 }
 
 }  // namespace
@@ -31,7 +33,8 @@ Guide::Guide(const deck::Description& deck, const Scene& scene, const Mesh& mesh
       raster_(raster),
       port_(port),
       across_(deck::axes_across(port.axis)),
-      number_(deck.ports[port.index].wave->mode),
+      asked_(*deck.ports[port.index].wave),
+      counted_(counts_modes(deck, deck.ports[port.index])),
       reference_hz_((deck.frequencies.front() + deck.frequencies.back()) / 2) {
   Box sites = Box::around(port.low).joined(Box::around(port.high));
   sites.low[port.axis] = port.plane - 1;
@@ -42,31 +45,85 @@ Guide::Guide(const deck::Description& deck, const Scene& scene, const Mesh& mesh
   lossy_ = section(media, false);
   perfect_ = section(media, true);
   require_uniform(lossy_, media, messages);
-  for (int number = 0; number < 2 * lossy_.nodes(); ++number) {
-    if (!lossy_.free_edge[number]) continue;
-    edges_.push_back({number,
-                      {across_[number / lossy_.nodes()], site(lossy_, number % lossy_.nodes(), port.plane)},
-                      lossy_.area(number)});
+}
+
+PortCentre Guide::centre() const {
+  PortCentre centre;
+  for (int axis = 0; axis < 2; ++axis) {
+    const int a = across_[axis];
+    centre.middle[axis] = port_.bounds.size(a) / 2;
+    const bool low = port_.low[a] == 0 && mesh_.reflects(a, 0);
+    const bool high = port_.high[a] == mesh_.cells(a) && mesh_.reflects(a, 1);
+    if (low != high) centre.mirrored_end[axis] = high;
   }
-  find_conductors(perfect_);
+  return centre;
+}
+
+void Guide::choose_mode() {
+  const PortSections sections{lossy_, perfect_, centre(), vacuum_wavenumber(reference_hz_)};
+  ModeChoice choice{.number = asked_.mode};
+  try {
+    if (asked_.target_index) {
+      choice = mode_near_index(sections, *asked_.target_index, asked_.mode);
+    } else if (!counted_) {
+      choice = mode_at_centre(sections);
+    }
+  } catch (const std::runtime_error& error) {
+    refuse_mode(reference_hz_, error);
+  }
+  isolation_ = std::move(choice.isolation);
+  number_ = choice.number;
+  if (choice.mode) reference_ = std::move(*choice.mode);
+  lossy_ = isolation_.applied_to(std::move(lossy_));
+  perfect_ = isolation_.applied_to(std::move(perfect_));
+  for (int edge = 0; edge < lossy_.edges(); ++edge) {
+    if (!lossy_.free_edge[edge]) continue;
+    edges_.push_back({edge,
+                      {across_[lossy_.axis_of(edge)], site(lossy_, lossy_.ends(edge)[0], port_.plane)},
+                      lossy_.area(edge)});
+  }
 }
 
 void Guide::find_reference_mode() {
-  reference_ = solve(lossy_, reference_hz_, number_);
-  // Symmetry may give several largest values, of which the first counts.
-  const double largest = largest_magnitude(reference_.e);
-  const auto peak =
-      std::ranges::find_if(reference_.e, [&](Phasor value) { return std::abs(value) > 0.999 * largest; });
-  if (peak->real() < 0) reverse_sign(reference_);
+  if (reference_.e.empty()) reference_ = solve(lossy_, reference_hz_, number_).back();
 }
 
 void Guide::find_cutoff() {
+  if (number_ <= GuideConductors(perfect_).line_modes()) return;
   try {
     cutoff_hz_ = cutoff_wavenumber(perfect_, number_) * reference_hz_ / vacuum_wavenumber(reference_hz_);
   } catch (const std::runtime_error& error) {
-    throw deck::DeckError(port_.where,
-                          "port " + quoted_name(port_.name) + " has no such mode: " + error.what());
+    refuse_mode(reference_hz_, error);
   }
+}
+
+void Guide::fix_sign_and_check() {
+  if (cutoff_hz_ == 0) live_ = live_conductors(lossy_, GuideConductors(perfect_), reference_);
+  if (live_ ? live_->current(lossy_, reference_).real() < 0 : !has_positive_field(lossy_, reference_))
+    reference_.reverse_sign();
+
+  const double share = share_at_open_sides(lossy_, reference_, vacuum_wavenumber(reference_hz_));
+  if (share <= (live_ ? most_field_of_line_at_open_side : most_field_at_open_side)) return;
+  throw deck::DeckError(
+      port_.where,
+      "the mode of port " + quoted_name(port_.name) + ", of index " +
+          number_text(reference_.wavenumber.real() / vacuum_wavenumber(reference_hz_), 4) + ", has " +
+          number_text(std::round(100 * std::min(share, 1.0))) +
+          "% of its peak field at a side of the rectangle where the model has no wall",
+      "If it is the guide's own mode, enlarge the rectangle. If it is that of a substrate or a neighbour, "
+      "leave that out of the rectangle, or give the guide's 'target_index'");
+}
+
+void Guide::require_other_mode_than(const Guide& other) const {
+  const bool same_place =
+      other.port_.low == port_.low && other.port_.high == port_.high && other.port_.sign == port_.sign;
+  if (!same_place || (counted_ && other.counted_) ||
+      std::abs(likeness(lossy_, reference_, other.reference_)) < same_mode)
+    return;
+  throw deck::DeckError(port_.where,
+                        "port " + quoted_name(port_.name) + " is the same mode in the same place as port " +
+                            quoted_name(other.port_.name),
+                        "Give it another 'mode' or 'target_index'");
 }
 
 Point3 Guide::site(const GuideSection& section, int node, int along) const {
@@ -97,8 +154,18 @@ bool Guide::in_wall(const Edge& edge) const {
   });
 }
 
+/// The sides of a whole period stand for the neighbouring cells.
+bool Guide::in_open_wall(const Edge& edge) const {
+  const auto in_period_end = [&](int axis) {
+    return mesh_.periodic(axis) && port_.high[axis] - port_.low[axis] == mesh_.cells(axis) &&
+           edge.at[axis] % mesh_.cells(axis) == 0;
+  };
+  return in_wall(edge) && !is_metal(edge) && std::ranges::none_of(across_, in_period_end);
+}
+
 GuideSection Guide::section(const Media& media, bool perfect_metal) const {
   GuideSection section;
+  section.expected_index = asked_.target_index.value_or(0);
   for (int axis = 0; axis < 2; ++axis) {
     const int a = across_[axis];
     for (int i = port_.low[a]; i <= port_.high[a]; ++i) {
@@ -128,6 +195,8 @@ GuideSection Guide::section(const Media& media, bool perfect_metal) const {
   for (int node = 0; node < section.nodes(); ++node) {
     const Edge edge{port_.axis, site(section, node, port_.front_cell())};
     section.free_node.push_back(is_free(edge));
+    section.in_side.push_back(in_wall(edge));
+    section.in_open_side.push_back(in_open_wall(edge));
     section.eps_along.push_back(permittivity(edge));
     section.mu_along.push_back(media.of(mixture({port_.axis, site(section, node, port_.plane)}, true)).mu);
   }
@@ -155,60 +224,25 @@ void Guide::require_uniform(const GuideSection& section, const Media& media, con
   }
 }
 
-GuideMode Guide::solve(const GuideSection& section, double hz, int number) const {
+void Guide::refuse_mode(double hz, const std::exception& cause) const {
+  const std::string mode = asked_.target_index ? "near index " + number_text(*asked_.target_index, 6)
+                                               : std::to_string(asked_.mode);
+  throw deck::DeckError(port_.where,
+                        "port " + quoted_name(port_.name) + " has no mode " + mode + " at " +
+                            frequency_text(hz) + ": " + cause.what(),
+                        "Check its rectangle, or refine the mesh across it");
+}
+
+std::vector<GuideMode> Guide::solve(const GuideSection& section, double hz, int count) const {
   try {
-    return solve_mode(section, vacuum_wavenumber(hz), number);
+    return solve_modes(section, vacuum_wavenumber(hz), count);
   } catch (const std::runtime_error& error) {
-    throw deck::DeckError(port_.where,
-                          "port " + quoted_name(port_.name) + " has no mode " + std::to_string(number) +
-                              " at " + frequency_text(hz) + ": " + error.what(),
-                          "Check its rectangle, or refine the mesh across it");
+    refuse_mode(hz, error);
   }
-}
-
-void Guide::find_conductors(const GuideSection& section) {
-  conductors_.assign(section.nodes(), -1);
-  for (int seed = 0; seed < section.nodes(); ++seed) {
-    if (section.free_node[seed] || conductors_[seed] >= 0) continue;
-    conductors_[seed] = seed;
-    for (std::vector<int> pending{seed}; !pending.empty();) {
-      const int node = pending.back();
-      pending.pop_back();
-      for (int side = 0; side < 4; ++side) {
-        const int axis = side / 2;
-        if (section.coordinate(node, axis) == side % 2 * (section.nodes(axis) - 1)) continue;
-        const int next = node + (side % 2 == 0 ? -1 : 1) * section.stride(axis);
-        if (conductors_[next] >= 0 || section.free_edge[axis * section.nodes() + std::min(node, next)])
-          continue;
-        conductors_[next] = seed;
-        pending.push_back(next);
-      }
-    }
-  }
-}
-
-void Guide::check_walls(Messages& messages) const {
-  const GuideSection& section = perfect_;
-  double strongest = 0;
-  for (const Transverse& transverse : edges_) {
-    const int node = transverse.number % section.nodes();
-    for (const int end : {node, node + section.stride(transverse.number / section.nodes())}) {
-      const Edge axial{port_.axis, site(section, end, port_.front_cell())};
-      if (in_wall(axial) && !is_metal(axial))
-        strongest = std::max(strongest, std::abs(reference_.e[transverse.number]));
-    }
-  }
-  const double share = strongest / largest_magnitude(reference_.e);
-  if (share <= most_field_at_wall) return;
-  messages.warn("small ports", port_.where,
-                "the mode of port " + quoted_name(port_.name) + " has " +
-                    number_text(std::round(100 * share)) +
-                    "% of its peak field at the side of the rectangle, where the model has no wall. Enlarge "
-                    "the rectangle");
 }
 
 void Guide::shield_line(MaterialId* ids) const {
-  if (cutoff_hz_ > 0) return;
+  if (!live_ || (perfect_.closed() && !isolation_.closed_edges.empty())) return;
   const int axis = port_.axis;
   Box nodes{port_.low, port_.high};
   nodes.low[axis] = port_.sign > 0 ? mesh_.first_site(axis) : port_.plane - 1;
@@ -224,55 +258,41 @@ void Guide::shield_line(MaterialId* ids) const {
   }
 }
 
-Phasor Guide::likeness(const GuideMode& mode) const {
-  Phasor overlap;
-  std::array<double, 2> squares{};
-  for (const Transverse& edge : edges_) {
-    overlap += std::conj(reference_.e[edge.number]) * mode.e[edge.number] * edge.area;
-    squares[0] += std::norm(reference_.e[edge.number]) * edge.area;
-    squares[1] += std::norm(mode.e[edge.number]) * edge.area;
-  }
-  return overlap / std::sqrt(squares[0] * squares[1]);
-}
-
 GuideMode Guide::follow_mode(const GuideSection& section, double hz) const {
   if (hz == reference_hz_) return reference_;
   if (auto same = mode_of_filled_guide(section, vacuum_wavenumber(hz), lossy_,
                                        vacuum_wavenumber(reference_hz_), reference_))
     return std::move(*same);
-  GuideMode mode = solve(section, hz, number_);
-  for (const int step : {1, -1, 2, -2, 3, -3}) {
-    if (std::abs(likeness(mode)) > 0.7) break;
-    if (number_ + step < 1 || number_ + step > std::ssize(edges_)) continue;
-    GuideMode other = solve(section, hz, number_ + step);
-    if (std::abs(likeness(other)) > std::abs(likeness(mode))) mode = std::move(other);
+  const auto resemblance = [&](const GuideMode& mode) {
+    return std::abs(likeness(section, reference_, mode));
+  };
+  GuideMode mode = solve(section, hz, number_).back();
+  if (resemblance(mode) > same_mode) return mode;
+  const int count = std::min<int>(number_ + most_places_moved, std::ssize(edges_));
+  return std::ranges::max(solve(section, hz, count), {}, resemblance);
+}
+
+std::vector<Phasor> Guide::leaving_wavenumbers(const GuideSection& section, const GuideMode& own,
+                                               double hz) const {
+  const double k = vacuum_wavenumber(hz);
+  const double width = std::max(port_.bounds.size(across_[0]), port_.bounds.size(across_[1]));
+  if (!perfect_.closed() || !has_lasting_modes(width, k * section.highest_index())) return {};
+  try {
+    std::vector<Phasor> all =
+        wavenumbers_near_cutoff(section, k, std::min<int>(lasting_modes, std::ssize(edges_)));
+    all.push_back(own.wavenumber);
+    return all;
+  } catch (const std::runtime_error& error) {
+    refuse_mode(hz, error);
   }
-  return mode;
 }
 
 PortWave Guide::wave(const Media& media, double hz) const {
-  const GuideSection cut = section(media, false);
+  const GuideSection cut = isolation_.applied_to(section(media, false));
   PortWave wave{follow_mode(cut, hz)};
-  if (likeness(wave.mode).real() < 0) reverse_sign(wave.mode);
-
-  // The current in a conductor is the flux of H x s out of it.
-  std::map<int, Phasor> currents;
-  for (const Transverse& edge : edges_) {
-    const int node = edge.number % cut.nodes();
-    const Phasor flux = wave.mode.h[edge.number] * edge.area / mesh_.length(edge.edge);
-    currents[conductors_[node]] += flux;
-    currents[conductors_[node + cut.stride(edge.number / cut.nodes())]] -= flux;
-    wave.impedance += wave.mode.e[edge.number] * wave.mode.e[edge.number] * edge.area;
-  }
-  currents.erase(-1);
-  if (cutoff_hz_ > 0 || currents.size() < 2) return wave;
-  const Phasor largest = std::ranges::max_element(currents, {}, [](const auto& entry) {
-                           return std::abs(entry.second);
-                         })->second;
-  Phasor outgoing;
-  for (const auto& [conductor, current] : currents) outgoing += (current / largest).real() > 0 ? current : 0;
-  // A dielectric guide between two far walls is no line.
-  if (std::abs(outgoing * outgoing * wave.impedance) > 0.01) wave.impedance = 1.0 / (outgoing * outgoing);
+  if (likeness(cut, reference_, wave.mode).real() < 0) wave.mode.reverse_sign();
+  wave.impedance = live_ ? 1.0 / std::pow(live_->current(cut, wave.mode), 2) : wave_impedance(cut, wave.mode);
+  wave.leaving_wavenumbers = leaving_wavenumbers(cut, wave.mode, hz);
   return wave;
 }
 

@@ -2,8 +2,9 @@
 
 #include "model/elements.hpp"
 #include "model/excerpt.hpp"
+#include "model/guides/choice.hpp"
+#include "model/guides/line.hpp"
 #include "model/mixture.hpp"
-#include "model/modes.hpp"
 
 namespace oth::model {
 
@@ -14,6 +15,8 @@ struct PortWave {
   GuideMode mode;
   /// Of a line it is twice the power over the squared current. Of any other guide it is E over H.
   Phasor impedance;
+  /// If the guide is closed and wide: its own, and those of the modes that are nearest to their cut-off.
+  std::vector<Phasor> leaving_wavenumbers;
 
   /// The phase that the grid gives the wave over a cell.
   Phasor phase_over(double width) const { return 2.0 * std::asin(mode.wavenumber * width / 2.0); }
@@ -28,12 +31,15 @@ class Guide {
   Guide(const deck::Description& deck, const Scene& scene, const Mesh& mesh, const Raster& raster,
         const WavePort& port, Messages& messages);
 
-  /// Call both once, at the same time if need be. The first solves the mode in the middle of the band, to fix
-  /// its sign. They throw DeckError if there is no such mode.
+  /// Call these once: the first, and then the next two, at the same time if need be. They work in the middle
+  /// of the band, and throw DeckError if there is no such mode.
+  void choose_mode();
   void find_reference_mode();
   void find_cutoff();
-  /// Warns if the rectangle cuts through the mode.
-  void check_walls(Messages& messages) const;
+  /// After those. Throws DeckError if the rectangle cuts through the mode.
+  void fix_sign_and_check();
+  /// Throws DeckError if both ports have come to drive the same wave.
+  void require_other_mode_than(const Guide& other) const;
 
   const WavePort& port() const { return port_; }
   double cutoff_hz() const { return cutoff_hz_; }
@@ -57,28 +63,34 @@ class Guide {
   const Mixture& mixture(const Edge& place, bool face) const;
   bool is_metal(const Edge& edge) const;
   bool in_wall(const Edge& edge) const;
+  bool in_open_wall(const Edge& edge) const;
+  /// Of the whole rectangle.
   GuideSection section(const Media& media, bool perfect_metal) const;
-  GuideMode solve(const GuideSection& section, double hz, int number) const;
+  PortCentre centre() const;
+  [[noreturn]] void refuse_mode(double hz, const std::exception& cause) const;
+  std::vector<GuideMode> solve(const GuideSection& section, double hz, int count) const;
   /// The port's own mode, which may change places with others across the band.
   GuideMode follow_mode(const GuideSection& section, double hz) const;
-  /// With the reference mode, from -1 to 1.
-  Phasor likeness(const GuideMode& mode) const;
+  std::vector<Phasor> leaving_wavenumbers(const GuideSection& section, const GuideMode& own, double hz) const;
   void require_uniform(const GuideSection& section, const Media& media, const Messages& messages) const;
-  void find_conductors(const GuideSection& section);
 
   const Mesh& mesh_;
   const Raster& raster_;
   const WavePort& port_;
   std::array<int, 2> across_;
-  int number_;
+  deck::WavePort asked_;
+  /// Whether the deck picks the mode by its number among all those of the rectangle.
+  bool counted_;
   /// In the port's plane and the one on either side, so that each rank can solve the mode by itself.
   Excerpt edge_ids_;
   Excerpt face_ids_;
+  Isolation isolation_;
+  int number_ = 1;
   double cutoff_hz_ = 0;
   std::vector<Transverse> edges_;
-  /// By node: the conductor that it lies on, or -1.
-  std::vector<int> conductors_;
-  /// In the middle of the band: with the losses of metal, and without.
+  /// Empty unless it is a line.
+  std::optional<LiveConductors> live_;
+  /// In the middle of the band, and isolated once the mode is chosen: with the losses of metal, and without.
   double reference_hz_;
   GuideSection lossy_;
   GuideSection perfect_;

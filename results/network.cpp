@@ -5,12 +5,10 @@
 #include "blas/errors.hpp"
 #include "model/messages.hpp"
 #include "results/analysis.hpp"
+#include "results/network_checks.hpp"
 
 namespace oth {
 namespace {
-
-/// How far a result may be from passive before rounding no longer explains it.
-constexpr double passivity_slack = 1e-4;
 
 /// Every port in every solve, at its reference plane, and the impedance to which its waves are normalised.
 struct PortStates {
@@ -60,8 +58,8 @@ void add_port_parameters(const deck::Description& deck, FrequencyResults& result
     per_wave_in = inverse(states.waves(1));
   } catch (const SingularMatrix&) {
     std::ranges::fill(per_wave_in.values, Complex{std::nan("")});
-    results.warnings.push_back("a port has no field at " + model::frequency_text(results.hz) +
-                               ", so there are no S-parameters");
+    results.faults.push_back("a port has no field at " + model::frequency_text(results.hz) +
+                             ", so there are no S-parameters");
   }
   results.s.assign(ports, std::vector<Phasor>(ports));
   for (int driven = 0; driven < ports; ++driven) {
@@ -102,7 +100,7 @@ void add_point_parameters(FrequencyResults& results) {
   const SolveResults& solve = results.solves.front();
   if (solve.point_voltages.empty()) return;
   if (solve.point_voltages[0] == 0.0) {
-    results.warnings.emplace_back("point 1 has no voltage, so the points give no S-parameters");
+    results.faults.emplace_back("point 1 has no voltage, so the points give no S-parameters");
     return;
   }
   const auto [before, after] = solve.beside_first_point;
@@ -114,55 +112,6 @@ void add_point_parameters(FrequencyResults& results) {
   results.point_s.push_back((before / g - after * g) / scale / forward);
   for (std::size_t point = 1; point < solve.point_voltages.size(); ++point) {
     results.point_s.push_back(solve.point_voltages[point] / forward);
-  }
-}
-
-void check_passivity(const deck::Description& deck, FrequencyResults& results) {
-  const auto warn = [&](const std::string& fault) {
-    results.warnings.push_back(
-        fault + " at " + model::frequency_text(results.hz) +
-        ", which a passive model cannot have. Move the absorbing boundary away with growing "
-        "cells, or lower solver.tolerance");
-  };
-  // Waves on a line with a complex impedance, or taken past a length of loss, are not bounded by the power.
-  const bool bounded = std::ranges::all_of(results.modes, [](const PortMode& mode) {
-    return std::abs(mode.impedance.imag()) < passivity_slack * mode.impedance.real() &&
-           mode.deembedded_phase.imag() == 0;
-  });
-  for (std::size_t port = 0; port < deck.ports.size() && bounded; ++port) {
-    const std::string subject = "port " + model::quoted_name(deck.ports[port].name);
-    const Phasor impedance = results.zin[port].impedance;
-    double returned = 0;
-    for (const std::vector<Phasor>& row : results.s) returned += std::norm(row[port]);
-    if (impedance.real() < -passivity_slack * std::abs(impedance)) {
-      warn(subject + " has a negative resistance of " + model::number_text(impedance.real()) + " ohm");
-    } else if (returned > 1 + 10 * passivity_slack) {
-      warn(subject + " has a power gain of " + model::number_text(returned, 5));
-    }
-  }
-  // One of several feeds may take power from the others, but not all of them together.
-  double real_power = 0;
-  double apparent_power = 0;
-  for (std::size_t feed = 0; feed < deck.feeds.size(); ++feed) {
-    const Terminal& terminal = results.solves.front().terminals[feed];
-    real_power += (terminal.voltage * std::conj(terminal.current)).real();
-    apparent_power += std::abs(terminal.voltage * terminal.current);
-  }
-  if (real_power < -passivity_slack * apparent_power) {
-    warn("the feeds see a negative resistance");
-  }
-}
-
-/// The residual is relative to the source's short-circuit current, of which a large impedance takes little.
-void check_precision(const deck::Description& deck, FrequencyResults& results) {
-  for (std::size_t port = 0; port < deck.ports.size(); ++port) {
-    const InputImpedance& zin = results.zin[port];
-    const double ratio = std::abs(zin.impedance) / zin.reference;
-    if (deck.ports[port].wave || results.solves[port].report.residual * ratio < 0.01) continue;
-    results.warnings.push_back("the impedance of port " + model::quoted_name(deck.ports[port].name) + " at " +
-                               model::frequency_text(results.hz) + " is " + model::number_text(ratio) +
-                               " times its reference, too high for the residual reached. Raise the port's "
-                               "impedance; if that fails, the frequency is too low for the mesh");
   }
 }
 
@@ -183,8 +132,7 @@ FrequencyResults combine(const Model& model, double hz, std::vector<SolveResults
   add_port_parameters(deck, results);
   add_feed_parameters(deck, results);
   add_point_parameters(results);
-  check_passivity(deck, results);
-  check_precision(deck, results);
+  analysis::check_network(model, results);
   // A failed solve is reported as that, and not by all that follows from it.
   if (std::ranges::any_of(results.solves,
                           [](const SolveResults& solve) { return !solve.report.converged(); })) {

@@ -1,6 +1,6 @@
 oth_joined_sources(analysis analysis.cpp diffraction.cpp far_field.cpp far_results.cpp network.cpp polarisation.cpp
   power.cpp radiation.cpp solution.cpp surface.cpp waves.cpp)
-oth_sources(CUDA kernels.cu)
+oth_sources(network_checks.cpp CUDA kernels.cu)
 
 include(${CMAKE_CURRENT_LIST_DIR}/files/sources.cmake OPTIONAL)
 include(${CMAKE_CURRENT_LIST_DIR}/report/sources.cmake OPTIONAL)

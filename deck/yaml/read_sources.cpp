@@ -54,7 +54,8 @@ Gap read_aperture(const Entry& entry, const Map& keys) {
 
 Port read_port(const Entry& entry, std::size_t earlier) {
   static constexpr std::string_view types[] = {"lumped", "wave"};
-  const Map keys = entry.map({"name", "type", "from", "to", "direction", "impedance", "mode", "deembed"});
+  const Map keys =
+      entry.map({"name", "type", "from", "to", "direction", "impedance", "mode", "target_index", "deembed"});
   Port port{.name = name_or_number(keys, "port", earlier), .where = entry.where()};
   const auto impedance = keys.find("impedance"), mode = keys.find("mode"), deembed = keys.find("deembed");
   if (impedance) port.impedance = impedance->positive(dimension::resistance);
@@ -62,9 +63,12 @@ Port read_port(const Entry& entry, std::size_t earlier) {
     port.gap = read_aperture(entry, keys);
     port.wave = WavePort{mode ? static_cast<int>(mode->integer(1, limits::modes)) : 1,
                          deembed ? deembed->length() : 0, impedance.has_value()};
+    if (const auto index = keys.find("target_index")) port.wave->target_index = index->positive();
     return port;
   }
-  if (mode || deembed) (mode ? mode : deembed)->fail("applies only to wave ports", "Add type: wave");
+  for (const char* key : {"mode", "target_index", "deembed"}) {
+    if (const auto given = keys.find(key)) given->fail("applies only to wave ports", "Add type: wave");
+  }
   port.gap = read_gap(entry, keys);
   return port;
 }

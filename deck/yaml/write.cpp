@@ -195,6 +195,7 @@ class DeckWriter {
     FlowMap map = placed(port.name, port.gap);
     if (port.wave)
       map.add("type", "wave").add("mode", port.wave->mode).add("deembed", lengths_(port.wave->deembed));
+    if (port.wave && port.wave->target_index) map.add("target_index", *port.wave->target_index);
     if (!port.wave || port.wave->renormalize) map.add("impedance", port.impedance);
     return map.text();
   }

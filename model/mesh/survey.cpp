@@ -22,9 +22,8 @@ Medium medium_of(const deck::Material& material, const std::vector<double>& freq
     const double wavelength = deck::speed_of_light / hz, decay = std::abs(index.imag());
     medium.cell = std::min(medium.cell, wavelength / std::abs(index) / cells_per_wavelength);
     medium.longest_wavelength = std::max(medium.longest_wavelength, wavelength / std::abs(index));
-    medium.skin_depth =
-        std::max(medium.skin_depth,
-                 decay > 0.7 * index.real() ? wavelength / (2 * std::numbers::pi * decay) : HUGE_VAL);
+    medium.skin_depth = std::max(medium.skin_depth,
+                                 is_opaque(index) ? wavelength / (2 * std::numbers::pi * decay) : HUGE_VAL);
   };
   // A long sweep is sampled, with both its ends.
   for (std::size_t i = 0; i < frequencies.size(); i += 1 + frequencies.size() / 64) consider(frequencies[i]);

@@ -40,7 +40,7 @@ geometry:
 ports:
   - {name: $, from: [0, ~, 0], to: [0, ~, 0], impedance: @}
   - {from: [~, ~, 0], to: [~, ~, 0], direction: -x}
-  - {type: wave, from: [~, ~, 1], to: [~, ~, 1], direction: -z, deembed: ~, impedance: @}
+  - {type: wave, from: [~, ~, 1], to: [~, ~, 1], direction: -z, deembed: ~, target_index: @, impedance: @}
 loads: [{name: $, from: [~, 0, 0], to: [~, 0, 0], r: @, l: @ nH, circuit: parallel}]
 plane_wave: {from: {theta: @, phi: ~ rad}, polarization: lhcp}
 currents:

@@ -216,12 +216,6 @@ outputs: {planes: [{x: 0.1}], probes: [[0.1, -0.15, 0.2]]}
   }
 }
 
-TEST(Passivity, NegativeResistanceGetsAWarning) {
-  const Model model = model_of(resonant_dipole);
-  const SolveResults active{.terminals = {{Phasor{-4080, -30000}, 1}}};
-  EXPECT_TRUE(warns(combine(model, 1e7, {active}).warnings, {"'feed'", "negative resistance", "10 MHz"}));
-}
-
 OTH_ON_EACH_DEVICE(Antenna);
 
 }  // namespace

@@ -94,7 +94,7 @@ mesh: {x: {lines: [0, 10.6274], cells: [20]}, y: {lines: [0, 10.6274], cells: [2
 ports: [{name: gap, from: [5.3137, 5.3137, 0], to: [5.3137, 5.3137, 1]}]
 )");
   const FrequencyResults found = session_of(device, model).solve_frequency(1e3);
-  std::vector<std::string> messages = found.warnings;
+  std::vector<std::string> messages = found.faults;
   messages.push_back(found.solves[0].report.explanation);
   const bool right = std::abs(figure("reactance", found.zin[0].impedance.imag()) / -159e6 - 1) < 0.01;
   EXPECT_TRUE(right || warns(messages, {"too low"}))

@@ -80,23 +80,22 @@ TEST(Meshing, LikelySlipsGetAWarning) {
                     {"100.1 wavelengths", "metres"}));
 }
 
-TEST(Meshing, WhatLiesBehindAWavePortGetsAWarning) {
-  const auto warnings = [](const std::string& direction, const std::string& more) {
-    return model_of(R"(units: mm
+TEST(Meshing, WhatLiesBehindAWavePortIsReportedOrRefused) {
+  const auto guide = [](const std::string& direction, const std::string& more) {
+    return R"(units: mm
 frequency: 10 GHz
 boundary: {x: pec, y: pec}
 mesh: {x: {lines: [0, 20], cells: [10]}, y: {lines: [0, 10], cells: [5]}, z: {lines: [0, 40], cells: [20]}}
 ports:
   - {name: out, type: wave, from: [0, 0, 30], to: [20, 10, 30], direction: )" +
-                    direction + "}\n" + more)
-        .warnings();
+           direction + "}\n" + more;
   };
   const std::string in = "  - {name: in, type: wave, from: [0, 0, 10], to: [20, 10, 10], direction: +z}\n";
   const std::string iris =
       "geometry: [{name: iris, material: pec, box: {from: [0, 0, 20], to: [6, 10, 20]}}]";
-  EXPECT_EQ(warnings("-z", in + iris), std::vector<std::string>{});
-  EXPECT_TRUE(warns(warnings("+z", in), {"'in' lies behind port 'out'", "direction"}));
-  EXPECT_TRUE(warns(warnings("+z", iris), {"'iris' ends behind port 'out'"}));
+  EXPECT_EQ(model_of(guide("-z", in + iris)).warnings(), std::vector<std::string>{});
+  EXPECT_TRUE(warns({refusal_of(guide("+z", in))}, {"'in' lies behind port 'out'", "direction"}));
+  EXPECT_TRUE(warns(model_of(guide("+z", iris)).warnings(), {"'iris' ends behind port 'out'"}));
 }
 
 TEST(Meshing, SheetOffByRoundingIsTheSameSheet) {
@@ -148,8 +147,7 @@ TEST(Meshing, MisplacedPortsAreRefusedOrReported) {
       {"'a'", "'b'", "shares"}));
   EXPECT_TRUE(
       warns(model_of(with("{name: a, from: [3, 3, 2.8], to: [3, 3, 3]}")).warnings(), {"'a'", "snapped"}));
-  EXPECT_TRUE(
-      warns(model_of(with("{name: a, from: [3, 4, 3], to: [4, 4, 3]}")).warnings(), {"'a'", "shorted"}));
+  EXPECT_TRUE(warns({refusal_of(with("{name: a, from: [3, 4, 3], to: [4, 4, 3]}"))}, {"'a'", "shorted"}));
   EXPECT_TRUE(warns(model_of(with("{name: a, from: [3, 4, 3], to: [3, 4, 5]}")).warnings(),
                     {"'a'", "no metal at [3, 4, 5]"}));
   EXPECT_EQ(model_of(with("{name: a, from: [0, 4, 3], to: [2, 4, 3]}")).warnings(),
@@ -330,11 +328,6 @@ TEST(Meshing, NeckOfAPolygonBetweenCentresGetsAWarning) {
   };
   EXPECT_TRUE(warns(with_neck("3.3"), {"'trace'", "[5, 3, 3] mm", "missing"}));
   EXPECT_EQ(with_neck("4"), std::vector<std::string>{});
-}
-
-TEST(Meshing, PmlNearASmallAntennaGetsAWarning) {
-  const Model model(deck::read_deck(OTH_SOURCE_DIR "/inputs/dipole.yaml", {"frequency=10 MHz"}));
-  EXPECT_TRUE(warns(model.warnings(), {"PML", "0.005 wavelengths"}));
 }
 
 TEST(Meshing, OpenFdtdRulesSampleSpreadAndDropLossInThePml) {

@@ -32,6 +32,7 @@ void expect_straight_guide(const FrequencyResults& found) {
   EXPECT_NEAR(figure("S21 in dB", decibels(std::norm(found.s[1][0]))), 0, 0.05);
   EXPECT_LT(std::abs(found.s[0][1] - found.s[1][0]), 1e-4);
   EXPECT_EQ(found.warnings, std::vector<std::string>{});
+  EXPECT_EQ(found.faults, std::vector<std::string>{});
 }
 
 class WavePorts : public PhysicsTest {};

@@ -29,7 +29,7 @@ geometry:
 ports:
   - {name: n3, from: [0, 1.5, 0], to: [0, 7.5, 0], impedance: 2.9}
   - {from: [1.75, -7.25, 0], to: [4.0, 6.25, 0], direction: -x}
-  - {type: wave, from: [-6.75, -5.0, 1], to: [6.5, 2.5, 1], direction: -z, deembed: 1.75, impedance: 1.6}
+  - {type: wave, from: [-6.75, -5.0, 1], to: [6.5, 2.5, 1], direction: -z, deembed: 1.75, target_index: 2.4, impedance: 1.6}
 loads: [{name: n4, from: [-9.25, 0, 0], to: [5.0, 0, 0], r: 0.2, l: 1.0 nH, circuit: parallel}]
 plane_wave: {from: {theta: 2.3, phi: 9.5 rad}, polarization: lhcp}
 currents:
