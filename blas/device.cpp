@@ -67,7 +67,10 @@ void* Device::allocate(std::size_t bytes) const {
   if (bytes == 0) return nullptr;
   void* memory = state_->spare.take(bytes);
   if (memory == nullptr) {
-    state_->spare.shrink_to(state_->roomy_bytes - std::min(state_->roomy_bytes, state_->allocated + bytes));
+    // Forecasts of memory do not count spare blocks, so they may add only a twentieth to the peak.
+    const std::size_t needed = state_->allocated + bytes;
+    const std::size_t most = std::min(state_->roomy_bytes, std::max(state_->peak, needed) / 20 * 21);
+    state_->spare.shrink_to(most - std::min(most, needed));
     memory = backend().allocate(bytes);
   }
   if (memory == nullptr && state_->spare.bytes() > 0) {
