@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from suite.common import DECKS, Bench, Record, print_table, set_flags
+from suite.devices import DEVICES
 
 MODELS = {"head": 6, "glass_sphere": 6, "monopole_on_box": 6, "patch": 3}
 UNITS = {"kB": 1e3, "MB": 1e6, "GB": 1e9}
@@ -54,10 +55,11 @@ def scene(name: str, scale: float) -> list[str]:
 
 def on_gpu(bench: Bench) -> None:
     card, host = {}, {}
-    for name, scale in MODELS.items():
-        told_card, told_host = forecast(bench, scene(name, scale), "with a GPU")
+    models = {name: scene(name, scale) for name, scale in MODELS.items()}
+    for name, arguments in (models | {name: [str(DEVICES / f"{name}.yaml")] for name in ("ring", "mifa")}).items():
+        told_card, told_host = forecast(bench, arguments, "with a GPU")
         with card_memory() as samples:
-            results = bench.solve(["-gpu", *scene(name, scale)])
+            results = bench.solve(["-gpu", *arguments])
         card[name] = (told_card, max(samples))
         host[name] = (told_host, only_rank(results)["host_bytes"])
     compare(bench, "Peak memory on the GPU", card)
