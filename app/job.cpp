@@ -171,6 +171,9 @@ Job read_job(JobOrder order, const Options& options) {
 }
 
 Model job_model(const Job& job, const Options& options) {
+  // A far field that -post would refuse is refused before the solve.
+  if (options.action == Options::Action::solve_only && job.description.outputs.wants_far_field())
+    static_cast<void>(Model(job.description));
   deck::Description description = options.action == Options::Action::solve_only
                                       ? without_field_outputs(job.description)
                                       : job.description;

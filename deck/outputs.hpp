@@ -124,6 +124,7 @@ struct Outputs {
   /// `plot3dgeom`: act as `-geom` does.
   bool geometry_only = false;
 
+  bool wants_far_field() const { return far_field || far_direction || !cuts.empty(); }
   bool operator==(const Outputs&) const = default;
 };
 

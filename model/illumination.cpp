@@ -58,46 +58,10 @@ bool has_periodic_half_space(const Scene& scene, const Mesh& mesh) {
          });
 }
 
-void find_interfaces(Illumination& wave, const Scene& scene, const Mesh& mesh) {
-  const int axis = wave.axis;
-  const double low = mesh.lines[axis].front();
-  const double high = mesh.lines[axis].back();
-  std::vector<double> faces{low, high};
-  for (const Piece& layer : wave.layers) {
-    for (const double face : {layer.bounds.low[axis], layer.bounds.high[axis]}) {
-      faces.push_back(std::clamp(face, low, high));
-    }
-  }
-  std::ranges::sort(faces);
-  for (std::size_t i = 0; i + 1 < faces.size(); ++i) {
-    if (faces[i + 1] - faces[i] < mesh.tolerance()) continue;
-    int substance = Scene::background;
-    for (const Piece& layer : wave.layers) {
-      const double middle = (faces[i] + faces[i + 1]) / 2;
-      if (layer.bounds.low[axis] < middle && middle < layer.bounds.high[axis]) substance = layer.substance;
-    }
-    if (scene.substances[substance].metal) continue;
-    if (!wave.substances.empty() && wave.substances.back() == substance) continue;
-    if (!wave.substances.empty()) wave.interfaces.push_back(faces[i]);
-    wave.substances.push_back(substance);
-  }
-  if (wave.substances.empty()) wave.substances.push_back(Scene::background);
-}
-
 /// The first node on the wave's way that a whole plane of metal touches.
 std::optional<int> first_metal_plane(const Illumination& wave, const Scene& scene, const Mesh& mesh) {
   const int axis = wave.axis;
-  // Nodes are at even places, and cells between them.
-  std::vector<bool> metal(2 * mesh.cells(axis) + 1);
-  for (const MetalStep& step : scene.metal_steps) {
-    if (!is_layer(step.snapped, axis, mesh)) continue;
-    const int low = 2 * mesh.nearest_node(axis, step.snapped.bounds.low[axis]);
-    const int high = 2 * mesh.nearest_node(axis, step.snapped.bounds.high[axis]);
-    if (low == high) metal[low] = step.adds;
-    for (int i = low + 1; i < high; ++i) {
-      if (i % 2 == 1 || !step.adds) metal[i] = step.adds;
-    }
-  }
+  const std::vector<std::optional<int>> metal = metal_layers(scene, mesh, axis);
   const int last = 2 * mesh.cells(axis);
   for (int travelled = 0; travelled <= last; ++travelled) {
     if (metal[wave.entry == 0 ? travelled : last - travelled]) {
@@ -130,16 +94,12 @@ Spherical spherical(double theta, double phi) {
   return {{st * cp, st * sp, ct}, {ct * cp, ct * sp, -st}, {-sp, cp, 0}};
 }
 
-int Illumination::substance_at(double position) const {
-  return substances[std::ranges::upper_bound(interfaces, position) - interfaces.begin()];
-}
-
 Illumination plan_illumination(const deck::Description& deck, const Scene& scene, const Mesh& mesh,
                                bool has_elements, Messages& messages) {
   const deck::Location& where = deck.plane_wave->where;
   const bool native = deck.rules == deck::Rules::native;
   const Spherical frame = spherical(deck.plane_wave->theta, deck.plane_wave->phi);
-  Illumination wave{frame.radial, polarisation_of(deck, frame), native ? Vec3{} : mesh.bounds().centre()};
+  Illumination wave{{}, frame.radial, polarisation_of(deck, frame), native ? Vec3{} : mesh.bounds().centre()};
   const bool layered = native || has_periodic_half_space(scene, mesh);
   const int axis = wave.axis = choose_stack_axis(wave, mesh, layered ? layer_axis(scene, mesh) : -1);
   wave.entry = wave.from[axis] >= 0;
@@ -149,7 +109,7 @@ Illumination plan_illumination(const deck::Description& deck, const Scene& scene
     return layered && is_layer(piece, axis, mesh) && (fills || !mesh.periodic(axis));
   };
   std::ranges::copy_if(scene.pieces, std::back_inserter(wave.layers), belongs);
-  find_interfaces(wave, scene, mesh);
+  wave.find_interfaces(scene, mesh);
   if (!mesh.periodic(axis)) wave.floor = first_metal_plane(wave, scene, mesh);
 
   for (int a = 0; a < 3; ++a) {

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "model/layer_stack.hpp"
 #include "model/mixture.hpp"
 
 namespace oth::model {
@@ -18,20 +19,15 @@ Spherical spherical(double theta, double phi);
 
 /// A plane wave and the layers that it falls on, for all frequencies. Its solution in the layers is the
 /// incident field, and all else in the model scatters it.
-struct Illumination {
+struct Illumination : LayerStack {
   /// Towards where it comes from.
   Vec3 from{};
   Phasor3 polarisation{};
   /// Where its phase is zero.
   Vec3 origin{};
 
-  /// Across the layers, and the end of it through which the wave enters.
-  int axis = 2;
+  /// The end of the axis through which the wave enters.
   int entry = 1;
-  std::vector<Piece> layers;
-  /// Rising. `substances` has one more entry: what lies below, between and above them.
-  std::vector<double> interfaces;
-  std::vector<int> substances;
   /// The node of the wall or metal layer that stops the wave.
   std::optional<int> floor;
   bool magnetic_floor = false;
@@ -47,8 +43,6 @@ struct Illumination {
   std::array<std::array<bool, 2>, 3> mirrors{};
 
   bool uniform() const { return interfaces.empty() && !floor; }
-  int end_substance(int end) const { return end == 0 ? substances.front() : substances.back(); }
-  int substance_at(double position) const;
 };
 
 /// Throws DeckError if the walls or the layers do not suit the wave.

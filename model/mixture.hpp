@@ -74,6 +74,8 @@ class Media {
   Medium of(const Mixture& mixture) const;
   /// What a conductor's surface adds to the permittivity.
   Phasor of_skin(const Mixture& mixture) const;
+  /// Of a conductor's surface, over that of vacuum.
+  Phasor sheet_admittance(int substance) const { return Phasor(0, wavenumber_) * skins_[substance]; }
   /// The real permittivity that cancels the faces inside, which would shunt that surface.
   double of_inner_faces(const Mixture& mixture) const;
   /// As an absorbing boundary sees it.

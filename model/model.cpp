@@ -5,6 +5,7 @@
 
 #include "blas/profile.hpp"
 #include "model/checks.hpp"
+#include "model/exterior.hpp"
 #include "model/mesh/automatic.hpp"
 #include "model/raster.hpp"
 
@@ -41,6 +42,7 @@ struct Model::Stages {
   model::Scene scene;
   model::Elements elements;
   std::optional<model::Illumination> illumination;
+  model::Exterior exterior;
   std::optional<model::Raster> raster;
 
   explicit Stages(deck::Description& deck)
@@ -53,6 +55,7 @@ struct Model::Stages {
       illumination =
           plan_illumination(deck, scene, mesh, !elements.lumped.empty() || !elements.waves.empty(), messages);
     check_model(deck, scene, mesh, elements, messages);
+    exterior = survey_exterior(deck, scene, mesh, elements, illumination ? &*illumination : nullptr);
   }
 };
 
@@ -94,6 +97,7 @@ const Slabs& Model::slabs() const { return raster().map.slabs(); }
 const model::Mesh& Model::mesh() const { return stages_->mesh; }
 const model::Scene& Model::scene() const { return stages_->scene; }
 const model::Elements& Model::elements() const { return stages_->elements; }
+const model::Exterior& Model::exterior() const { return stages_->exterior; }
 
 const model::Illumination* Model::illumination() const {
   return stages_->illumination ? &*stages_->illumination : nullptr;

@@ -16,6 +16,7 @@ struct Illumination;
 struct Mesh;
 struct Raster;
 struct Scene;
+struct Exterior;
 }  // namespace model
 
 /// A description on its grid, for all frequencies. What it offers by name is in the user's axes; only
@@ -52,6 +53,7 @@ class Model {
   const model::Elements& elements() const;
   /// Null without a plane wave.
   const model::Illumination* illumination() const;
+  const model::Exterior& exterior() const;
   /// Only after `rasterise`.
   const model::Raster& raster() const;
 

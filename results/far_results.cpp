@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "deck/constants.hpp"
+#include "results/cross_sections.hpp"
 #include "results/diffraction.hpp"
 #include "results/far_field.hpp"
 #include "results/power.hpp"
@@ -11,6 +11,8 @@ namespace oth::analysis {
 namespace {
 
 constexpr double four_pi = 4 * std::numbers::pi;
+/// Of the current of a port. The mesh costs more.
+constexpr double largest_unnoticed_change = 1e-3;
 
 std::vector<std::vector<deck::Angles>> requested_patterns(const deck::Outputs& outputs) {
   std::vector<std::vector<deck::Angles>> patterns;
@@ -40,105 +42,121 @@ std::optional<double> available_power(const Solution& solution, const std::vecto
   return power;
 }
 
+double power_in_pattern(const FarField& far_field) {
+  return far_field.integrated_intensity() / (2 * far_field.impedance());
+}
+
+/// A port that is nearly a pure reactance takes its real power as a small difference, which the residual or a
+/// near boundary can swamp. The pattern and the heat are sums of squares, and give it in full.
+void restore_resistance(const Solution& solution, const FarField& far_field, SolveResults& results) {
+  int port = 0;
+  while (port < std::ssize(solution.deck().ports) && !solution.source().drives_port(port)) ++port;
+  if (port == std::ssize(solution.deck().ports) || !results.modes.empty()) return;
+  PowerBalance& power = *results.power;
+  Terminal& terminal = results.terminals[port];
+  const double unnoticed = largest_unnoticed_change * std::abs(terminal.voltage * terminal.current) / 2;
+  double radiated = power.radiated;
+  // Among several ports the boundary would spoil the mutual terms too.
+  const bool alone = solution.deck().ports.size() == 1;
+  if (alone && std::abs(radiated) > 1e-3 * power.lost && far_field.tiny() && far_field.carries_all_power()) {
+    const double in_pattern = power_in_pattern(far_field);
+    if (std::abs(in_pattern - radiated) > 0.02 * in_pattern) radiated = in_pattern;
+  }
+  const double missing = radiated + power.lost - power.accepted;
+  if (radiated < 0 || std::abs(missing) <= 1e-3 * std::abs(power.accepted) || std::abs(missing) > unnoticed)
+    return;
+  terminal.current += 2 * missing / std::conj(terminal.voltage);
+  power.accepted += missing;
+  power.radiated = radiated;
+}
+
 void add_gain_scales(const Solution& solution, const FarField& far_field, SolveResults& results) {
   const auto against = [&](std::optional<double> watts) {
     return watts > 0 ? std::optional(four_pi / (2 * far_field.impedance() * *watts)) : std::nullopt;
   };
-  const PowerBalance& power = *results.power;
-  results.far_field_scales = {against(power.radiated), against(power.accepted),
+  std::optional<double> radiated = results.power->radiated;
+  // Layers guide or absorb some of what leaves the mesh, and that part is in no pattern.
+  if (solution.problem().model().exterior().layered()) {
+    radiated.reset();
+    if (!results.far_fields.empty()) radiated = power_in_pattern(far_field);
+  }
+  results.far_field_scales = {against(radiated), against(results.power->accepted),
                               against(available_power(solution, results.terminals))};
-  const double imbalance = std::max(std::abs(power.accepted - power.radiated - power.lost), -power.radiated);
-  // Without a pattern, what is lost in the rounding of a port's watt matters only to an antenna's resistance.
-  const bool antenna = solution.deck().ports.size() == 1 && power.radiated != 0 &&
-                       far_field.doubts().empty() && imbalance > 0.1 * std::abs(power.accepted);
-  const bool matters = !results.far_fields.empty() ? far_field.doubts().empty()
-                                                   : !solution.deck().ports.empty() && imbalance > 0.01;
-  if ((matters || antenna) && imbalance > 0.01 * std::abs(power.accepted)) {
-    results.warnings.push_back(
-        "at " + model::frequency_text(solution.problem().hz()) +
-        " the radiated power is negative, or does not add up with the lost to the accepted, so gain, "
-        "loss and resistance are doubtful. Move the absorbing boundary away, or lower solver.tolerance");
+}
+
+/// A boundary in the near field of a tiny source takes power of its own, or gives some.
+bool misses_pattern(const FarField& far_field, const PowerBalance& power) {
+  return far_field.tiny() && far_field.carries_all_power() &&
+         std::abs(power_in_pattern(far_field) - power.radiated) > 0.1 * std::abs(power.radiated);
+}
+
+/// Without wave ports the powers balance to the solver's residual, and only a boundary can send power in.
+void check_power(const Solution& solution, const FarField& far_field, SolveResults& results) {
+  const PowerBalance& power = *results.power;
+  const double accepted = std::abs(power.accepted);
+  double allowed = HUGE_VAL;
+  if (!results.far_fields.empty()) {
+    allowed = 0.01 * accepted;
+  } else if (!solution.deck().ports.empty()) {
+    // What is lost in the rounding of a port's watt matters only to an antenna's resistance.
+    const bool antenna =
+        solution.deck().ports.size() == 1 && power.radiated != 0 && far_field.obstacles().empty();
+    allowed = std::min(0.01 * model::Source::available_power, antenna ? 0.1 * accepted : HUGE_VAL);
+  }
+  // The power of a mode is that of its voltage and current only as far as the guide has no loss.
+  for (const PortMode& mode : results.modes) {
+    const double loss = mode.cut_off ? 0 : std::abs(mode.index.imag() / mode.index.real());
+    allowed = std::max(allowed, (0.01 + loss) * model::Source::available_power);
+  }
+  const std::string lead = "at " + model::frequency_text(solution.problem().hz());
+  if (results.modes.empty() && std::abs(power.accepted - power.radiated - power.lost) > allowed) {
+    results.faults.push_back(lead +
+                             " the radiated and the lost power do not add up to the accepted, so gain and "
+                             "resistance cannot be right. Lower solver.tolerance");
+  } else if (-power.radiated > allowed || (!results.far_fields.empty() && misses_pattern(far_field, power))) {
+    results.faults.push_back(
+        lead + " the radiated power is " + (power.radiated < 0 ? "negative" : "not that of the pattern") +
+        ", so gain, loss and resistance cannot be right. Move the absorbing boundary away");
   }
 }
 
-/// Round a body far smaller than a wavelength the flux is lost in the reactive field, but the pattern is
-/// smooth.
-double integrated_intensity(const FarField& far_field) {
-  constexpr int steps = 24;
-  std::vector<deck::Angles> directions;
-  for (int theta = 0; theta < steps; ++theta) {
-    for (int phi = 0; phi < steps; ++phi)
-      directions.push_back({(theta + 0.5) * 180 / steps, (phi + 0.5) * 360 / steps});
+void add_plane_wave_results(const Solution& solution, const FarField& far_field, SolveResults& results) {
+  const bool periodic_cell = solution.source().incident()->wave().periodic_cell;
+  results.far_field_scales.rcs = four_pi;
+  if (periodic_cell) add_diffraction(solution, results);
+  // A periodic cell has reflectance in their place, but OpenFDTD prints cross sections for it too.
+  if (periodic_cell && !solution.openfdtd()) return;
+  // Nobody asks for cross sections, so a deck that has none is not refused.
+  if (far_field.obstacles().empty() || (solution.openfdtd() && !periodic_cell)) {
+    add_cross_sections(solution, far_field, results);
+  } else {
+    results.warnings.push_back("the cross sections are left out, since " +
+                               far_field.obstacles().front().cause);
   }
-  double sum = 0;
-  for (const FarFieldSample& sample : far_field.at(directions))
-    sum += sample.intensity() * std::sin(sample.theta * deck::radians_per_degree);
-  return sum * 2 * std::numbers::pi * std::numbers::pi / (steps * steps);
-}
-
-CrossSections cross_sections(const Solution& solution, const FarField& far_field) {
-  const model::Incident& incident = *solution.source().incident();
-  const model::Illumination& wave = incident.wave();
-  const deck::PlaneWave& source = *solution.deck().plane_wave;
-  const std::vector<FarFieldSample> far =
-      far_field.at({{source.theta, source.phi}, {180 - source.theta, 180 + source.phi}});
-  const model::Medium& medium = incident.arrival_medium();
-  const double per_watt = far_field.copies() * 2 * deck::eta0 / (medium.index() / medium.mu).real();
-
-  CrossSections sections{four_pi * far[0].intensity(), four_pi * far[1].intensity(),
-                         per_watt * radiated_power(solution, false)};
-  const bool tiny = far_field.doubts().empty() && far_field.size_in_radians() < 0.5;
-  if (tiny) sections.scattering = integrated_intensity(far_field);
-  for (const auto& entry : lost_power(solution)) sections.absorption += per_watt * entry.second;
-  sections.extinction = sections.scattering + sections.absorption;
-  const model::Mesh& mesh = solution.mesh();
-  if (tiny || !wave.uniform() || !far_field.doubts().empty() || mesh.periodic(0) || mesh.periodic(1) ||
-      mesh.periodic(2)) {
-    return sections;
-  }
-  const model::Spherical ahead = model::spherical(far[1].theta, far[1].phi);
-  const Phasor3 at_origin = incident.arriving_at({})[0];
-  Phasor overlap;
-  for (int c = 0; c < 3; ++c) {
-    overlap += std::conj(at_origin[c]) * (far[1].e_theta * ahead.theta[c] + far[1].e_phi * ahead.phi[c]);
-  }
-  const double removed =
-      std::exchange(sections.extinction, -four_pi / far_field.wavenumber() * overlap.imag());
-  if (sections.extinction != 0) sections.optical_theorem_error = std::abs(removed / sections.extinction - 1);
-  return sections;
 }
 
 }  // namespace
 
 void add_far_results(const Solution& solution, bool wants_patterns, SolveResults& results) {
   const FarField far_field(solution);
-  const model::Incident* incident = solution.source().incident();
   if (wants_patterns) {
     for (const auto& directions : requested_patterns(solution.deck().outputs)) {
       results.far_fields.push_back(far_field.at(directions));
     }
   }
-  if (!incident) {
+  if (!solution.source().incident()) {
     results.power = power_balance(solution, results.terminals);
+    restore_resistance(solution, far_field, results);
     add_gain_scales(solution, far_field, results);
+    check_power(solution, far_field, results);
   } else if (!solution.source().has_currents()) {
-    results.far_field_scales.rcs = four_pi;
-    // A periodic cell has reflectance in their place, but OpenFDTD prints cross sections for it too.
-    if (!incident->wave().periodic_cell || solution.openfdtd())
-      results.cross_section = cross_sections(solution, far_field);
-    if (incident->wave().periodic_cell) add_diffraction(solution, results);
-  }
-  if (const auto& sections = results.cross_section;
-      sections && far_field.doubts().empty() &&
-      (sections->scattering < 0 || sections->optical_theorem_error > 0.1)) {
-    results.warnings.push_back("the cross sections at " + model::frequency_text(solution.problem().hz()) +
-                               " fail the optical theorem, so the extinction above all is doubtful. Refine "
-                               "the mesh, or move the boundary away");
+    add_plane_wave_results(solution, far_field, results);
   }
   if (results.far_fields.empty() && !results.cross_section) return;
-  const std::string lead =
-      results.far_fields.empty() ? "the cross sections cannot be right: " : "the far field cannot be right: ";
-  for (const std::string& doubt : far_field.doubts()) results.warnings.push_back(lead + doubt);
+  // Only OpenFDTD's rules get here with an obstacle, and give what OpenFDTD would.
+  const std::string subject = results.far_fields.empty() ? "the cross sections" : "the far field";
+  for (const model::Obstacle& obstacle : far_field.obstacles())
+    results.faults.push_back(subject + " cannot be right, since " + obstacle.cause + ". " + obstacle.advice);
 }
 
 }  // namespace oth::analysis

@@ -10,5 +10,6 @@ template struct Launcher<analysis::HeatInSubstance>;
 template struct Launcher<analysis::GatherSide>;
 template struct Launcher<analysis::FillPhases>;
 template struct Launcher<analysis::SumAlongColumns>;
+template struct Launcher<analysis::SumInLayers>;
 
 }  // namespace oth::cuda

@@ -79,6 +79,23 @@ struct LossShare {
   double coefficient = 0;
 };
 
+/// The guide behind a wave port, whose heat is that of waves that have left the model.
+struct BehindPort {
+  /// Its nodes, with the upper corner included.
+  Box nodes;
+  int axis;
+  int plane;
+  /// Of the volume round a site in the port's plane.
+  double share_in_front;
+
+  OTH_HD double share_outside(bool magnetic, int component, const Point3& at) const {
+    for (int a = 0; a < 3; ++a) {
+      if (at[a] < nodes.low[a] || at[a] + ((a == component) != magnetic) > nodes.high[a]) return 1;
+    }
+    return at[axis] == plane && (axis == component) == magnetic ? share_in_front : 0;
+  }
+};
+
 struct HeatInSubstance {
   static constexpr const char* name = "HeatInSubstance";
   static constexpr int bytes = sizeof(Complex) + sizeof(MaterialId);
@@ -90,6 +107,8 @@ struct HeatInSubstance {
   /// `shares_per_id` for each id.
   const LossShare* shares;
   int shares_per_id;
+  const BehindPort* guides;
+  int guide_count;
 
   OTH_HD double operator()(Index i) const {
     const Point3 at = model::nth_site(sites, i);
@@ -100,6 +119,10 @@ struct HeatInSubstance {
       if (share.substance == substance) heat = share.coefficient;
     }
     if (heat == 0) return 0;
+    double counted = 1;
+    for (int n = 0; n < guide_count && counted == 1; ++n)
+      counted = guides[n].share_outside(magnetic, component, at);
+    heat *= counted;
     for (int a = 0; a < 3; ++a) {
       heat *=
           ((a == component) == magnetic ? field.grid.axes[a].dual_widths : field.grid.axes[a].widths)[at[a]]
@@ -208,6 +231,53 @@ struct SumAlongColumns {
     integrals[Index{6} * ray.result + side.tangent] -= sums[1] + sums[3];
     integrals[Index{6} * ray.result + 3 + side.other()] -= sums[0] + sums[2];
   }
+};
+
+/// As SumAlongColumns, for the two polarisations of plane waves in layers.
+struct SumInLayers {
+  static constexpr const char* name = "SumInLayers";
+  static constexpr int bytes = 8192;
+  const Ray* rays;
+  int first_row;
+  /// Of a side that cuts the layers, each ray has four: by polarisation, made for E and then for H.
+  const Complex* rows;
+  const double* positions;
+  int columns;
+  int column_axis;
+  Side side;
+  std::array<double, 4> planes;
+  /// Only for a side along the layers: the rows of the waves' profiles, the wave of each result, and what
+  /// `planes` are as places in a row.
+  const Complex* profiles;
+  int profile_length;
+  const int* waves;
+  std::array<int, 4> places;
+  /// Twelve for each result: by polarisation, the electric current and then the magnetic.
+  Complex* integrals;
+
+  OTH_HD void operator()(Index i) const {
+    const Ray ray = rays[i];
+    const Index width = Index{4} * columns;
+    const Index row_step = profiles ? 0 : width;
+    const Complex* values = rows + (profiles ? width : 4 * width) * (ray.row - first_row);
+    std::array<Complex, 8> sums{};
+    for (int column = 0; column < columns; ++column) {
+      const Complex phase = unit_phasor(ray.wavevector[column_axis] * positions[column]);
+      for (int n = 0; n < 8; ++n)
+        sums[n] = multiply_add(phase, values[row_of(n) * row_step + 4 * column + n % 4], sums[n]);
+    }
+    for (int n = 0; n < 8; ++n) {
+      const Complex factor =
+          profiles ? profiles[(Index{4} * waves[ray.result] + row_of(n)) * profile_length + places[n % 4]]
+                   : unit_phasor(ray.wavevector[side.normal] * planes[n % 4]);
+      integrals[Index{12} * ray.result + 6 * (n / 4) + (n % 2 == 1 ? side.tangent : 3 + side.other())] -=
+          factor * sums[n];
+    }
+  }
+
+ private:
+  /// Sums are by polarisation, end, and E or H. Rows leave out the end.
+  OTH_HD static int row_of(int sum) { return 2 * (sum / 4) + sum % 2; }
 };
 
 }  // namespace oth::analysis

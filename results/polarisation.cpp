@@ -7,8 +7,9 @@ namespace oth {
 
 Polarisation polarisation(const FarFieldSample& sample, double scale) {
   const Phasor j{0, 1};
-  const Phasor theta = j * std::sqrt(scale) * sample.e_theta;
-  const Phasor phi = j * std::sqrt(scale) * sample.e_phi;
+  const double root = std::sqrt(scale * sample.admittance_ratio);
+  const Phasor theta = j * root * sample.e_theta;
+  const Phasor phi = j * root * sample.e_phi;
   const double power = std::norm(theta) + std::norm(phi);
   const double linear = std::abs(theta * theta + phi * phi);
   return {.total = std::sqrt(power),

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "blas/launch.hpp"
 #include "deck/constants.hpp"
+#include "model/exterior.hpp"
 #include "model/raster.hpp"
 #include "results/surface.hpp"
 #include "results/waves.hpp"
@@ -59,16 +61,31 @@ Box near_substance(Box box, const model::Mesh& mesh, const model::Bounds& bounds
   return box;
 }
 
-std::vector<double> heat_by_substance(const Solution& solution) {
+Buffer<BehindPort> guides_behind_ports(const Solution& solution) {
+  const model::Mesh& mesh = solution.mesh();
+  std::vector<BehindPort> guides;
+  for (const model::WavePort& port : solution.problem().model().elements().waves) {
+    Box nodes{port.low, port.high};
+    (port.sign > 0 ? nodes.low : nodes.high)[port.axis] = port.back_end() * mesh.cells(port.axis);
+    const double front = mesh.width(port.axis, port.front_cell());
+    const double behind = mesh.width(port.axis, port.front_cell() - port.sign);
+    guides.push_back({nodes, port.axis, port.plane, front / (front + behind)});
+  }
+  return {solution.device(), guides};
+}
+
+/// Zero for the substances that are not wanted.
+std::vector<double> heat_by_substance(const Solution& solution, const std::vector<bool>& wanted, bool total) {
   const std::vector<model::Substance>& substances = solution.problem().model().scene().substances;
   const Surface surface(solution.mesh());
+  const Buffer<BehindPort> guides = guides_behind_ports(solution);
   std::vector<double> heat(substances.size());
   for (const bool magnetic : {false, true}) {
     if (magnetic && !solution.problem().system().map->magnetic()) continue;
     const std::vector<LossShare> shares = loss_shares(solution.problem(), magnetic);
     std::vector<bool> lossy(substances.size());
     for (const LossShare& share : shares) {
-      if (share.substance >= 0) lossy[share.substance] = true;
+      if (share.substance >= 0) lossy[share.substance] = wanted[share.substance];
     }
     const Buffer<LossShare> on_device(solution.device(), shares);
     for (int substance = 0; substance < std::ssize(substances); ++substance) {
@@ -76,10 +93,10 @@ std::vector<double> heat_by_substance(const Solution& solution) {
         const Box sites = solution.slab().share_of(
             near_substance(surface.enclosed(c, magnetic), solution.mesh(), substances[substance].bounds));
         if (sites.empty()) continue;
-        heat[substance] +=
-            reduce_to_host<double>(solution.device(), sites.sites(),
-                                   HeatInSubstance{solution.view(true), sites, magnetic, c, substance,
-                                                   on_device.data(), shares_per_id});
+        heat[substance] += reduce_to_host<double>(
+            solution.device(), sites.sites(),
+            HeatInSubstance{solution.view(total), sites, magnetic, c, substance, on_device.data(),
+                            shares_per_id, guides.data(), static_cast<int>(guides.size())});
       }
     }
   }
@@ -169,10 +186,16 @@ std::vector<std::pair<std::string, double>> lost_power(const Solution& solution)
     if (added) losses.emplace_back(name, 0);
     losses[entry->second].second += watts;
   };
-  std::vector<double> heat = heat_by_substance(solution);
+  std::vector<bool> wanted(model.scene().substances.size(), true);
   if (const model::Incident* incident = solution.source().incident()) {
-    for (const int substance : incident->wave().substances) heat[substance] = 0;
+    for (const int substance : incident->wave().substances) wanted[substance] = false;
+    // A period of a metal layer absorbs a share of the wave, and an endless one all that the mesh has room
+    // for.
+    for (const std::optional<int>& metal : model.exterior().metal) {
+      if (metal && !incident->wave().periodic_cell) wanted[*metal] = false;
+    }
   }
+  const std::vector<double> heat = heat_by_substance(solution, wanted, true);
   for (std::size_t substance = 0; substance < heat.size(); ++substance) {
     book(model.scene().substances[substance].owner, heat[substance]);
   }
@@ -180,9 +203,20 @@ std::vector<std::pair<std::string, double>> lost_power(const Solution& solution)
     book(element.name, heat_in_element(solution, element));
   for (int guide = 0; guide < std::ssize(model.elements().waves); ++guide) {
     const model::WavePort& port = model.elements().waves[guide];
-    if (!solution.source().drives_port(port.index)) book(port.name, power_behind(solution, guide));
+    if (!solution.source().drives_port(port.index))
+      book(port.name, -power_through(wave_terminal(solution, guide)));
   }
   return losses;
+}
+
+double heat_in_layers(const Solution& solution, bool total) {
+  const std::vector<model::Substance>& substances = solution.problem().model().scene().substances;
+  std::vector<bool> wanted(substances.size());
+  for (const int substance : solution.source().incident()->wave().substances)
+    wanted[substance] = !substances[substance].owner.empty();
+  if (std::ranges::count(wanted, true) == 0) return 0;
+  const std::vector<double> heat = heat_by_substance(solution, wanted, total);
+  return std::accumulate(heat.begin(), heat.end(), 0.0);
 }
 
 PowerBalance power_balance(const Solution& solution, const std::vector<Terminal>& terminals) {

@@ -14,6 +14,9 @@ double radiated_power(const Solution& solution, bool total);
 /// Watts by the name of the body, load or idle port. The layers of an incident field are left out.
 std::vector<std::pair<std::string, double>> lost_power(const Solution& solution);
 
+/// Watts in the layers of a plane wave's incident field. Without `total`, of the scattered field alone.
+double heat_in_layers(const Solution& solution, bool total);
+
 /// For ports, feeds and currents.
 PowerBalance power_balance(const Solution& solution, const std::vector<Terminal>& terminals);
 

@@ -12,10 +12,11 @@ namespace {
 /// Bounds the memory of the half-transformed sides, in complex numbers.
 constexpr Index most_values_at_once = Index{1} << 22;
 
-/// The rays in the order of their wavenumber along one axis, and the distinct values of that.
+/// Rays in the order of their rows.
 struct SortedRays {
   std::vector<Ray> rays;
   Buffer<Ray> on_device;
+  /// By row, if rays share one by their wavenumber along an axis.
   Buffer<double> wavenumbers;
 
   SortedRays(const Device& device, const std::vector<deck::Vec3>& wavevectors, int axis) {
@@ -34,6 +35,14 @@ struct SortedRays {
     wavenumbers = Buffer<double>(device, distinct);
   }
 
+  SortedRays(const Device& device, const std::vector<deck::Vec3>& wavevectors, const std::vector<int>& rows) {
+    rays.reserve(wavevectors.size());
+    for (int i = 0; i < std::ssize(wavevectors); ++i) rays.push_back({wavevectors[i], rows[i], i});
+    std::ranges::sort(rays, {}, &Ray::row);
+    on_device = Buffer<Ray>(device, rays);
+  }
+
+  Index rows() const { return rays.back().row + 1; }
   Index first_in_row(Index row) const {
     return std::ranges::lower_bound(rays, row, {}, &Ray::row) - rays.begin();
   }
@@ -77,72 +86,158 @@ Buffer<Box> openings_in(const Solution& solution, int normal, int end) {
   return {solution.device(), openings};
 }
 
-/// Adds the share of one tangential E, and of the H across it, on two opposite sides. `shape` is a part of
-/// the lower one.
-void add_sides(const Solution& solution, const Surface& surface, const Side& shape, int row_axis,
-               const SortedRays& sorted, Vector& integrals) {
-  const Device& device = solution.device();
-  const int normal = shape.normal;
-  const int column_axis = 3 - normal - row_axis;
-  const int depth = shape.edges.size(row_axis);
-  const int columns = shape.edges.size(column_axis);
-  const Index width = Index{4} * columns;
-  Vector fields(device, depth * width);
+/// One tangential E, and the H across it, on two opposite sides. `shape` is a part of the lower one.
+struct SidePair {
+  const Device& device;
+  Side shape;
+  int column_axis;
+  int depth;
+  int columns;
+  Vector fields;
+  Buffer<double> row_positions;
+  Buffer<double> column_positions;
+  /// Along the normal, by end: where the magnetic and where the electric current lies.
   std::array<double, 4> planes{};
-  for (int end = 0; end < 2; ++end) {
-    if (!surface.open[normal][end]) continue;
-    const int node = end == 0 ? surface.low[normal] : surface.high[normal];
-    Side side{shape.edges, normal, shape.tangent, end};
-    side.edges.low[normal] = node;
-    side.edges.high[normal] = node + 1;
-    const Buffer<Box> openings = openings_in(solution, normal, end);
-    for_each(device, side.edges.sites(),
-             GatherSide{solution.view(false), side, row_axis, solution.openfdtd(), openings.data(),
-                        static_cast<int>(openings.size()), fields.data()});
-    // Each field makes a current where its partner lies.
-    planes[2 * end + 1] = solution.mesh().node(normal, node);
-    planes[2 * end] = solution.openfdtd() ? planes[2 * end + 1] : solution.mesh().centre(normal, node - end);
+
+  SidePair(const Solution& solution, const Surface& surface, const Side& part, int row_axis)
+      : device(solution.device()),
+        shape(part),
+        column_axis(3 - part.normal - row_axis),
+        depth(part.edges.size(row_axis)),
+        columns(part.edges.size(column_axis)),
+        fields(device, depth * width()),
+        row_positions(positions_along(solution, part, row_axis)),
+        column_positions(positions_along(solution, part, column_axis)) {
+    const int normal = shape.normal;
+    for (int end = 0; end < 2; ++end) {
+      if (!surface.open[normal][end]) continue;
+      const int node = end == 0 ? surface.low[normal] : surface.high[normal];
+      Side side{shape.edges, normal, shape.tangent, end};
+      side.edges.low[normal] = node;
+      side.edges.high[normal] = node + 1;
+      const Buffer<Box> openings = openings_in(solution, normal, end);
+      for_each(device, side.edges.sites(),
+               GatherSide{solution.view(false), side, row_axis, solution.openfdtd(), openings.data(),
+                          static_cast<int>(openings.size()), fields.data()});
+      // Each field makes a current where its partner lies.
+      planes[2 * end + 1] = solution.mesh().node(normal, node);
+      planes[2 * end] =
+          solution.openfdtd() ? planes[2 * end + 1] : solution.mesh().centre(normal, node - end);
+    }
   }
-  const Buffer<double> row_positions = positions_along(solution, shape, row_axis);
-  const Buffer<double> column_positions = positions_along(solution, shape, column_axis);
-  const Index all_rows = sorted.wavenumbers.size();
-  const Index most_rows = std::clamp<Index>(most_values_at_once / (width + depth), 1, all_rows);
-  Vector phases = Vector::uninitialised(device, most_rows * depth);
-  Vector transformed = Vector::uninitialised(device, most_rows * width);
-  for (Index first = 0; first < all_rows; first += most_rows) {
-    const Index rows = std::min(most_rows, all_rows - first);
-    for_each(device, rows * depth,
-             FillPhases{sorted.wavenumbers.data() + first, row_positions.data(), depth, phases.data()});
-    zgemm(device,
-          {rows, width, depth, {phases.data(), depth}, {fields.data(), width}, {transformed.data(), width}});
-    const Index first_ray = sorted.first_in_row(first);
-    for_each(device, sorted.first_in_row(first + rows) - first_ray,
-             SumAlongColumns{sorted.on_device.data() + first_ray, static_cast<int>(first), transformed.data(),
-                             column_positions.data(), columns, column_axis, shape, planes, integrals.data()});
+
+  Index width() const { return Index{4} * columns; }
+
+  /// Transforms the sides along their rows, and hands `finish` the rays of a batch, their number, their first
+  /// row and the transform. The weights are phases, or else four rows of `profiles` for each row of rays.
+  template <class Finish>
+  void transform(const SortedRays& sorted, Matrices<const Complex> profiles, const Finish& finish) const {
+    const Index each = profiles.data ? 4 : 1;
+    const Index most_rows =
+        std::clamp<Index>(most_values_at_once / (each * width() + depth), 1, sorted.rows());
+    Vector phases = Vector::uninitialised(device, profiles.data ? 1 : most_rows * depth);
+    Vector transformed = Vector::uninitialised(device, most_rows * each * width());
+    for (Index first = 0; first < sorted.rows(); first += most_rows) {
+      const Index rows = std::min(most_rows, sorted.rows() - first);
+      Matrices<const Complex> weights{phases.data(), depth};
+      if (profiles.data) {
+        weights = {profiles.data + each * first * profiles.row_stride, profiles.row_stride};
+      } else {
+        for_each(device, rows * depth,
+                 FillPhases{sorted.wavenumbers.data() + first, row_positions.data(), depth, phases.data()});
+      }
+      zgemm(device,
+            {each * rows, width(), depth, weights, {fields.data(), width()}, {transformed.data(), width()}});
+      const Index first_ray = sorted.first_in_row(first);
+      finish(sorted.on_device.data() + first_ray, sorted.first_in_row(first + rows) - first_ray,
+             static_cast<int>(first), transformed.data());
+    }
   }
+};
+
+/// Rows run along `row_axis` wherever they can, and else along the next axis.
+template <class Visit>
+void for_each_pair(const Solution& solution, const Surface& surface, int row_axis, const Visit& visit) {
+  for (int normal = 0; normal < 3; ++normal) {
+    if (!surface.open[normal][0] && !surface.open[normal][1]) continue;
+    for (const int tangent : deck::axes_across(normal)) {
+      for (const Side& side : sides_to_gather(solution, surface, normal, tangent))
+        visit(SidePair(solution, surface, side, normal == row_axis ? (row_axis + 1) % 3 : row_axis));
+    }
+  }
+}
+
+template <class Result>
+std::vector<Result> summed_over_ranks(const Solution& solution, const Vector& integrals) {
+  static_assert(sizeof(CurrentIntegrals) == 6 * sizeof(Complex));
+  std::vector<Result> result(integrals.size() * sizeof(Complex) / sizeof(Result));
+  solution.device().backend().copy(result.data(), integrals.data(), integrals.size() * sizeof(Complex));
+  solution.slab().ranks().sum(std::span(result));
+  return result;
 }
 
 }  // namespace
 
 std::vector<CurrentIntegrals> radiation_integrals(const Solution& solution, const Surface& surface,
                                                   const std::vector<deck::Vec3>& wavevectors) {
-  std::vector<CurrentIntegrals> result(wavevectors.size());
-  if (wavevectors.empty()) return result;
-  Vector integrals(solution.device(), 6 * std::ssize(wavevectors));
-  // A grid of angles has few distinct wavenumbers along z, so rows run along z wherever they can.
-  const SortedRays by_z(solution.device(), wavevectors, 2);
-  const SortedRays by_x(solution.device(), wavevectors, 0);
-  for (int normal = 0; normal < 3; ++normal) {
-    if (!surface.open[normal][0] && !surface.open[normal][1]) continue;
-    for (const int tangent : deck::axes_across(normal)) {
-      for (const Side& side : sides_to_gather(solution, surface, normal, tangent))
-        add_sides(solution, surface, side, normal == 2 ? 0 : 2, normal == 2 ? by_x : by_z, integrals);
-    }
-  }
-  static_assert(sizeof(CurrentIntegrals) == 6 * sizeof(Complex));
-  solution.device().backend().copy(result.data(), integrals.data(), integrals.size() * sizeof(Complex));
-  solution.slab().ranks().sum(std::span(result));
-  return result;
+  if (wavevectors.empty()) return {};
+  const Device& device = solution.device();
+  Vector integrals(device, 6 * std::ssize(wavevectors));
+  // A grid of angles has few distinct wavenumbers along z.
+  const SortedRays by_z(device, wavevectors, 2);
+  const SortedRays by_x(device, wavevectors, 0);
+  for_each_pair(solution, surface, 2, [&](const SidePair& pair) {
+    pair.transform(pair.shape.normal == 2 ? by_x : by_z, {},
+                   [&](const Ray* rays, Index count, int first_row, const Complex* rows) {
+                     for_each(
+                         device, count,
+                         SumAlongColumns{rays, first_row, rows, pair.column_positions.data(), pair.columns,
+                                         pair.column_axis, pair.shape, pair.planes, integrals.data()});
+                   });
+  });
+  return summed_over_ranks<CurrentIntegrals>(solution, integrals);
+}
+
+std::vector<std::array<CurrentIntegrals, 2>> radiation_integrals(const Solution& solution,
+                                                                 const Surface& surface,
+                                                                 const std::vector<deck::Vec3>& wavevectors,
+                                                                 const std::vector<int>& waves,
+                                                                 const WaveProfiles& profiles) {
+  if (wavevectors.empty()) return {};
+  const Device& device = solution.device();
+  const int axis = profiles.axis;
+  Vector integrals(device, 12 * std::ssize(wavevectors));
+  const Vector table(device, profiles.values);
+  const Buffer<int> wave_numbers(device, waves);
+  const SortedRays by_wave(device, wavevectors, waves);
+  const SortedRays by_next_axis(device, wavevectors, (axis + 1) % 3);
+  const std::array places{profiles.cell_place(surface.low[axis]), profiles.node_place(surface.low[axis]),
+                          profiles.cell_place(surface.high[axis] - 1),
+                          profiles.node_place(surface.high[axis])};
+  for_each_pair(solution, surface, axis, [&](const SidePair& pair) {
+    const bool cuts_layers = pair.shape.normal != axis;
+    const auto finish = [&](const Ray* rays, Index count, int first_row, const Complex* rows) {
+      for_each(device, count,
+               SumInLayers{.rays = rays,
+                           .first_row = first_row,
+                           .rows = rows,
+                           .positions = pair.column_positions.data(),
+                           .columns = pair.columns,
+                           .column_axis = pair.column_axis,
+                           .side = pair.shape,
+                           .planes = pair.planes,
+                           .profiles = cuts_layers ? nullptr : table.data(),
+                           .profile_length = profiles.row_length(),
+                           .waves = wave_numbers.data(),
+                           .places = places,
+                           .integrals = integrals.data()});
+    };
+    if (!cuts_layers) return pair.transform(by_next_axis, {}, finish);
+    const int low = pair.shape.edges.low[axis];
+    const int place = pair.shape.tangent == axis ? profiles.cell_place(low) : profiles.node_place(low);
+    pair.transform(by_wave, {table.data() + place, profiles.row_length()}, finish);
+  });
+  return summed_over_ranks<std::array<CurrentIntegrals, 2>>(solution, integrals);
 }
 
 }  // namespace oth::analysis

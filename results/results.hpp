@@ -85,8 +85,10 @@ struct FarFieldSample {
   double phi = 0;
   Phasor e_theta;
   Phasor e_phi;
+  /// Over layers: the wave admittance of this half space, over that for which the scales are made.
+  double admittance_ratio = 1;
 
-  double intensity() const { return std::norm(e_theta) + std::norm(e_phi); }
+  double intensity() const { return admittance_ratio * (std::norm(e_theta) + std::norm(e_phi)); }
 };
 
 /// Factors that turn `FarFieldSample::intensity` into a power ratio, or for `rcs` into square metres.

@@ -107,6 +107,7 @@ class RegionFace {
   bool ends_in_ground(double reach) const {
     if (deck_.plane_wave) return false;
     bool closed = false;
+    double back = reach;
     for (std::size_t body = 0; body < deck_.bodies.size(); ++body) {
       const Bounds& bounds = survey_.shapes[body];
       if (outer_depth(bounds) < reach) continue;
@@ -114,9 +115,12 @@ class RegionFace {
         return std::isinf(bounds.low[axis]) && std::isinf(bounds.high[axis]);
       };
       const bool metal = survey_.media[deck_.bodies[body].material].metal;
-      if (metal && std::ranges::all_of(deck::axes_across(axis_), unbounded)) {
+      const bool endless = std::ranges::all_of(deck::axes_across(axis_), unbounded);
+      if (metal && endless) {
         closed = true;
-      } else if (!metal && inner_depth(bounds) >= reach) {
+        back = outer_depth(bounds);
+      } else if (!metal && (inner_depth(bounds) >= reach || (!endless && outer_depth(bounds) >= back))) {
+        // It lies behind the metal, or may be a hole through it.
         closed = false;
       }
     }

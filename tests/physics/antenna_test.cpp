@@ -191,13 +191,40 @@ loads: [{name: coil, from: [-0.1, 0, 0.09], to: [-0.1, 0, 0.15], r: 5, l: 10 nH}
   }
 }
 
-TEST_P(Antenna, FarFieldWarnsOfABodyThatCrossesItsSurface) {
-  const FrequencyResults found = solve(cubic_mesh(0.25, 10) + R"(
-geometry: [{name: cable, material: pec, wire: {points: [[0, 0, -0.25], [0, 0, 0.15]]}}]
-ports: [{name: feed, from: [0, 0, 0], to: [0, 0, 0.05]}]
-outputs: {far_field: {theta: [90], phi: [0]}}
+TEST_P(Antenna, ShortDipoleKeepsItsResistanceBesideAHugeReactance) {
+  // It is 1/6000 of a wavelength long, and the boundary is in its near field.
+  const FrequencyResults found = solve(R"(
+units: mm
+frequency: 1 MHz
+mesh: {cells_per_wavelength: 10, max_ratio: 2}
+geometry: [{material: pec, wire: {points: [[0, 0, -25], [0, 0, 25]]}}]
+ports: [{from: [0, 0, -1], to: [0, 0, 1]}]
+outputs: {far_field: {theta: 90, phi: 0}}
 )");
-  EXPECT_TRUE(warns(found.warnings, {"far field", "'cable'", "zmin"}));
+  EXPECT_EQ(found.faults, std::vector<std::string>{});
+  EXPECT_NEAR(in_dbi(found.solves[0], found.solves[0].far_field_scales.gain), decibels(1.5), 0.02);
+  // The formula is for a triangular current, which a thick wire has only roughly.
+  const double resistance = 20 * std::pow(std::numbers::pi * 0.05 * 1e6 / deck::speed_of_light, 2);
+  EXPECT_NEAR(figure("resistance", found.zin[0].impedance.real() / resistance), 1, 0.15);
+}
+
+TEST_P(Antenna, GainFromALooseSolveIsAFault) {
+  const FrequencyResults found = solve(cubic_mesh(0.25, 10) + R"(
+materials: {ceramic: {eps: 6}}
+geometry: [{material: ceramic, sphere: {center: [0, 0, 0], radius: 0.15}}]
+currents: [{at: [0, 0, 0.1], moment: [1, 0, 0]}]
+outputs: {far_field: {theta: [90], phi: [0]}}
+)",
+                                       {.preconditioner = Preconditioner::none, .tolerance = 0.3});
+  EXPECT_TRUE(warns(found.faults, {"do not add up", "solver.tolerance"}));
+}
+
+TEST_P(Antenna, PowerFromTheBoundaryIsAFault) {
+  const FrequencyResults found = solve(cubic_mesh(0.002, 8) + R"(
+currents: [{at: [0, 0, 0], moment: [1, 0, 0]}]
+outputs: {far_field: {theta: [0], phi: [0]}}
+)");
+  EXPECT_TRUE(warns(found.faults, {"radiated power", "Move the absorbing boundary"}));
 }
 
 TEST_P(Antenna, NearFieldPlaneAgreesWithProbesAtItsNodes) {

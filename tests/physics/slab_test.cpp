@@ -53,6 +53,7 @@ struct Digest {
   void add_solve(const SolveResults& solve) {
     const auto of = [&](const char* name) { return solve.source + ": " + name; };
     texts.insert(texts.end(), solve.warnings.begin(), solve.warnings.end());
+    texts.insert(texts.end(), solve.faults.begin(), solve.faults.end());
     for (const Terminal& terminal : solve.terminals) {
       add(of("voltages"), terminal.voltage);
       add(of("currents"), terminal.current);
@@ -232,12 +233,28 @@ ports: [{name: feed, from: <10, 1, 3>, to: <10, 1, 7>}]
 loads: [{name: loose, from: <11, 2, 2>, to: <11, 3, 9>, direction: +$z, r: 80}]
 currents: [{at: <8.3, 9.1, 6.6>, moment: [1e-3, 2e-3, 3e-3]}]
 outputs:
-  far_field: {theta: [20, 90, 140], phi: [10, 200]}
   probes: [<9.2, 1.3, 0.1>, <9.2, 1.3, 5.9>, <11.5, 9, 14>]
   planes: [{$x: 9}, {$z: 0}]
   lines: [{axis: $z, at: [9, 9]}]
 )",
-      {"feed: loss in ball", "feed: loss in core", "feed: far field", "feed: planes H", "wires of 1"});
+      {"feed: loss in ball", "feed: loss in core", "feed: planes H", "wires of 1"});
+}
+
+TEST_P(InSlabs, FarFieldInOneMediumAndInLayers) {
+  const std::string scene = R"(
+units: mm
+frequency: 20 GHz
+mesh: {$x: {lines: [0, 8], cells: [8]}, $y: {lines: [0, 7], cells: [7]}, $z: {lines: [0, 10], cells: [10]}}
+boundary: {all: pml, $xmax: pmc}
+pml: {cells: 3}
+materials: {glass: {eps: 2.2}, ferrite: {eps: 3-0.4j, mu: 1.7}}
+currents: [{at: <5.3, 3.1, 6.6>, moment: [1e-3, 2e-3, 3e-3]}]
+outputs: {far_field: {theta: [20, 90, 140], phi: [10, 200]}}
+geometry:
+  - {material: ferrite, box: {from: <1, 1, 4.6>, to: <7, 6, 5.9>}}
+)";
+  compare_turned(scene, {"currents: far field"});
+  compare_turned(scene + "  - {material: glass, layer: {$z: [-inf, 3.5]}}", {"currents: far field"});
 }
 
 TEST_P(InSlabs, WavePortsAlongAndAcrossTheCuts) {

@@ -232,6 +232,26 @@ outputs: {far_field: {theta: [0], phi: [0]}}
   EXPECT_EQ(found.warnings, std::vector<std::string>{});
 }
 
+TEST_P(WavePorts, HeatBehindThePortsOfALossyGuideIsNotLost) {
+  const FrequencyResults found = solve(R"(
+units: mm
+frequency: 10 GHz
+boundary: {x: pec, y: pec}
+materials: {filling: {eps: 2, tan_delta: 0.3}}
+background: filling
+ports:
+  - {name: in, type: wave, from: [0, 0, 0], to: [22.86, 10.16, 0], direction: +z}
+  - {name: out, type: wave, from: [0, 0, 20], to: [22.86, 10.16, 20], direction: -z}
+)");
+  EXPECT_EQ(found.warnings.size() + found.faults.size(), 0U);
+  const PowerBalance& power = found.solves[0].power.value();
+  EXPECT_NEAR(power.lost / power.accepted, 1, 2e-3);
+  const double k = deck::angular_frequency(1e10) / deck::speed_of_light;
+  const Phasor beta = std::sqrt(k * k * Phasor(2, -0.6) - std::pow(std::numbers::pi / 0.02286, 2));
+  ASSERT_EQ(power.lost_by_body.back().first, "out");
+  EXPECT_NEAR(power.lost_by_body.back().second / power.accepted, std::exp(0.04 * beta.imag()), 5e-3);
+}
+
 TEST(WavePort, IsRefusedWhereItsGuideDoesNotGoOn) {
   EXPECT_TRUE(
       warns({refusal_of(wr90(
