@@ -4,6 +4,7 @@
 
 #include "deck/constants.hpp"
 #include "model/distant_pml.hpp"
+#include "model/grazing_orders.hpp"
 #include "model/guides/pml.hpp"
 #include "model/in_parallel.hpp"
 #include "model/raster.hpp"
@@ -161,6 +162,7 @@ void Problem::build_grid() {
     }
     system_.grid.axes[rank] = make_axis(mesh.axes[axis], wavenumbers, std::polar(1.0, -angle.real()));
   }
+  absorbs_grazing_orders_ = model::fit_to_grazing_orders(*this, system_.grid);
 }
 
 /// On one edge an element is a permittivity. Spread over several in that way, it would heat itself wherever

@@ -43,6 +43,8 @@ class Problem {
   const model::PortWave& wave(int guide) const;
   /// The refractive index for which an absorbing face is made.
   Complex boundary_index(int axis, int end) const { return boundary_indices_[axis][end]; }
+  /// Whether this end of a periodic cell was made for an order near its cut-off.
+  bool absorbs_grazing_orders(int end) const { return absorbs_grazing_orders_[end]; }
   /// By edge id. Their product is the system's permittivity.
   const std::vector<Complex>& true_permittivity() const { return true_permittivity_; }
   const std::vector<Complex>& mur_factors() const { return mur_factors_; }
@@ -66,6 +68,7 @@ class Problem {
   std::unique_ptr<model::Media> media_;
   std::unique_ptr<model::Incident> incident_;
   std::array<std::array<Complex, 2>, 3> boundary_indices_{};
+  std::array<bool, 2> absorbs_grazing_orders_{};
   std::vector<Complex> true_permittivity_;
   std::vector<Complex> mur_factors_;
   std::vector<model::PortWave> waves_;

@@ -3,7 +3,8 @@ oth_joined_sources(placing checks.cpp conductors.cpp contacts.cpp elements.cpp e
 oth_joined_sources(rasterising averaging.cpp connections.cpp dielectrics.cpp excerpt.cpp meshed_view.cpp metal.cpp
   metal_reader.cpp metal_skin.cpp metal_thin.cpp metal_trim.cpp mixture.cpp mixture_table.cpp raster.cpp rectangles.cpp
   sampling.cpp slab.cpp)
-oth_joined_sources(driving grid_view.cpp incident.cpp layered_wave.cpp modes.cpp problem.cpp source.cpp wave_port.cpp)
+oth_joined_sources(driving grazing_orders.cpp grid_view.cpp incident.cpp layered_wave.cpp matched_layer.cpp
+  modes.cpp problem.cpp source.cpp wave_port.cpp)
 oth_sources(sparse_eigen.cpp CUDA kernels.cu)
 
 include(${CMAKE_CURRENT_LIST_DIR}/guides/sources.cmake)

@@ -4,20 +4,32 @@
 #include <numbers>
 
 #include "deck/constants.hpp"
+#include "model/exterior.hpp"
+#include "model/grazing_orders.hpp"
 #include "model/raster.hpp"
 #include "results/power.hpp"
 
 namespace oth::analysis {
 namespace {
 
-/// An order that leaves at less than this cosine to the normal, or that decays as slowly, is not absorbed.
+/// An order that leaves at less than this cosine to the normal, or that decays as slowly, is reflected by a
+/// boundary that was not made for it.
 constexpr double grazing_cosine = 0.15;
+/// As a share of the incident power.
+constexpr double largest_imbalance = 0.02;
+
+/// Of a periodic axis as the solve saw it, which may be a little less than drawn.
+double grid_period(const Solution& solution, int axis) {
+  double sum = 0;
+  for (const Complex width : solution.problem().axis(axis).widths) sum += width.re;
+  return sum;
+}
 
 /// The scattered tangential E in one end of the cell, as a Fourier series.
 class EndPlane {
  public:
   EndPlane(const Solution& solution, int axis, int end)
-      : mesh_(solution.mesh()), across_(deck::axes_across(axis)) {
+      : solution_(solution), mesh_(solution.mesh()), across_(deck::axes_across(axis)) {
     std::vector<Sample> samples;
     Point3 at{};
     at[axis] = end * mesh_.cells(axis);
@@ -47,16 +59,27 @@ class EndPlane {
 
  private:
   std::vector<Phasor> weights(int axis, int c, const deck::Vec3& lateral, const deck::Vec3& origin) const {
+    const Axis& grid = solution_.problem().axis(axis);
+    const bool specular = lateral[axis] == solution_.source().incident()->wavevector(axis).real();
     std::vector<Phasor> result;
+    double square = 0;
     for (int i = 0; i < mesh_.cells(axis); ++i) {
-      const double width = axis == c ? mesh_.width(axis, i) : mesh_.axes[axis].dual_width(i);
+      const double width = (axis == c ? grid.widths : grid.dual_widths)[i].re;
       const double position = axis == c ? mesh_.centre(axis, i) : mesh_.node(axis, i);
-      result.push_back(
-          std::polar(width / mesh_.bounds().size(axis), lateral[axis] * (position - origin[axis])));
+      // The integral over each cell keeps the specular wave out of other orders on a graded mesh. Near
+      // grazing, a trace of it would count for much power.
+      const double half_angle = lateral[axis] * mesh_.width(axis, i) / 2;
+      const bool integrates = axis == c && !specular && half_angle != 0;
+      const double weight = integrates ? 2 * std::sin(half_angle) / lateral[axis] : width;
+      square += weight * weight / width;
+      result.push_back(weight * std::polar(1.0, lateral[axis] * (position - origin[axis])));
     }
+    const double norm = std::sqrt(square * grid_period(solution_, axis));
+    for (Phasor& weight : result) weight /= norm;
     return result;
   }
 
+  const Solution& solution_;
   const model::Mesh& mesh_;
   std::array<int, 2> across_;
   std::vector<Phasor> values_;
@@ -91,10 +114,11 @@ class EndOrders {
     if (!grazing_.empty()) {
       const std::string others =
           grazing_.size() > 1 ? " and " + std::to_string(grazing_.size() - 1) + " more graze " : " grazes ";
-      results.warnings.push_back(
+      results.faults.push_back(
           "order " + grazing_[0] + others + model::face_name(wave_.axis, end_) + " at " +
           model::frequency_text(solution_.problem().hz()) +
-          ". The boundary reflects such waves, so reflectance and transmittance are doubtful");
+          ". This boundary reflects it, so reflectance and transmittance cannot be right. Use 'pml' "
+          "under the native rules");
     }
     return power;
   }
@@ -113,12 +137,14 @@ class EndOrders {
     const Phasor normal = model::decaying_root(wavenumber * wavenumber - along * along);
 
     Phasor3 e = plane_.coefficient(lateral, wave_.origin);
-    if (std::abs(normal) < grazing_cosine * std::abs(wavenumber) &&
-        std::norm(e[u]) + std::norm(e[v]) > 1e-8) {
+    const double cosine = std::abs(normal / wavenumber);
+    const bool absorbed = solution_.problem().absorbs_grazing_orders(end_);
+    if (!absorbed && cosine < grazing_cosine &&
+        grazing_cosine * (std::norm(e[u]) + std::norm(e[v])) > largest_imbalance / 2) {
       grazing_.push_back("(" + std::to_string(m) + ", " + std::to_string(n) + ")");
     }
     const bool specular = m == 0 && n == 0;
-    const bool travels = along < wavenumber.real();
+    const bool travels = along < wavenumber.real() && cosine >= model::least_order_cosine;
     if (!travels && !specular) return 0;
     const Phasor correction = incident_.grid_correction(end_, normal);
     for (const int c : across_) {
@@ -182,19 +208,23 @@ void check_balance(const Solution& solution, SolveResults& results) {
   const model::Incident& incident = *solution.source().incident();
   const model::Illumination& wave = incident.wave();
   const model::Medium& arrival = incident.arrival_medium();
+  // A wave that decays as it arrives has no one power to compare with.
+  if (!is_transparent(arrival)) return;
   double arriving = (arrival.index() / arrival.mu).real() * std::abs(wave.from[wave.axis]) / (2 * deck::eta0);
-  for (const int axis : deck::axes_across(wave.axis)) arriving *= solution.mesh().bounds().size(axis);
+  for (const int axis : deck::axes_across(wave.axis)) arriving *= grid_period(solution, axis);
   double sum = *results.reflectance + *results.transmittance;
   for (const auto& entry : lost_power(solution)) sum += entry.second / arriving;
-  // The heat in layers is not counted, so with lossy ones the sum may fall short.
-  const bool complete = std::ranges::all_of(wave.substances, [&](int substance) {
-    return solution.problem().model().scene().substances[substance].owner.empty();
-  });
-  if (sum < 1.02 && (sum > 0.98 || !complete)) return;
-  results.warnings.push_back("reflectance, transmittance and absorption add up to " +
-                             model::number_text(sum) + " at " +
-                             model::frequency_text(solution.problem().hz()) +
-                             ". Refine the mesh, or use a thicker PML further away");
+  // The heat in layers counts only if they were solved on the grid, and end in a transparent medium.
+  const bool counts_layers =
+      wave.on_grid && is_transparent(solution.problem().media()[wave.end_substance(1 - wave.entry)]);
+  if (counts_layers) sum += heat_in_layers(solution, true) / arriving;
+  const bool complete = counts_layers || std::ranges::all_of(wave.substances, [&](int substance) {
+                          return solution.problem().model().scene().substances[substance].owner.empty();
+                        });
+  if (sum < 1 + largest_imbalance && (sum > 1 - largest_imbalance || !complete)) return;
+  results.faults.push_back("reflectance, transmittance and absorption add up to " + model::number_text(sum) +
+                           " at " + model::frequency_text(solution.problem().hz()) +
+                           ". Refine the mesh, or use a thicker PML further away");
 }
 
 /// Whether an absorbing end of the cell lies wholly in the medium that the incident field has there.
@@ -213,8 +243,9 @@ void add_diffraction(const Solution& solution, SolveResults& results) {
   const model::Illumination& wave = solution.source().incident()->wave();
   for (int end = 0; end < 2; ++end) {
     if (is_clear(solution, end)) continue;
-    results.warnings.push_back(
-        "reflectance and transmittance are left out, and the fields are doubtful, because a body reaches " +
+    results.faults.push_back(
+        "reflectance and transmittance are left out, and the fields cannot be right, because a body "
+        "reaches " +
         model::face_name(wave.axis, end) + ". Make it a layer, or leave some cells of one medium there");
     return;
   }

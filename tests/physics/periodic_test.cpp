@@ -183,6 +183,46 @@ outputs: {orders: {reference: [0, 0.4]}}
   EXPECT_EQ(found.orders.size(), 7U);
 }
 
+/// Bars of permittivity 4 whose first orders are cut off at 29.98 GHz, or at 19.99 GHz for 30 degrees.
+std::string bar_grating(const std::string& ghz, const std::string& wave, const std::string& rest = "") {
+  return "units: mm\nfrequency: " + ghz + R"( GHz
+mesh: {region: {from: [-5, 0, -inf], to: [5, 1, inf]}}
+materials: {glass: {eps: 4}}
+geometry: [{material: glass, box: {from: [-2, 0, 0], to: [2, 1, 3]}}]
+plane_wave: )" +
+         wave + "\nboundary: {x: periodic, y: periodic" + rest + "}\n";
+}
+
+TEST_P(Periodic, OrdersAtAndNearCutOffAreRight) {
+  struct Case {
+    std::string ghz;
+    double theta;
+    /// By coupled waves with 161 orders, for phi and for theta.
+    std::array<double, 2> reflectance;
+  };
+  for (const auto& [ghz, theta, reflectance] : {Case{"29", 0, {0.5488, 0.0569}},
+                                                {"29.9", 0, {0.6122, 0.0380}},
+                                                {"29.9792458", 0, {0.6569, 0.0416}},
+                                                {"30.05", 0, {0.5439, 0.0689}},
+                                                {"30.5", 0, {0.3894, 0.0698}},
+                                                {"19.9", 30, {0.0441, 0.0309}},
+                                                {"20.05", 30, {0.1006, 0.0456}}}) {
+    for (const bool magnetic : {false, true}) {
+      const FrequencyResults found = solve(bar_grating(ghz, wave_from(theta, 0, magnetic ? "theta" : "phi")));
+      const SolveResults& solved = found.solves[0];
+      EXPECT_NEAR(figure("error", solved.reflectance.value() - reflectance[magnetic]), 0, 5e-3) << ghz;
+      EXPECT_NEAR(figure("sum", *solved.reflectance + solved.transmittance.value()), 1, 6e-3) << ghz;
+      EXPECT_EQ(found.warnings.size() + found.faults.size(), 0U) << ghz;
+    }
+  }
+}
+
+TEST_P(Periodic, GrazingOrderAtAMurFaceIsAFault) {
+  const FrequencyResults found = solve(bar_grating("30.05", wave_from(0, 0, "phi"), ", z: mur"));
+  EXPECT_TRUE(warns(found.faults, {"(-1, 0)", "graze", "zmax"}));
+  EXPECT_TRUE(warns(found.faults, {"add up to"}));
+}
+
 TEST_P(Periodic, ScreenIsTheSameAsAHoleInALayerOrAsPatches) {
   const std::string cell = R"(
 wavelength: 1
