@@ -77,7 +77,7 @@ std::optional<std::string> doubt_of_pml_profile(const deck::Description& deck) {
 void check_pml(const deck::Description& deck, const Mesh& mesh, Messages& messages) {
   if (const auto doubt = doubt_of_pml_profile(deck)) messages.warn("PML", deck.boundary_where, *doubt);
   const deck::Outputs& outputs = deck.outputs;
-  if (!wants_pattern(deck)) return;
+  if (!outputs.wants_far_field()) return;
   const double lowest_hz = (outputs.frequencies.empty() ? deck.frequencies : outputs.frequencies).front();
   if (const auto doubt = doubt_of_pml_distance(deck, mesh, lowest_hz))
     messages.warn("size", deck.where, *doubt);

@@ -44,8 +44,9 @@ class PmlDistance {
 
   /// A circuit of several ports is left alone, since its radiation is no result.
   bool may_move() const {
-    return (deck_.ports.size() <= 1 || wants_pattern(deck_)) && deck_.rules == deck::Rules::native &&
-           deck_.pml == deck::Pml{.cells = deck_.pml.cells} && deck_.pml.cells > fewest_absorbing_cells;
+    return (deck_.ports.size() <= 1 || deck_.outputs.wants_far_field()) &&
+           deck_.rules == deck::Rules::native && deck_.pml == deck::Pml{.cells = deck_.pml.cells} &&
+           deck_.pml.cells > fewest_absorbing_cells;
   }
 
   /// The widths of the plain cells beyond a face.
@@ -113,10 +114,6 @@ class PmlDistance {
 };
 
 }  // namespace
-
-bool wants_pattern(const deck::Description& deck) {
-  return deck.outputs.far_field || !deck.outputs.cuts.empty() || deck.outputs.far_direction;
-}
 
 void move_pml_away(const deck::Description& deck, const Mesh& mesh, double hz, Grid& grid) {
   const PmlDistance distance(deck, mesh, hz);

@@ -8,8 +8,6 @@
 // many times what the antenna radiates.
 namespace oth::model {
 
-bool wants_pattern(const deck::Description& deck);
-
 /// Where a small antenna's mesh ends too near, makes the first cells of the PML plain ones that grow
 /// outwards, so that the absorbing cells lie far enough away.
 void move_pml_away(const deck::Description& deck, const Mesh& mesh, double hz, Grid& grid);
