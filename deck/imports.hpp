@@ -17,7 +17,8 @@ namespace oth::deck {
 Surface parse_stl(std::string_view bytes, const std::string& file, const Unit& unit);
 Surface read_stl(const std::string& file, const Unit& unit, const Location& named_at);
 
-/// Joins the corners that facets share, three corners to a facet. Refuses a surface that is not closed.
+/// Joins the corners that facets share, three corners to a facet, and turns the shells of cavities inwards.
+/// Refuses a surface that is not closed.
 Surface closed_surface(const std::vector<Vec3>& corners, const Location& where);
 
 /// The contents of a three-dimensional HDF5 dataset.

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 
+#include "deck/index_curves.hpp"
 #include "deck/limits.hpp"
 #include "deck/table_headings.hpp"
 #include "deck/table_rows.hpp"
@@ -19,6 +20,9 @@ using namespace table_rows;
 /// Text further above the first row is not searched for a heading, which keeps a file of junk quick to
 /// refuse.
 constexpr int most_lines_under_heading = 1000;
+
+/// Even where a permittivity passes through zero, loss keeps the index far above this.
+constexpr double least_index = 1e-3;
 
 struct TableRow {
   int line = 0;
@@ -67,24 +71,17 @@ class TableReader {
 
   std::vector<IndexSample> samples() const {
     if (n_.empty()) fail(0, "the table has no column of n");
-    std::vector<IndexSample> table;
-    for (const auto* curve : {&n_, &k_}) {
-      for (const auto& point : *curve) {
-        const double wavelength = point.first;
-        if (curve == &k_ && n_.contains(wavelength)) continue;
-        const std::optional<double> n = interpolate(n_, wavelength),
-                                    k = k_.empty() ? 0 : interpolate(k_, wavelength);
-        if (n && k) table.push_back({wavelength, *n, *k});
-      }
+    if (std::ranges::all_of(n_, [](const auto& point) { return point.second < least_index; }) &&
+        std::ranges::all_of(k_, [](const auto& point) { return point.second < least_index; })) {
+      fail(0, "n and k are below " + rounded_text(least_index) + " in every row, as no refractive index is",
+           "Is it a table of another quantity, such as the nonlinear index n2?");
     }
+    std::vector<IndexSample> table = joined_curves(n_, k_);
     if (table.empty()) fail(0, "n and k have no wavelength in common");
-    std::ranges::sort(table, {}, &IndexSample::wavelength);
     return table;
   }
 
  private:
-  using Curve = std::map<double, double>;
-
   [[noreturn]] void fail(int line, const std::string& cause, const std::string& remedy = {}) const {
     throw DeckError({file_, line}, cause, remedy);
   }
@@ -115,19 +112,10 @@ class TableReader {
     return abscissa || index ? abscissa + index + 2 * (row.cells.size() == width) : 0;
   }
 
-  static std::optional<double> interpolate(const Curve& curve, double wavelength) {
-    const auto above = curve.lower_bound(wavelength);
-    if (above != curve.end() && above->first == wavelength) return above->second;
-    if (above == curve.end() || above == curve.begin()) return std::nullopt;
-    const auto below = std::prev(above);
-    return std::lerp(below->second, above->second,
-                     (wavelength - below->first) / (above->first - below->first));
-  }
-
   /// By their headings where those are clear, else by position.
   void set_columns(const TableRow& heading, const TableRow& row) {
     for (const Column column : {Column::n, Column::k}) {
-      const Curve& curve = column == Column::n ? n_ : k_;
+      const IndexCurve& curve = column == Column::n ? n_ : k_;
       if (!curve.empty()) earlier_blocks_[column] = {curve.begin()->first, curve.rbegin()->first};
     }
     columns_.clear();
@@ -264,7 +252,7 @@ class TableReader {
   const std::string& file_;
   Unit unit_;
   std::vector<Column> columns_;
-  Curve n_, k_;
+  IndexCurve n_, k_;
   /// The wavelengths that each curve spanned before the last heading.
   std::map<Column, std::pair<double, double>> earlier_blocks_;
   bool spare_numbers_ = false;

@@ -3,6 +3,7 @@
 #include <map>
 #include <numeric>
 
+#include "deck/cavities.hpp"
 #include "deck/imports.hpp"
 #include "deck/text.hpp"
 
@@ -11,8 +12,11 @@ namespace {
 
 using VertexPair = std::array<int, 2>;
 
-/// Of the surface's size: corners of open edges that are nearer than this are one.
-constexpr double crack_width = 1e-6;
+/// Corners of open edges that are nearer than this are one, and shells touch.
+double crack_width(const Surface& surface) {
+  const auto& [from, to] = surface.bounds;
+  return 1e-6 * std::hypot(to[0] - from[0], to[1] - from[1], to[2] - from[2]);
+}
 
 Surface with_equal_corners_joined(const std::vector<Vec3>& corners) {
   std::vector<std::pair<Vec3, int>> sorted;
@@ -62,8 +66,8 @@ std::vector<VertexPair> open_edges(Surface& surface) {
 
 /// Exporters that compute a corner anew for each facet leave cracks as wide as their rounding.
 void close_cracks(Surface& surface, const std::vector<VertexPair>& open) {
-  const Vec3 from = surface.bounds.from, to = surface.bounds.to;
-  const double width = crack_width * std::hypot(to[0] - from[0], to[1] - from[1], to[2] - from[2]);
+  const Vec3 from = surface.bounds.from;
+  const double width = crack_width(surface);
   std::vector<int> replacement(surface.vertices.size());
   std::iota(replacement.begin(), replacement.end(), 0);
   std::map<std::array<int, 3>, int> kept;
@@ -115,6 +119,14 @@ Surface closed_surface(const std::vector<Vec3>& corners, const Location& where) 
                     "Export the model as a solid, or repair its holes");
   }
   if (surface.triangles.empty()) throw DeckError(where, "every facet has collapsed to a line or a point");
+  if (!surface.oriented) return surface;
+  if (const std::optional<Vec3> corner = turn_cavities_inwards(surface, crack_width(surface))) {
+    throw DeckError(where,
+                    "the shell through " + point_text(*corner) +
+                        " meets another, and both lie inside a third that turns as they do, so each may be a "
+                        "cavity or a solid",
+                    "Unite the parts before the export, or give each its own file");
+  }
   return surface;
 }
 

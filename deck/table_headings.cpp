@@ -27,6 +27,17 @@ std::string unit_symbol(const std::string& word) {
   return word.starts_with("millimet") ? "mm" : word;
 }
 
+/// The nonlinear index, the group index, the square of n or its change with temperature.
+bool names_other_index(std::string_view heading) {
+  std::string name = lower_case(heading);
+  std::erase_if(name, [](char c) { return std::string_view("_^*{}$").find(c) != std::string_view::npos; });
+  std::ranges::replace_if(
+      name, [](char c) { return (c < 'a' || c > 'z') && !is_digit(c) && !(c & 0x80); }, ' ');
+  const std::vector<std::string_view> words = split_words(name);
+  return mentions({words.begin(), words.end()},
+                  {"n2", "n\u00B2", "n\u2082", "nonlinear", "kerr", "ng", "group", "thermo"});
+}
+
 std::vector<std::string_view> cells_with_units(std::string_view line, char separator) {
   std::vector<std::string_view> cells;
   for (const std::string_view cell : split_cells(line, separator)) {
@@ -42,8 +53,6 @@ std::vector<std::string_view> cells_with_units(std::string_view line, char separ
 }  // namespace
 
 std::vector<std::string_view> heading_cells(std::string_view line, char separator, std::size_t width) {
-  // How refractiveindex.info heads a table that has no n.
-  if (line.ends_with("tabulated k")) return {"wl", "k"};
   std::vector<std::string_view> cells = cells_with_units(line, separator);
   for (const char other : {';', '\t', ',', ' '}) {
     if (cells.size() == width || !starts_with_abscissa(line)) break;
@@ -55,6 +64,7 @@ std::vector<std::string_view> heading_cells(std::string_view line, char separato
 Column column_headed(std::string_view heading) {
   const std::vector<std::string> words = heading_words(heading);
   if (mentions(words, {"wavelength", "wavelengths", "wl", "lambda", "\u03BB"})) return Column::wavelength;
+  if (names_other_index(heading)) return Column::other;
   if (mentions(words, {"k", "kappa", "\u03BA", "extinction"})) return Column::k;
   if (mentions(words, {"eps", "epsilon", "\u03B5", "permittivity"})) return Column::other;
   if (mentions(words, {"im", "imag", "imaginary"})) return Column::k;
@@ -62,7 +72,8 @@ Column column_headed(std::string_view heading) {
 }
 
 bool names_other_quantity(std::string_view heading) {
-  return mentions(heading_words(heading),
+  return names_other_index(heading) ||
+         mentions(heading_words(heading),
                   {"e", "ev", "energy", "f", "frequency", "freq", "omega", "\u03C9", "hz", "mhz", "ghz",
                    "thz", "wavenumber", "eps", "epsilon", "\u03B5", "permittivity", "alpha", "absorption"});
 }

@@ -12,7 +12,7 @@ enum class Column { wavelength, n, k, other };
 /// A unit in brackets stays with its name, and a heading may be separated otherwise than its `width` columns.
 std::vector<std::string_view> heading_cells(std::string_view line, char separator, std::size_t width);
 Column column_headed(std::string_view heading);
-/// Such as an energy, a frequency or a permittivity.
+/// Such as an energy, a frequency, a permittivity or a nonlinear index.
 bool names_other_quantity(std::string_view heading);
 /// Whether it starts with what a spectrum is plotted against, as a title seldom does.
 bool starts_with_abscissa(std::string_view heading);

@@ -1,5 +1,6 @@
 #include <hdf5.h>
 
+#include <algorithm>
 #include <cmath>
 #include <filesystem>
 #include <unordered_map>
@@ -113,6 +114,12 @@ class VoxelReader {
         file_(open_for_reading(file, where)),
         dataset_(H5Dopen2(file_, dataset.c_str(), H5P_DEFAULT)) {
     if (dataset_ >= 0) return;
+    if (H5Lexists(file_, dataset.c_str(), H5P_DEFAULT) > 0) {
+      fail(
+          "is not a dataset that HDF5 " + std::to_string(H5_VERS_MAJOR) + "." +
+              std::to_string(H5_VERS_MINOR) + " can open",
+          "If it holds the native complex type of HDF5 2, store a compound of r and i instead, as h5py does");
+    }
     const std::vector<std::string> names = top_names(file_);
     fail("does not exist", suggest(dataset, std::vector<std::string_view>(names.begin(), names.end())));
   }
@@ -141,10 +148,18 @@ class VoxelReader {
     return sizes;
   }
 
-  /// Complex numbers are a compound of two parts, named as h5py or MATLAB name them.
+  /// One number, or two for a complex one: HDF5 2's own type, or a compound with the names that h5py or
+  /// MATLAB give its parts.
   Hdf5Id memory_type() const {
     const Hdf5Id stored(H5Dget_type(dataset_));
-    if (H5Tget_class(stored) != H5T_COMPOUND) return Hdf5Id(H5Tcopy(H5T_NATIVE_DOUBLE));
+    const H5T_class_t kind = H5Tget_class(stored);
+    if (kind == H5T_INTEGER || kind == H5T_FLOAT || kind == H5T_ENUM)
+      return Hdf5Id(H5Tcopy(H5T_NATIVE_DOUBLE));
+#if H5_VERS_MAJOR >= 2
+    if (kind == H5T_COMPLEX) return Hdf5Id(H5Tcomplex_create(H5T_NATIVE_DOUBLE));
+#endif
+    // HDF5 would convert some others to a real number, and drop the rest without a word.
+    if (kind != H5T_COMPOUND) fail("holds neither real nor complex numbers");
     for (const auto& [real, imaginary] :
          {std::pair("r", "i"), std::pair("real", "imag"), std::pair("re", "im")}) {
       if (H5Tget_member_index(stored, real) < 0 || H5Tget_member_index(stored, imaginary) < 0) continue;
@@ -162,7 +177,7 @@ class VoxelReader {
   std::optional<VoxelValues> labelled(bool rounding) const {
     const auto [nz, ny, nx] = shape();
     const Hdf5Id type = memory_type();
-    const std::size_t parts = H5Tget_class(type) == H5T_COMPOUND ? 2 : 1;
+    const std::size_t parts = H5Tget_class(type) == H5T_FLOAT ? 1 : 2;
     const bool single = H5Tget_size(type) == parts * sizeof(float);
     VoxelValues voxels{.array = {.count = {static_cast<int>(nx), static_cast<int>(ny), static_cast<int>(nz)}},
                        .rounded = rounding};

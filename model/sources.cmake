@@ -9,6 +9,6 @@ oth_sources(sparse_eigen.cpp CUDA kernels.cu)
 
 include(${CMAKE_CURRENT_LIST_DIR}/guides/sources.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/imports/sources.cmake)
-oth_joined_sources(meshing bounds_tree.cpp distant_pml.cpp)
+oth_joined_sources(meshing distant_pml.cpp)
 include(${CMAKE_CURRENT_LIST_DIR}/joins/sources.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/mesh/sources.cmake)

@@ -1,3 +1,5 @@
+#include "deck/constants.hpp"
+#include "deck/index_database.hpp"
 #include "deck/index_table.hpp"
 #include "deck/limits.hpp"
 #include "deck/text.hpp"
@@ -24,7 +26,13 @@ std::vector<IndexSample> read_table(const Entry& entry, const Description& deck)
   const Unit unit = unit_of_file(keys, deck);
   if (source.key() == "file") {
     const std::string path = path_beside_deck(source, deck);
-    return parse_index_table(read_file(path, limits::table_bytes, source.where()), path, unit);
+    const std::string bytes = read_file(path, limits::table_bytes, source.where());
+    if (!is_index_database(bytes, path)) return parse_index_table(bytes, path, unit);
+    if (const auto units = keys.find("units"); units && unit.to_si(1) != find_unit("um")->to_si(1))
+      units->fail("is " + in_quotes(units->text()) + ", and refractiveindex.info's files are in um",
+                  "Remove it");
+    return parse_index_database(
+        bytes, path, {speed_of_light / deck.frequencies.back(), speed_of_light / deck.frequencies.front()});
   }
   std::vector<IndexSample> table;
   for (const Entry& row : source.items()) {

@@ -1,37 +1,20 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/bounds_tree.hpp"
+#include "deck/box_tree.hpp"
+#include "deck/triangle.hpp"
 #include "model/imports/shadow_grid.hpp"
 #include "model/imports/solids.hpp"
 
 namespace oth::model {
 namespace {
 
+using deck::Crossing;
+using deck::crossing_of;
+using deck::normal_of;
+
 /// Between the outward normals where a line enters and leaves. Above it the line only grazes a curved face.
 constexpr double wall_cosine = 0.1;
-
-Vec3 normal_of(const Triangle& t) {
-  Vec3 normal;
-  for (int axis = 0; axis < 3; ++axis) {
-    const int u = (axis + 1) % 3, v = (axis + 2) % 3;
-    normal[axis] = (t[1][u] - t[0][u]) * (t[2][v] - t[0][v]) - (t[1][v] - t[0][v]) * (t[2][u] - t[0][u]);
-  }
-  return normal;
-}
-
-Bounds bounds_of(const Triangle& t) {
-  Bounds bounds;
-  for (int axis = 0; axis < 3; ++axis) {
-    std::tie(bounds.low[axis], bounds.high[axis]) = std::minmax({t[0][axis], t[1][axis], t[2][axis]});
-  }
-  return bounds;
-}
-
-Triangle facet(const deck::Surface& surface, int index) {
-  const auto& [a, b, c] = surface.triangles[index];
-  return {surface.vertices[a], surface.vertices[b], surface.vertices[c]};
-}
 
 std::vector<Triangle> facets_in_order(const deck::Surface& surface, const std::vector<int>& order) {
   std::vector<Triangle> facets;
@@ -42,7 +25,7 @@ std::vector<Triangle> facets_in_order(const deck::Surface& surface, const std::v
 
 /// By the triangle's bounds and its plane, so never wrongly false.
 bool may_meet(const Triangle& t, const Bounds& box) {
-  if (!BoundsTree::overlap(bounds_of(t), box)) return false;
+  if (!deck::overlap(deck::bounds_of(t), {box.low, box.high})) return false;
   const Vec3 normal = normal_of(t);
   double distance = 0, reach = 0;
   for (int axis = 0; axis < 3; ++axis) {
@@ -52,38 +35,10 @@ bool may_meet(const Triangle& t, const Bounds& box) {
   return std::abs(distance) <= reach * (1 + 1e-9);
 }
 
-struct Crossing {
-  double position = 0;
-  /// The sign of the triangle's normal along the line.
-  int turn = 0;
-  const Triangle* triangle = nullptr;
-};
-
-/// Where a line along an axis meets a triangle. A line through an edge or a corner is taken to pass a little
-/// to one side, the same for every triangle, so that it meets exactly one of those that share them.
-std::optional<Crossing> crossing_of(const Triangle& t, int axis, const Vec3& through) {
-  const int u = (axis + 1) % 3, v = (axis + 2) % 3;
-  std::array<double, 3> weights{};
-  int turn = 0;
-  for (int corner = 0; corner < 3; ++corner) {
-    const Vec3 &a = t[(corner + 1) % 3], &b = t[(corner + 2) % 3];
-    // Compared, not subtracted: a fused multiply-add would round the two triangles of an edge differently.
-    const double left = (a[u] - through[u]) * (b[v] - through[v]),
-                 right = (a[v] - through[v]) * (b[u] - through[u]);
-    const bool positive = left != right ? left > right : a[v] != b[v] ? a[v] > b[v] : b[u] > a[u];
-    if ((a[u] == b[u] && a[v] == b[v]) || (corner > 0 && positive != (turn > 0))) return std::nullopt;
-    turn = positive ? 1 : -1;
-    weights[corner] = std::abs(left - right);
-  }
-  const double total = weights[0] + weights[1] + weights[2];
-  const double rise = weights[1] * (t[1][axis] - t[0][axis]) + weights[2] * (t[2][axis] - t[0][axis]);
-  return Crossing{t[0][axis] + (total > 0 ? rise / total : 0), turn, &t};
-}
-
 class PolyhedronSolid final : public Solid {
  public:
   explicit PolyhedronSolid(const deck::Surface& surface)
-      : tree_(surface.triangles.size(), [&](int i) { return bounds_of(facet(surface, i)); }),
+      : tree_(surface.triangles.size(), [&](int i) { return deck::bounds_of(facet(surface, i)); }),
         triangles_(facets_in_order(surface, tree_.order())),
         shadows_(triangles_, {surface.bounds.from, surface.bounds.to}),
         oriented_(surface.oriented) {}
@@ -97,7 +52,8 @@ class PolyhedronSolid final : public Solid {
   }
 
   Cover cover(const Bounds& box) const override {
-    if (tree_.any_near(box, [&](int i) { return may_meet(triangles_[i], box); })) return Cover::cut;
+    if (tree_.any_near({box.low, box.high}, [&](int i) { return may_meet(triangles_[i], box); }))
+      return Cover::cut;
     return contains(box.centre()) ? Cover::inside : Cover::outside;
   }
 
@@ -116,9 +72,9 @@ class PolyhedronSolid final : public Solid {
   }
 
   std::vector<deck::Interval> walls_along(int axis, const Vec3& through) const override {
-    Bounds line{through, through};
-    line.low[axis] = -HUGE_VAL;
-    line.high[axis] = HUGE_VAL;
+    deck::Box line{through, through};
+    line.from[axis] = -HUGE_VAL;
+    line.to[axis] = HUGE_VAL;
     std::vector<Crossing> crossings;
     tree_.any_near(line, [&](int i) {
       if (const std::optional<Crossing> crossing = crossing_of(triangles_[i], axis, through))
@@ -167,7 +123,7 @@ class PolyhedronSolid final : public Solid {
     }
   }
 
-  BoundsTree tree_;
+  deck::BoxTree tree_;
   /// In the tree's order.
   std::vector<Triangle> triangles_;
   ShadowGrid shadows_;

@@ -4,11 +4,12 @@
 #include <span>
 #include <vector>
 
+#include "deck/triangle.hpp"
 #include "model/mesh.hpp"
 
 namespace oth::model {
 
-using Triangle = std::array<Vec3, 3>;
+using deck::Triangle;
 
 /// Triangles filed by where their shadows along x fall. Averaging sends dozens of rays along x through every
 /// cut cell, and this finds what each may hit without a search.

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "model/bounds_tree.hpp"
+#include "deck/box_tree.hpp"
 #include "model/joins/drawn_copy.hpp"
 
 namespace oth::model {
@@ -30,23 +30,26 @@ struct PlacedPart {
 class PartIndex {
  public:
   PartIndex(const std::vector<PlacedPart>& parts, const std::vector<int>& members)
-      : tree_(members.size(), [&](int i) { return parts[members[i]].reach; }) {
-    for (const int i : tree_.order()) members_.emplace_back(members[i], parts[members[i]].reach);
+      : tree_(members.size(), [&](int i) { return corners(parts[members[i]].reach); }) {
+    for (const int i : tree_.order()) members_.emplace_back(members[i], corners(parts[members[i]].reach));
   }
 
   /// No more than `most_neighbours`.
-  std::vector<int> near(const Bounds& box) const {
+  std::vector<int> near(const Bounds& bounds) const {
+    const deck::Box box = corners(bounds);
     std::vector<int> found;
     tree_.any_near(box, [&](int place) {
-      if (BoundsTree::overlap(members_[place].second, box)) found.push_back(members_[place].first);
+      if (deck::overlap(members_[place].second, box)) found.push_back(members_[place].first);
       return found.size() == most_neighbours;
     });
     return found;
   }
 
  private:
-  BoundsTree tree_;
-  std::vector<std::pair<int, Bounds>> members_;
+  static deck::Box corners(const Bounds& bounds) { return {bounds.low, bounds.high}; }
+
+  deck::BoxTree tree_;
+  std::vector<std::pair<int, deck::Box>> members_;
 };
 
 class JoinFinder {

@@ -14,6 +14,7 @@
 #include "deck/deck.hpp"
 #include "deck/expression.hpp"
 #include "deck/imports.hpp"
+#include "deck/index_database.hpp"
 #include "deck/index_table.hpp"
 #include "deck/text.hpp"
 
@@ -88,8 +89,10 @@ void fuzz_stl(const std::string& bytes) {
 }
 
 void fuzz_table(const std::string& bytes) {
-  const auto table =
-      unless_refused<DeckError>([&] { return parse_index_table(bytes, "table.csv", *find_unit("m")); });
+  const auto table = unless_refused<DeckError>([&] {
+    return is_index_database(bytes, "table.yml") ? parse_index_database(bytes, "table.yml", {1e-6, 2e-6})
+                                                 : parse_index_table(bytes, "table.csv", *find_unit("m"));
+  });
   double previous = 0;
   for (const IndexSample& sample : table.value_or(std::vector<IndexSample>())) {
     require(sample.wavelength > previous && sample.n >= 0 && sample.k >= 0, "a table rises, and has no gain");

@@ -31,10 +31,10 @@ TEST(IndexTable, ReadsFilesAsPeopleSaveThem) {
       "wl,n,k\n0.5,0.97,1.87\nwl,n,k\n0.6,0.25,2.99\n",
       "# wl k n\n0.5 1.87 0.97\n0.6 2.99 0.25\n",
       ",wl,n,k,error\n0,0.5,0.97,1.87,0.01\n1,0.6,0.25,2.99,0.02\n",
+      "wl,n20,k,n2\n0.5,0.97,1.87,1e-20\n0.6,0.25,2.99,2e-20\n",
       "wl,n,k,note\n0.5,0.97,1.87,green\n0.6,0.25,2.99,\n",
       ",0.5,0.97,1.87\n,0.6,0.25,2.99\n",
-      "wl,n\n0.5,0.97\n0.6,0.25\n\nwl,k\n0.5,1.87\n0.6,2.99\n",
-      "DATA:\n  - type: tabulated nk\n    data: |\n      0.5 0.97 1.87\n      0.6 0.25 2.99\nSPECS:\n  t: 1"};
+      "wl,n\n0.5,0.97\n0.6,0.25\n\nwl,k\n0.5,1.87\n0.6,2.99\n"};
   for (const char* file : files) {
     std::vector<IndexSample> table;
     EXPECT_EQ(refusal([&] { table = table_in_um(file); }), "(accepted)") << file;
@@ -77,8 +77,13 @@ TEST(IndexTable, RefusesWhatItWouldHaveToGuess) {
       {"Wavelength (nm) n k\n500 1 2\n", {"gold.csv:1", "units: nm"}},
       {"Wavelength in nm n k\n500 1 2\n", {"gold.csv:1", "units: nm"}},
       {"Wavelength (um) k\n0.5 1\n", {"no column of n"}},
-      {"DATA:\n  - type: formula 2\n  - type: tabulated k\n    data: |\n      0.5 1e-8\n",
-       {"no column of n"}},
+      {"wl,n2\n1.064,2.6\n", {"gold.csv:1", "'n2'"}},
+      {"wl,n_2 (m^2/W)\n1.064,2.6\n", {"gold.csv:1", "'n_2 (m^2/W)'"}},
+      {"# wavelength n^2\n1.064 2.1\n", {"gold.csv:1", "'n^2'"}},
+      {"Wavelength;Nonlinear index\n1.064;2.6\n", {"gold.csv:1", "'Nonlinear index'"}},
+      {"wl,group index\n1.064,1.46\n", {"gold.csv:1", "'group index'"}},
+      {"wl,n_g\n1.064,1.46\n", {"gold.csv:1", "'n_g'"}},
+      {"1.064 1.26e-20\n", {"gold.csv", "nonlinear index"}},
       {"wl\tn\tk\terr\n0.5\t1\t2\t0.01\n0.55\t\t2.4\t0.01\n", {"gold.csv:3", "empty"}},
       {"wl n k err\n0.5 1 2 0.01\n0.55   2.4 0.01\n", {"gold.csv:3", "empty"}},
       {"wl,n,k\n0.5,1,2\n0.7,1,2\n\nwl,n,k\n0.6,3,0\n", {"gold.csv:6", "second table"}},

@@ -3,6 +3,7 @@
 
 #include "deck/imports.hpp"
 #include "deck/text.hpp"
+#include "deck/triangle.hpp"
 #include "model/raster.hpp"
 #include "tests/deck/support.hpp"
 #include "tests/physics/physics_test.hpp"
@@ -163,6 +164,49 @@ TEST(Stl, CoversTheEdgesOfTheSameBoxes) {
   EXPECT_TRUE(metal_edges(model_with_stl(disordered, "pec")) == single);
 }
 
+Facets cube(double half) { return cuboid({-half, -half, -half}, {half, half, half}); }
+
+/// In cubic millimetres, with overlaps counted twice and cavities taken off.
+double signed_volume(const Facets& facets) {
+  const Surface surface = surface_in_mm(binary_stl(facets));
+  double volume = 0;
+  for (int index = 0; index < std::ssize(surface.triangles); ++index) {
+    const Triangle t = facet(surface, index);
+    for (int axis = 0; axis < 3; ++axis) volume += 1e9 / 6 * normal_of(t)[axis] * t[0][axis];
+  }
+  return volume;
+}
+
+TEST(Stl, HasACavityWhereOneShellLiesInsideAnotherWhicheverWayItTurns) {
+  const Facets beside = cuboid({20, 0, 0}, {21, 1, 1});
+  const std::pair<Facets, double> cases[] = {
+      {cube(8) + cube(10), 8000 - 4096},
+      {cube(10) + inside_out(cube(8)), 8000 - 4096},
+      {inside_out(cube(10) + cube(8)), 4096 - 8000},
+      {tilted(cube(10) + cube(9.99)), 8000 - std::pow(19.98, 3)},
+      {cube(2) + cube(10) + cube(1) + cube(8) + beside, 8000 - 4096 + 64 - 8 + 1},
+      {cube(10) + cuboid({1, 1, 1}, {3, 3, 3}) + inside_out(cuboid({-3, 1, 1}, {-1, 3, 3})), 8000 - 16},
+      // A rod that runs from outside into the cavity.
+      {cube(10) + cube(8) + cuboid({0, 0, 0}, {15, 1, 1}), 8000 - 4096 + 15}};
+  for (const auto& [facets, volume] : cases) EXPECT_NEAR(signed_volume(facets), volume, 0.01);
+}
+
+TEST(Stl, HasNoCavityWhereShellsMeetOrOnlyTheirBoundsNest) {
+  const Facets clevis =
+      cuboid({0, 0, 0}, {10, 2, 10}) + cuboid({0, 0, 0}, {2, 10, 10}) + cuboid({8, 0, 0}, {10, 10, 10});
+  const std::pair<Facets, double> cases[] = {
+      {tilted(cube(10) + cuboid({0, 0, 0}, {10, 2, 2})), 8000 + 40},
+      {cube(10) + cuboid({0, 0, 0}, {11, 2, 2}), 8000 + 44},
+      {clevis + cuboid({5, 5, 5}, {6, 6, 6}), 600 + 1},
+      // All the corners of this pin lie in the arms of the clevis.
+      {clevis + cuboid({1, 5, 5}, {9, 6, 6}), 600 + 8},
+      // A post that stands in the floor of a cavity, from an exporter that turns cavities inwards.
+      {cube(10) + inside_out(cube(8)) + cuboid({0, 0, -9}, {1, 1, 0}), 8000 - 4096 + 9}};
+  for (const auto& [facets, volume] : cases) EXPECT_NEAR(signed_volume(facets), volume, 0.01);
+  EXPECT_TRUE(mentions_all(refusal([] { signed_volume(cube(10) + cube(8) + cuboid({0, 0, -9}, {1, 1, 0})); }),
+                           {"part.stl", "cavity or a solid"}));
+}
+
 TEST(Stl, IsRefusedWhereItWouldSwallowTheMeshOrVanish) {
   const Facets block = cuboid({-20, -20, -20}, {20, 20, 0});
   EXPECT_TRUE(mentions_all(refusal([&] { model_with_stl(block, "pec", whole_deck, "m"); }),
@@ -207,6 +251,17 @@ TEST_P(StlSolve, ScattersAsTheSphereThatItFollows) {
       solve(start + "geometry: [{material: glass, sphere: {center: [0, 0, 0], radius: 30}}]");
   EXPECT_NEAR(faceted.solves[0].cross_section->scattering / round.solves[0].cross_section->scattering, 1,
               0.005);
+}
+
+TEST_P(StlSolve, ScattersAsTheHollowBoxThatItIs) {
+  const std::string start = whole_deck + "materials: {resin: {eps: 4}}\n";
+  const FrequencyResults imported =
+      oth::test::solve_at(device, model_with_stl(cube(15) + cube(10), "resin", start), 3e9);
+  const FrequencyResults drawn = solve(start + R"(geometry:
+  - {material: resin, box: {from: [-15, -15, -15], to: [15, 15, 15]}}
+  - {material: vacuum, box: {from: [-10, -10, -10], to: [10, 10, 10]}})");
+  EXPECT_NEAR(imported.solves[0].cross_section->scattering / drawn.solves[0].cross_section->scattering, 1,
+              0.01);
 }
 
 TEST_P(StlSolve, ShieldsWithWallsFarThinnerThanACell) {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "deck/imports.hpp"
 #include "tests/deck/support.hpp"
 #include "tests/physics/physics_test.hpp"
 
@@ -56,6 +57,18 @@ TEST(Voxels, AreRefusedWithACause) {
   EXPECT_TRUE(mentions_all(fault(labels, "", {"geometry.0.voxels.file=a.yaml"}), {"HDF5"}));
   EXPECT_TRUE(mentions_all(fault(labels, "", {"geometry.0.material=pec"}), {"bring their own"}));
   EXPECT_TRUE(mentions_all(refusal([&] { deck_with_array({1, 2}, labels); }), {"2 dimensions"}));
+}
+
+// The file holds one voxel of 4 - 2j, in a type that came with HDF5 2.
+TEST(Voxels, OfTheNativeComplexTypeKeepTheirLossOrAreRefused) {
+  const auto read = [] {
+    return read_voxels(OTH_SOURCE_DIR "/tests/deck/data/native_complex.h5", "eps", {});
+  };
+  if (H5_VERS_MAJOR >= 2) {
+    EXPECT_EQ(read().values, (std::vector<std::complex<double>>{{4, -2}}));
+  } else {
+    EXPECT_TRUE(mentions_all(refusal(read), {"native complex", "compound of r and i"}));
+  }
 }
 
 TEST(Voxels, AreFingerprintedByTheirValues) {
