@@ -1,6 +1,7 @@
 #include "model/connections.hpp"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 
 #include "model/conductors.hpp"
@@ -172,11 +173,31 @@ void require_free_currents(const Raster& raster, const Mesh& mesh, const Element
   }
 }
 
+/// Currents are driven together, so what counts is their sum on each edge that is not metal.
+void require_net_current(const Raster& raster, const Mesh& mesh, const Elements& elements) {
+  if (elements.currents.empty()) return;
+  double largest = 0;
+  std::map<Edge, Phasor> sums;
+  for (const Current& current : elements.currents) {
+    for (const EdgeCurrent& part : current.edges) {
+      largest = std::max(largest, std::abs(part.moment));
+      const Edge edge = mesh.wrapped(part.edge);
+      if (raster.slab.owns(part.edge.at) && !raster.is_metal(raster.id_of(edge))) sums[edge] += part.moment;
+    }
+  }
+  constexpr double rounding = 1e-12;
+  const auto remains = [&](const auto& sum) { return std::abs(sum.second) > rounding * largest; };
+  if (raster.slab.ranks().any(std::ranges::any_of(sums, remains))) return;
+  throw deck::DeckError(elements.currents[0].where, "the currents cancel on the mesh, so nothing is driven",
+                        "Check their signs, move them apart, or refine the mesh between them");
+}
+
 }  // namespace
 
 void check_connections(const Raster& raster, const deck::Description& deck, const Scene& scene,
                        const Mesh& mesh, const Elements& elements, Messages& messages) {
   require_free_currents(raster, mesh, elements);
+  if (!deck.plane_wave) require_net_current(raster, mesh, elements);
   const Conduction conduction(deck, scene, raster, mesh);
   for (const Element& element : elements.lumped) {
     if (element.kind == Element::Kind::edge_load) continue;

@@ -131,17 +131,22 @@ double power_through(const Terminal& terminal) {
   return (terminal.voltage * std::conj(terminal.current)).real() / 2;
 }
 
-double power_from_currents(const Solution& solution) {
-  double power = 0;
+/// Adds what the currents deliver. Their edges in an absorbing face lie beyond the flux that `radiated_power`
+/// takes, so what those deliver leaves too.
+void add_power_of_currents(const Solution& solution, PowerBalance& power) {
+  const Surface surface(solution.mesh());
   for (const model::Current& current : solution.problem().model().elements().currents) {
     std::vector<Sample> samples;
     samples.reserve(current.edges.size());
     for (const model::EdgeCurrent& part : current.edges) samples.push_back({false, part.edge});
     const std::vector<Phasor> e = solution.read(samples);
-    for (std::size_t i = 0; i < e.size(); ++i)
-      power -= (e[i] * std::conj(current.edges[i].moment)).real() / 2;
+    for (std::size_t i = 0; i < e.size(); ++i) {
+      const model::Edge edge = solution.mesh().wrapped(current.edges[i].edge);
+      const double watts = -(e[i] * std::conj(current.edges[i].moment)).real() / 2;
+      power.accepted += watts;
+      if (!surface.enclosed(edge.axis, false).contains(edge.at)) power.radiated += watts;
+    }
   }
-  return power;
 }
 
 }  // namespace
@@ -222,7 +227,7 @@ double heat_in_layers(const Solution& solution, bool total) {
 PowerBalance power_balance(const Solution& solution, const std::vector<Terminal>& terminals) {
   PowerBalance power{.radiated = radiated_power(solution, true), .lost_by_body = lost_power(solution)};
   for (const auto& entry : power.lost_by_body) power.lost += entry.second;
-  if (solution.source().has_currents()) power.accepted = power_from_currents(solution);
+  if (solution.source().has_currents()) add_power_of_currents(solution, power);
   for (int i = 0; i < std::ssize(terminals); ++i) {
     if (solution.deck().ports.empty() || solution.source().drives_port(i))
       power.accepted += power_through(terminals[i]);
