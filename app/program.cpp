@@ -1,9 +1,11 @@
 #include "app/program.hpp"
 
 #include <cstdio>
+#include <cstdlib>
 
 #include "app/batch.hpp"
 #include "app/signals.hpp"
+#include "blas/control_groups.hpp"
 #include "deck/deck.hpp"
 #include "results/files/atomic_file.hpp"
 #include "results/files/text.hpp"
@@ -31,7 +33,9 @@ ExitStatus run_alone(const Options& options, Console& console) {
   if (options.host_buffers) console.notice("-host-buffers has no effect: this program is one process");
   if (options.needs_device()) handle_stop_signals();
   LocalQueue queue(options, console);
-  if (options.threads > 0) set_cpu_threads(options.threads);
+  if (options.threads > 0 || std::getenv("OMP_NUM_THREADS") == nullptr) {
+    set_cpu_threads(options.threads > 0 ? options.threads : threads_within_quota(cpu_threads()));
+  }
   return run_batch(queue, options, console);
 }
 

@@ -8,6 +8,8 @@
 #include <optional>
 #include <string>
 
+#include "blas/control_groups.hpp"
+
 namespace oth {
 namespace {
 
@@ -32,25 +34,24 @@ std::optional<std::size_t> number_in(const fs::path& file) {
 
 /// The names that one version of control groups uses.
 struct GroupFiles {
-  const char *mount, *limit, *usage, *active_cache, *inactive_cache;
+  const char *limit, *usage, *active_cache, *inactive_cache;
 };
-constexpr GroupFiles version_1{"sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes",
-                               "total_active_file", "total_inactive_file"};
-constexpr GroupFiles version_2{"sys/fs/cgroup", "memory.max", "memory.current", "active_file",
-                               "inactive_file"};
+constexpr GroupFiles version_1{"memory.limit_in_bytes", "memory.usage_in_bytes", "total_active_file",
+                               "total_inactive_file"};
+constexpr GroupFiles version_2{"memory.max", "memory.current", "active_file", "inactive_file"};
 
-/// The limits of a group's ancestors hold too. Cached files count as used, but give way.
-std::size_t room_in_group(const fs::path& root, const GroupFiles& files, fs::path group, std::size_t room) {
-  for (;; group = group.parent_path()) {
-    const fs::path folder = root / files.mount / group;
-    if (const auto limit = number_in(folder / files.limit)) {
-      const std::size_t cache = table_entry(folder / "memory.stat", files.active_cache).value_or(0) +
-                                table_entry(folder / "memory.stat", files.inactive_cache).value_or(0);
-      const std::size_t used = std::max(number_in(folder / files.usage).value_or(0), cache) - cache;
-      room = std::min(room, std::max(*limit, used) - used);
-    }
-    if (group.empty()) return room;
-  }
+/// Cached files count as used, but give way.
+std::size_t room_in_group(const ControlGroup& group) {
+  constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
+  const GroupFiles& files = group.version == 1 ? version_1 : version_2;
+  // Past memory.high a process is not killed, but all but stopped.
+  const std::size_t limit = std::min(number_in(group.folder / files.limit).value_or(unlimited),
+                                     number_in(group.folder / "memory.high").value_or(unlimited));
+  if (limit == unlimited) return unlimited;
+  const std::size_t cache = table_entry(group.folder / "memory.stat", files.active_cache).value_or(0) +
+                            table_entry(group.folder / "memory.stat", files.inactive_cache).value_or(0);
+  const std::size_t used = std::max(number_in(group.folder / files.usage).value_or(0), cache) - cache;
+  return std::max(limit, used) - used;
 }
 
 }  // namespace
@@ -58,14 +59,8 @@ std::size_t room_in_group(const fs::path& root, const GroupFiles& files, fs::pat
 std::size_t free_host_bytes(const fs::path& root) {
   const auto kibibytes = table_entry(root / "proc/meminfo", "MemAvailable:");
   std::size_t room = kibibytes ? *kibibytes * 1024 : sysconf(_SC_AVPHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  std::ifstream groups(root / "proc/self/cgroup");
-  for (std::string number, controllers, path; std::getline(groups, number, ':') &&
-                                              std::getline(groups, controllers, ':') &&
-                                              std::getline(groups, path);) {
-    if (!controllers.empty() && controllers.find("memory") == std::string::npos) continue;
-    room = room_in_group(root, controllers.empty() ? version_2 : version_1, fs::path(path).relative_path(),
-                         room);
-  }
+  for (const ControlGroup& group : control_groups("memory", root))
+    room = std::min(room, room_in_group(group));
   return room;
 }
 

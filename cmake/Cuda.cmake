@@ -1,7 +1,8 @@
 # Sets OTH_WITH_CUDA, and enables the language when nvcc is there.
 
-# Every generation from Volta to Blackwell that this nvcc knows. A card with no machine code of its own compiles
-# the nearest PTX when it first runs, so a build for one's own use spares itself all but A100's and H100's.
+# Every generation from Volta to Blackwell that this nvcc knows. A card with no machine code compiles the nearest
+# PTX, but only if its driver is as new as nvcc, which on older cards it often is not. Machine code also runs on the
+# later cards of its major number, so a build for one's own use needs just three kinds.
 function(oth_gpu_architectures result)
   execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-arch OUTPUT_VARIABLE known COMMAND_ERROR_IS_FATAL ANY)
   if(OTH_ALL_GPUS)
@@ -14,9 +15,9 @@ function(oth_gpu_architectures result)
     endforeach()
     set(${result} ${chosen} ${newest}-virtual PARENT_SCOPE)
   elseif(known MATCHES "compute_70\n")
-    set(${result} 70-virtual 80-real 90 PARENT_SCOPE)
+    set(${result} 70-real 80-real 90 PARENT_SCOPE)
   else()
-    set(${result} 75-virtual 80-real 90 PARENT_SCOPE)
+    set(${result} 75-real 80-real 90 PARENT_SCOPE)
   endif()
 endfunction()
 

@@ -3,9 +3,12 @@
 #include <sched.h>
 
 #include <cstdlib>
+#include <utility>
 
 #include "app/folder_lock.hpp"
+#include "app/mpi/cuda_support.hpp"
 #include "app/outcome.hpp"
+#include "blas/control_groups.hpp"
 #include "blas/errors.hpp"
 #include "results/files/text.hpp"
 
@@ -69,7 +72,7 @@ std::string rank_name(int rank) { return fmt::format("rank {} on {}", rank, host
 
 Machine::Machine(const World& world, const Options& options, Console& console)
     : device_(options, gpu_of_rank(world.node(), options)) {
-  const int cores = share_of_cores(world.node());
+  const int cores = threads_within_quota(share_of_cores(world.node()), world.node().count());
   if (options.threads > 0 || std::getenv("OMP_NUM_THREADS") == nullptr) {
     set_cpu_threads(options.threads > 0 ? options.threads : cores);
   }
@@ -77,7 +80,19 @@ Machine::Machine(const World& world, const Options& options, Console& console)
   resources_.host_bytes = world.all().min(1.0 * Device::cpu().free_bytes() / world.node().count());
   if (!options.needs_device()) return;
   share_device(world, console);
-  messages_reach_gpu_ = resources_.is_gpu && !world.all().any(options.host_buffers || !cuda_aware());
+  if (resources_.is_gpu && !world.all().any(options.host_buffers || !cuda_aware()))
+    gpu_for_messages_ = device_.get(console);
+}
+
+void Machine::prepare_thread() const {
+  thread_local bool prepared = false;
+  if (!gpu_for_messages_ || std::exchange(prepared, true)) return;
+  // Any call makes the context current. If the GPU has failed, the solve reports it, and letters must still
+  // go.
+  outcome_of([&] {
+    gpu_for_messages_->synchronize();
+    return ExitStatus::success;
+  });
 }
 
 void Machine::share_device(const World& world, Console& console) {
@@ -103,7 +118,7 @@ std::string Machine::summary() const {
   append(text, ", each with {} free on its {}", bytes_text(resources_.device_bytes),
          resources_.is_gpu ? "GPU" : "node");
   if (!resources_.is_gpu) return text;
-  return text + (messages_reach_gpu_ ? "; MPI is CUDA-aware" : "; messages pass through host buffers");
+  return text + (messages_reach_gpu() ? "; MPI is CUDA-aware" : "; messages pass through host buffers");
 }
 
 }  // namespace oth::mpi

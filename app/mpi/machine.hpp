@@ -13,7 +13,10 @@ class Machine {
 
   DeviceStart& device() { return device_; }
   const Resources& resources() const { return resources_; }
-  bool messages_reach_gpu() const { return messages_reach_gpu_; }
+  bool messages_reach_gpu() const { return gpu_for_messages_.has_value(); }
+  /// For every thread that calls MPI. Under UCX any of them may move on another's message between GPUs, and
+  /// needs the GPU's context for that.
+  void prepare_thread() const;
   /// One line about all the ranks.
   std::string summary() const;
 
@@ -22,7 +25,7 @@ class Machine {
 
   DeviceStart device_;
   Resources resources_;
-  bool messages_reach_gpu_ = false;
+  std::optional<Device> gpu_for_messages_;
 };
 
 /// "rank 3 on node17".

@@ -39,7 +39,7 @@ ExitStatus run_on_ranks(const World& world, const Options& options, Console& con
                                  world.all().count()));
   }
   Machine machine(world, options, console);
-  Post post;
+  Post post([&] { machine.prepare_thread(); });
   const std::jthread relay([&](const std::stop_token& quit) { relay_signals(post, quit); });
   std::jthread dispatcher;
   if (post.rank() == 0) {

@@ -19,6 +19,7 @@ struct Post::Office {
   MPI_Comm communicator = MPI_COMM_NULL;
   int rank = 0;
   int count = 1;
+  std::function<void()> prepare_thread;
   std::mutex mutex;
   std::condition_variable arrived;
   std::deque<Letter> letters;
@@ -34,6 +35,7 @@ struct Post::Office {
   void collect(const std::stop_token& stop) {
     using namespace std::chrono_literals;
     std::map<std::pair<int, int>, std::string> begun;
+    prepare_thread();
     while (!stop.stop_requested()) {
       int found = 0;
       MPI_Message message = MPI_MESSAGE_NULL;
@@ -58,7 +60,8 @@ struct Post::Office {
   }
 };
 
-Post::Post() : office_(std::make_unique<Office>()) {
+Post::Post(std::function<void()> prepare_thread) : office_(std::make_unique<Office>()) {
+  office_->prepare_thread = std::move(prepare_thread);
   MPI_Comm_dup(MPI_COMM_WORLD, &office_->communicator);
   MPI_Comm_rank(office_->communicator, &office_->rank);
   MPI_Comm_size(office_->communicator, &office_->count);
@@ -80,6 +83,7 @@ void Post::send(int to, Topic topic, std::string bytes) {
     office_->deliver({topic, to, std::move(bytes)});
     return;
   }
+  office_->prepare_thread();
   for (std::size_t offset = 0; offset <= bytes.size(); offset += Office::part_bytes) {
     MPI_Send(bytes.data() + offset, static_cast<int>(std::min(Office::part_bytes, bytes.size() - offset)),
              MPI_BYTE, to, static_cast<int>(topic), office_->communicator);

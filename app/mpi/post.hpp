@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -24,7 +25,8 @@ class Post {
  public:
   using Clock = std::chrono::steady_clock;
 
-  Post();
+  /// A thread calls `prepare_thread` before it calls MPI.
+  explicit Post(std::function<void()> prepare_thread);
   ~Post();
 
   int rank() const;

@@ -1,9 +1,6 @@
 #include "app/mpi/world.hpp"
 
 #include <mpi.h>
-#if __has_include(<mpi-ext.h>)
-#include <mpi-ext.h>
-#endif
 
 #include <algorithm>
 #include <cstdlib>
@@ -95,15 +92,6 @@ World::World() {
 World::~World() {
   all_ = node_ = {};
   MPI_Finalize();
-}
-
-bool cuda_aware() {
-  // The first is Open MPI's, and the second MPICH's.
-#if (defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA)
-  return MPIX_Query_cuda_support() == 1;
-#else
-  return false;
-#endif
 }
 
 Ranks join_group(const std::vector<int>& members, bool reaches_gpu_memory) {

@@ -27,9 +27,6 @@ class World {
   bool allows_threads_ = false;
 };
 
-/// Whether this MPI says that it takes pointers into a GPU's memory.
-bool cuda_aware();
-
 /// Collective over `members`, which count in the whole world.
 Ranks join_group(const std::vector<int>& members, bool reaches_gpu_memory);
 
