@@ -15,6 +15,18 @@ constexpr int normal_steps = 32;
 /// In cells. A staircase of edges between the nodes inside a body is too small, and this makes up for it.
 constexpr double station_reach = 0.2;
 
+/// Equal steps on all axes would miss, or always hit, a thin plate that is tilted by 45 degrees. The axes get
+/// 0, 1 and 2 more by the body's own sides, so that it does not matter which of them is called x.
+int extra_samples(const Bounds& body, int axis) {
+  int shorter = 0;
+  for (const int other : deck::axes_across(axis)) {
+    const bool equal =
+        std::abs(body.size(other) - body.size(axis)) < 1e-6 * (body.size(other) + body.size(axis));
+    shorter += equal ? other < axis : body.size(other) < body.size(axis);
+  }
+  return shorter;
+}
+
 }  // namespace
 
 Stretch stretch_at(const Mesh& mesh, int axis, int i, bool node, bool smoothing) {
@@ -193,8 +205,7 @@ Mixture Averager::average(const std::array<Stretch, 3>& box, int component, int 
   for (const Piece* piece : pieces) {
     for (int axis = 0; axis < 3 && piece->solid; ++axis) curved[axis] |= piece->solid->varies_along(axis);
   }
-  // Equal steps on all axes would miss, or always hit, a thin plate that is tilted by 45 degrees.
-  const bool may_be_tilted = std::ranges::any_of(pieces, [&](const Piece* piece) {
+  const auto tilted = std::ranges::find_if(pieces, [&](const Piece* piece) {
     const deck::Shape& shape = deck_.bodies[piece->body].shape;
     return std::holds_alternative<deck::Cone>(shape) || std::holds_alternative<deck::Polyhedron>(shape);
   });
@@ -203,7 +214,9 @@ Mixture Averager::average(const std::array<Stretch, 3>& box, int component, int 
     smoothing_
         ? divide_finely(axis, box[axis], pieces,
                         curved[axis]
-                            ? samples_per_half[curved_axes] + (may_be_tilted && curved_axes == 3 ? axis : 0)
+                            ? samples_per_half[curved_axes] + (tilted != pieces.end() && curved_axes == 3
+                                                                   ? extra_samples((*tilted)->bounds, axis)
+                                                                   : 0)
                             : 1)
         : divide_by_cells(axis, box[axis]);
   }

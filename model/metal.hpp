@@ -74,8 +74,10 @@ class MetalMap {
   void trim_staircases(const Elements& elements);
   std::vector<char> find_shallow_cells() const;
   std::vector<Point3> find_spare_cells(const Elements& elements) const;
+  bool touches_thin_metal(const Point3& at) const;
   bool keeps_topology(const Point3& at) const;
-  std::vector<Removal> remove_cells(const std::vector<Point3>& spare, const std::vector<Removal>& by_others);
+  std::vector<Removal> removals_in_order(const std::vector<Point3>& spare) const;
+  std::vector<Removal> remove_cells(const std::vector<Removal>& spare, const std::vector<Removal>& by_others);
 
   // In metal_skin.cpp.
   struct Skin {

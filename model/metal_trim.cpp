@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "model/metal.hpp"
 
 // A staircase of the cells whose centres lie in a curved body acts as if it were half a cell larger all
@@ -37,6 +39,20 @@ bool form_one_group(Neighbours seeds, Neighbours members, bool corners_join) {
   return seeds != 0 && (seeds & ~group) == 0;
 }
 
+/// A site, and its like at the other end of each periodic axis that it ends or lies beyond.
+std::vector<Point3> images_of(const Mesh& mesh, const Point3& at) {
+  std::vector<Point3> images{at};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!mesh.periodic(axis) || (at[axis] > 0 && at[axis] < mesh.cells(axis))) continue;
+    for (std::size_t i = 0, count = images.size(); i < count; ++i) {
+      Point3 image = images[i];
+      image[axis] += at[axis] > 0 ? -mesh.cells(axis) : mesh.cells(axis);
+      images.push_back(image);
+    }
+  }
+  return images;
+}
+
 int corners_inside(const Piece& piece, const Bounds& box) {
   int count = 0;
   for (int corner = 0; corner < 8; ++corner) {
@@ -48,16 +64,15 @@ int corners_inside(const Piece& piece, const Bounds& box) {
 
 }  // namespace
 
-/// Ordered as one rank would make them.
+/// Ordered as one rank would make them. Of two cells only one may be free to go, so the order must not change
+/// when the model is mirrored or moved.
 struct MetalMap::Removal {
   int round = 0;
+  /// Falls with the distance from the middle of the curved metal.
+  std::int64_t turn = 0;
   Point3 at{};
 
-  bool operator==(const Removal&) const = default;
-  bool operator<(const Removal& other) const {
-    return std::tie(round, at[2], at[1], at[0]) <
-           std::tie(other.round, other.at[2], other.at[1], other.at[0]);
-  }
+  auto operator<=>(const Removal&) const = default;
 };
 
 /// Indexed as `flags_`, and meant only for metal cells.
@@ -99,29 +114,50 @@ std::vector<char> MetalMap::find_shallow_cells() const {
   return shallow;
 }
 
-/// Whether a cell can go without opening a leak, parting two conductors, or loosening a sheet or a wire.
+/// Whether a sheet or a wire shares a node with a cell.
+bool MetalMap::touches_thin_metal(const Point3& at) const {
+  for (int n = 0; n < 27; ++n) {
+    const Point3 offset = neighbour_offset(n);
+    // What is stored at a site starts there, so from below it reaches the cell only along itself.
+    Flags reaching = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (offset[axis] >= 0) reaching |= face(axis);
+      if (offset[(axis + 1) % 3] >= 0 && offset[(axis + 2) % 3] >= 0) reaching |= wire(axis);
+    }
+    for (const Point3& site : images_of(mesh_, {at[0] + offset[0], at[1] + offset[1], at[2] + offset[2]})) {
+      if (is_mapped(site) && (flags_[place(site)] & reaching)) return true;
+    }
+  }
+  return false;
+}
+
+/// Whether a cell can go without opening a leak or parting two conductors.
 bool MetalMap::keeps_topology(const Point3& at) const {
   Neighbours metal = 0;
   for (int n = 0; n < 27; ++n) {
     const Point3 offset = neighbour_offset(n);
-    const Flags flags = flags_of_cell({at[0] + offset[0], at[1] + offset[1], at[2] + offset[2]});
-    if (flags & ~cell) return false;
-    metal |= Neighbours{flags} << n;
+    if (flags_of_cell({at[0] + offset[0], at[1] + offset[1], at[2] + offset[2]}) & cell)
+      metal |= Neighbours{1} << n;
   }
   return form_one_group(metal & ~own_cell, metal & ~own_cell, true) &&
          form_one_group(~metal & face_neighbours, ~metal & ~corner_neighbours & ((1 << 27) - 1), false);
 }
 
-/// The shallow cells of this rank that lie in front of a deep one, x fastest. So thin parts stay.
+/// The shallow cells of this rank that lie in front of a deep one and hold no sheet or wire. So thin parts
+/// stay, and stay attached.
 std::vector<Point3> MetalMap::find_spare_cells(const Elements& elements) const {
   std::vector<char> shallow = find_shallow_cells();
   // Ports and loads were snapped to the true surface, and must stay in touch with it.
   for (const Element& element : elements.lumped) {
     for (const Branch& branch : element.branches) {
       for (int n = 0; n < 27; ++n) {
+        // The cells that share a node with the edge.
         Point3 at = branch.edge.at;
-        for (int axis = 0; axis < 3; ++axis) at[axis] += neighbour_offset(n)[axis];
-        if (is_mapped(at)) shallow[place(at)] = 0;
+        for (int axis = 0; axis < 3; ++axis)
+          at[axis] += std::min(neighbour_offset(n)[axis], axis == branch.edge.axis ? 1 : 0);
+        for (const Point3& site : images_of(mesh_, at)) {
+          if (is_mapped(site)) shallow[place(site)] = 0;
+        }
       }
     }
   }
@@ -135,7 +171,9 @@ std::vector<Point3> MetalMap::find_spare_cells(const Elements& elements) const {
       for (int x = own.low[0]; x < own.high[0]; ++x, ++at) {
         if (flags_[at] != cell || !shallow[at]) continue;
         const auto backed = [&](Index behind) { return (flags_[behind] & cell) && !shallow[behind]; };
-        if (std::ranges::any_of(stride_, [&](Index step) { return backed(at + step) || backed(at - step); }))
+        if (std::ranges::any_of(stride_,
+                                [&](Index step) { return backed(at + step) || backed(at - step); }) &&
+            !touches_thin_metal({x, y, z}))
           by_plane[z - own.low[2]].push_back({x, y, z});
       }
     }
@@ -145,18 +183,37 @@ std::vector<Point3> MetalMap::find_spare_cells(const Elements& elements) const {
   return spare;
 }
 
+/// The first round's.
+std::vector<MetalMap::Removal> MetalMap::removals_in_order(const std::vector<Point3>& spare) const {
+  Bounds curved = Bounds::nowhere();
+  for (const MetalStep& step : scene_.metal_steps) {
+    if (step.snapped.solid) curved = curved.joined(step.exact);
+  }
+  const Vec3 middle = curved.centre();
+  std::vector<Removal> removals;
+  removals.reserve(spare.size());
+  for (const Point3& at : spare) {
+    const auto offset = [&](int axis) { return mesh_.centre(axis, at[axis]) - middle[axis]; };
+    removals.push_back(
+        {0, -std::llround(std::hypot(offset(0), offset(1), offset(2)) / mesh_.tolerance()), at});
+  }
+  std::ranges::sort(removals);
+  return removals;
+}
+
 /// Returns the removals of this rank. Those `by_others` are sorted, and are made in their turn.
-std::vector<MetalMap::Removal> MetalMap::remove_cells(const std::vector<Point3>& spare,
+std::vector<MetalMap::Removal> MetalMap::remove_cells(const std::vector<Removal>& spare,
                                                       const std::vector<Removal>& by_others) {
   std::vector<Removal> own;
   auto other = by_others.begin();
   // A cell that is hidden at first may be uncovered by the first round.
   for (int round = 0; round < 2; ++round) {
-    for (const Point3& at : spare) {
-      for (; other != by_others.end() && *other < Removal{round, at}; ++other) flags_[place(other->at)] = 0;
-      if (flags_[place(at)] != cell || !keeps_topology(at)) continue;
-      flags_[place(at)] = 0;
-      own.push_back({round, at});
+    for (Removal removal : spare) {
+      removal.round = round;
+      for (; other != by_others.end() && *other < removal; ++other) flags_[place(other->at)] = 0;
+      if (flags_[place(removal.at)] != cell || !keeps_topology(removal.at)) continue;
+      flags_[place(removal.at)] = 0;
+      own.push_back(removal);
     }
   }
   for (; other != by_others.end(); ++other) flags_[place(other->at)] = 0;
@@ -171,7 +228,7 @@ void MetalMap::trim_staircases(const Elements& elements) {
       std::ranges::none_of(scene_.metal_steps, [](const MetalStep& step) { return step.snapped.solid; })) {
     return;
   }
-  const std::vector<Point3> spare = find_spare_cells(elements);
+  const std::vector<Removal> spare = removals_in_order(find_spare_cells(elements));
   const Planes& planes = slab_.planes();
   const std::array seen_by_others{planes.first, planes.end - 1, 0, mesh_.cells(planes.axis) - 1};
   std::vector<Removal> published;
@@ -185,13 +242,13 @@ void MetalMap::trim_staircases(const Elements& elements) {
     removals = slab_.ranks().concatenate(std::move(removals));
     if (removals == published) return;
     published = std::move(removals);
-    for (const Point3& at : spare) flags_[place(at)] = cell;
+    for (const Removal& removal : spare) flags_[place(removal.at)] = cell;
     for (const Removal& removal : by_others) flags_[place(removal.at)] = cell;
     by_others.clear();
     std::ranges::copy_if(published, std::back_inserter(by_others), [&](const Removal& removal) {
       return is_mapped(removal.at) && !slab_.owns(removal.at);
     });
-    std::ranges::sort(by_others, std::less{});
+    std::ranges::sort(by_others);
   }
 }
 

@@ -22,20 +22,37 @@ void for_edges_in_end(const Mesh& mesh, const Slab& slab, int axis, int end, con
   }
 }
 
-std::vector<Raster::Patch> find_patches(const Raster& raster, const Mesh& mesh, int axis, int end) {
+/// The part of an end of the mesh that one of its edges stands for.
+double area_round(const Mesh& mesh, int axis, const Edge& edge) {
+  const int across = 3 - axis - edge.axis;
+  if (edge.at[edge.axis] - mesh.first_site(edge.axis) == mesh.axes[edge.axis].cells()) return 0;
+  return mesh.length(edge) * mesh.axes[across].dual_width(edge.at[across] - mesh.first_site(across));
+}
+
+std::vector<Raster::Patch> find_patches(const Raster& raster, const Mesh& mesh, deck::Rules rules, int axis,
+                                        int end) {
   const int u = deck::axes_across(axis)[0];
   const int v = deck::axes_across(axis)[1];
-  const auto span = [&](int a) { return mesh.node(a, mesh.end_site(a)) - mesh.node(a, mesh.first_site(a)); };
+  const auto span = [&](int a) {
+    return rules == deck::Rules::native ? mesh.axes[a].nodes.back() - mesh.axes[a].nodes.front()
+                                        : mesh.node(a, mesh.end_site(a)) - mesh.node(a, mesh.first_site(a));
+  };
   // Whole numbers add up to the same in any order, so the cuts between ranks cannot break a tie.
   const double unit = 0x1p-44 * span(u) * span(v);
   std::vector<double> areas(raster.edges.size());
   for_edges_in_end(mesh, raster.slab, axis, end, [&](const Edge& edge) {
-    areas[raster.id_of(edge)] += std::ceil(mesh.width(u, edge.at[u]) * mesh.width(v, edge.at[v]) / unit);
+    // OpenFDTD's rules keep the cell above each edge, with which their decks' results were matched.
+    const double area = rules == deck::Rules::native ? area_round(mesh, axis, edge)
+                                                     : mesh.width(u, edge.at[u]) * mesh.width(v, edge.at[v]);
+    areas[raster.id_of(edge)] += std::ceil(area / unit);
   });
   raster.slab.ranks().sum(std::span(areas));
+  // Nor must the rounding of the lines, which changes when the model is moved.
+  const double step = rules == deck::Rules::native ? 0x1p24 : 1;
   std::vector<Raster::Patch> patches;
   for (MaterialId id = fixed_edge + 1; id < areas.size(); ++id) {
-    if (areas[id] > 0 && raster.edges[id].conductor == 0) patches.push_back({id, areas[id] * unit});
+    if (areas[id] > 0 && raster.edges[id].conductor == 0)
+      patches.push_back({id, std::round(areas[id] / step) * step * unit});
   }
   // Nor must the ids, which depend on the order in which threads ran.
   std::ranges::sort(patches, {}, [&](const Raster::Patch& patch) {
@@ -124,7 +141,7 @@ Raster::Raster(const deck::Description& deck, const Mesh& mesh, const Scene& sce
   place_materials(*this, deck, mesh, scene, elements, messages);
   for (int face = 0; face < 6; ++face) {
     if (mesh.absorbs(face / 2, face % 2))
-      patches[face / 2][face % 2] = find_patches(*this, mesh, face / 2, face % 2);
+      patches[face / 2][face % 2] = find_patches(*this, mesh, deck.rules, face / 2, face % 2);
   }
   for (int face = 0; face < 6; ++face) {
     if (mesh.end(face / 2, face % 2) != Boundary::mur) continue;
