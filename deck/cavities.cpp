@@ -77,7 +77,8 @@ std::vector<Shell> shells_of(const Surface& surface) {
     shell.facets.push_back(index);
     shell.volume += dot_product(normal_of(triangle), step_between(shell.corner, triangle[0]));
   }
-  std::ranges::stable_sort(shells, {}, [](const Shell& shell) { return -std::abs(shell.volume); });
+  std::ranges::sort(shells, {},
+                    [](const Shell& shell) { return std::pair(-std::abs(shell.volume), shell.facets[0]); });
   return shells;
 }
 

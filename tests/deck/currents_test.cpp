@@ -7,19 +7,19 @@ namespace {
 TEST(Currents, ThatCancelOnTheMeshAreRefused) {
   const std::string opposed =
       "currents: [{at: [0, 0, 0], moment: [0, 0, 1]}, {at: [0, 0, 0], moment: [0, 0, -1]}]\n";
-  const std::string cases[] = {
-      opposed, opposed + "ports: [{from: [20, 0, 0], to: [20, 0, 5]}]",
-      "currents: [{at: [0.3, 1, 2], moment: [0.3j, 0, 0]}, {at: [0.1 + 0.2, 1, 2], moment: [-0.1j - 0.2j, 0, "
-      "0]}]",
-      "currents:\n- {from: [0, 0, 0], to: [9, 9, 0], density: [1, 0, 0]}\n"
-      "- {from: [0, 0, 0], to: [4, 9, 0], density: [-1, 0, 0]}\n- {from: [4, 0, 0], to: [9, 9, 0], density: "
-      "[-1, 0, 0]}",
-      // One is the other's periodic image.
-      "boundary: {x: periodic}\ncurrents: [{at: [-50, 0, 0], moment: [0, 0, 1]}, {at: [50, 0, 0], moment: "
-      "[0, 0, -1]}]",
-      // What is left lies in the sheet.
-      "geometry: [{material: pec, box: {from: [-20, -20, 0], to: [20, 20, 0]}}]\n"
-      "currents: [{at: [0, 0, 0], moment: [1, 0, 1]}, {at: [0, 0, 0], moment: [0, 0, -1]}]"};
+  const std::string cases[] = {opposed, opposed + "ports: [{from: [20, 0, 0], to: [20, 0, 5]}]", R"(currents:
+  - {at: [0.3, 1, 2], moment: [0.3j, 0, 0]}
+  - {at: [0.1 + 0.2, 1, 2], moment: [-0.1j - 0.2j, 0, 0]})",
+                               R"(currents:
+  - {from: [0, 0, 0], to: [9, 9, 0], density: [1, 0, 0]}
+  - {from: [0, 0, 0], to: [4, 9, 0], density: [-1, 0, 0]}
+  - {from: [4, 0, 0], to: [9, 9, 0], density: [-1, 0, 0]})",
+                               // One is the other's periodic image.
+                               R"(boundary: {x: periodic}
+currents: [{at: [-50, 0, 0], moment: [0, 0, 1]}, {at: [50, 0, 0], moment: [0, 0, -1]}])",
+                               // What is left lies in the sheet.
+                               R"(geometry: [{material: pec, box: {from: [-20, -20, 0], to: [20, 20, 0]}}]
+currents: [{at: [0, 0, 0], moment: [1, 0, 1]}, {at: [0, 0, 0], moment: [0, 0, -1]}])"};
   for (const std::string& more : cases)
     EXPECT_TRUE(mentions_all(oth::test::refusal_of(domain + more), {"deck.yaml:", "currents cancel"}))
         << more;
