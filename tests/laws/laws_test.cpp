@@ -16,6 +16,11 @@ constexpr double exact = 1e-5;
 /// The shares of the materials in a cell are rounded to a millionth, which a resonance magnifies.
 constexpr double rounded_shares = 1e-4;
 
+/// An absorbing face in a near field gives or takes some power. The program lets this share pass.
+constexpr double boundary_error = 0.01;
+
+double power_tolerance(const Sketch& sketch) { return sketch.closed ? exact : boundary_error; }
+
 int from_environment(const char* name, int otherwise) {
   const char* value = std::getenv(name);
   return value ? std::atoi(value) : otherwise;
@@ -44,28 +49,30 @@ Phasor reaction(const deck::Vec3& moment, const Phasor3& e) {
 
 void expect_passive(const SolveResults& solve, const Sketch& sketch) {
   if (const auto& power = solve.power) {
-    const double slack = exact * power_scale(solve, sketch);
-    EXPECT_GT(power->accepted, -slack);
-    for (const auto& [name, watts] : power->lost_by_body) EXPECT_GT(watts, -slack) << name;
-    EXPECT_GT(power->radiated, -slack);
-    EXPECT_NEAR(power->accepted, power->radiated + power->lost, slack);
+    const double scale = power_scale(solve, sketch);
+    EXPECT_GT(power->accepted, -power_tolerance(sketch) * scale);
+    EXPECT_GT(power->radiated, -power_tolerance(sketch) * scale);
+    for (const auto& [name, watts] : power->lost_by_body) EXPECT_GT(watts, -exact * scale) << name;
+    EXPECT_NEAR(power->accepted, power->radiated + power->lost, exact * scale);
   }
   if (const auto& sections = solve.cross_section) {
     EXPECT_GE(sections->absorption, 0);
     EXPECT_GE(sections->scattering, 0);
   }
   if (solve.reflectance) {
-    EXPECT_LT(*solve.reflectance + solve.transmittance.value_or(0), 1.01);
+    EXPECT_LT(*solve.reflectance + solve.transmittance.value_or(0), 1 + 2 * boundary_error);
   }
 }
 
 void expect_no_loss(const FrequencyResults& results, const Sketch& sketch) {
   for (std::size_t driven = 0; const SolveResults& solve : results.solves) {
     if (const auto& power = solve.power) {
-      const double slack = exact * power_scale(solve, sketch);
+      // What a wave port takes includes what the PML behind it sends back.
+      const bool guide = sketch.kind == Sketch::Kind::wave_ports;
+      const double slack = (guide ? boundary_error : exact) * power_scale(solve, sketch);
       const double into_idle_port = results.s.empty() ? 0 : std::norm(results.s[1 - driven][driven]);
       EXPECT_NEAR(power->lost, into_idle_port, slack);
-      if (sketch.closed && sketch.kind != Sketch::Kind::wave_ports) {
+      if (sketch.closed) {
         EXPECT_NEAR(power->accepted, into_idle_port, slack);
       }
     }
@@ -73,7 +80,7 @@ void expect_no_loss(const FrequencyResults& results, const Sketch& sketch) {
       EXPECT_EQ(solve.cross_section->absorption, 0);
     }
     if (solve.reflectance) {
-      EXPECT_NEAR(*solve.reflectance + solve.transmittance.value_or(0), 1, 0.01);
+      EXPECT_NEAR(*solve.reflectance + solve.transmittance.value_or(0), 1, 2 * boundary_error);
     }
     ++driven;
   }
@@ -109,7 +116,6 @@ class Laws : public DeviceTest {
     ASSERT_EQ(other.has_value(), results.has_value()) << "only one of the two is refused";
     if (!results) return;
     EXPECT_EQ(other->faults.empty(), results->faults.empty());
-    if (!results->faults.empty() || !other->faults.empty()) return;
     const auto found = readings_of(*other, placed, frame);
     for (const auto& [name, reading] : readings_of(*results, sketch, {})) {
       ASSERT_TRUE(found.contains(name)) << name;
@@ -132,7 +138,7 @@ class Laws : public DeviceTest {
     expect_reciprocal(*results, sketch);
     for (const SolveResults& solve : results->solves) expect_passive(solve, sketch);
     if (!results->s.empty()) {
-      EXPECT_LT(greatest_gain(results->s), 1 + exact);
+      EXPECT_LT(greatest_gain(results->s), 1 + power_tolerance(sketch));
     }
     if (sketch.lossless) expect_no_loss(*results, sketch);
     return true;

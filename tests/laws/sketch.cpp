@@ -26,7 +26,8 @@ class Sketcher {
   Sketch draw() {
     sketch_.lossless = one_in(2);
     radiates_ = is(Kind::scatterer) || ((is(Kind::lumped_ports) || is(Kind::current)) && one_in(3));
-    text_ = "units: mm\npml: {cells: 3}\nfrequency: " + frequency() + "\n";
+    const bool thick_pml = is(Kind::wave_ports) || is(Kind::periodic_cell);
+    text_ = fmt::format("units: mm\npml: {{cells: {}}}\nfrequency: {}\n", thick_pml ? 8 : 3, frequency());
     large_ = !radiates_ && !is(Kind::wave_ports) && one_in(10);
     draw_mesh();
     draw_boundaries();
@@ -107,7 +108,7 @@ geometry:
   }
 
   void draw_boundaries() {
-    sketch_.closed = is(Kind::wave_ports) || (!radiates_ && !is(Kind::periodic_cell) && one_in(4));
+    sketch_.closed = !radiates_ && (is(Kind::lumped_ports) || is(Kind::current)) && one_in(4);
     text_ += "boundary:\n";
     for (int axis = 0; axis < 3; ++axis) {
       const std::array<std::string, 2> ends = draw_ends(axis);

@@ -17,7 +17,7 @@ struct Sketch {
   std::string deck;
   /// Whether no body and no load can take power.
   bool lossless = false;
-  /// Whether no face absorbs, except behind a wave port.
+  /// Whether no face absorbs.
   bool closed = false;
   /// Of a current: the deck with the current and the probe in each other's places, and the two moments.
   std::string reciprocal_deck;
