@@ -46,8 +46,9 @@ void read_solve(const SolveResults& solve, const Sketch& sketch, Readings& readi
   if (solve.reflectance) add("reflectance", *solve.reflectance, 1);
   if (solve.transmittance) add("transmittance", *solve.transmittance, 1);
   if (!solve.far_fields.empty() && !solve.far_fields[0].empty()) {
-    const double field = std::sqrt(solve.far_fields[0][0].intensity());
-    add("far field", field, field);
+    const FarFieldScales& scales = solve.far_field_scales;
+    const double ratio = scales.rcs.value_or(scales.gain.value_or(0)) * solve.far_fields[0][0].intensity();
+    add("far field", ratio, ratio);
   }
 }
 
