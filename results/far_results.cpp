@@ -97,6 +97,10 @@ void check_power(const Solution& solution, const FarField& far_field, SolveResul
   double allowed = HUGE_VAL;
   if (!results.far_fields.empty()) {
     allowed = 0.01 * accepted;
+  } else if (solution.source().has_currents()) {
+    // The residual blurs the real power by its share of the reactive, which may be far larger.
+    const double noise = 10 * solution.deck().solver.tolerance * apparent_power_of_currents(solution);
+    allowed = std::max(0.01 * accepted, noise);
   } else if (!solution.deck().ports.empty()) {
     // What is lost in the rounding of a port's watt matters only to an antenna's resistance.
     const bool antenna =

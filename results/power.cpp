@@ -131,22 +131,27 @@ double power_through(const Terminal& terminal) {
   return (terminal.voltage * std::conj(terminal.current)).real() / 2;
 }
 
-/// Adds what the currents deliver. Their edges in an absorbing face lie beyond the flux that `radiated_power`
-/// takes, so what those deliver leaves too.
-void add_power_of_currents(const Solution& solution, PowerBalance& power) {
-  const Surface surface(solution.mesh());
+/// Visits each edge of each current with the complex power that it delivers.
+template <class Visit>
+void for_current_edges(const Solution& solution, const Visit& visit) {
   for (const model::Current& current : solution.problem().model().elements().currents) {
     std::vector<Sample> samples;
     samples.reserve(current.edges.size());
     for (const model::EdgeCurrent& part : current.edges) samples.push_back({false, part.edge});
     const std::vector<Phasor> e = solution.read(samples);
-    for (std::size_t i = 0; i < e.size(); ++i) {
-      const model::Edge edge = solution.mesh().wrapped(current.edges[i].edge);
-      const double watts = -(e[i] * std::conj(current.edges[i].moment)).real() / 2;
-      power.accepted += watts;
-      if (!surface.enclosed(edge.axis, false).contains(edge.at)) power.radiated += watts;
-    }
+    for (std::size_t i = 0; i < e.size(); ++i)
+      visit(solution.mesh().wrapped(current.edges[i].edge), -e[i] * std::conj(current.edges[i].moment) / 2.0);
   }
+}
+
+/// Edges in an absorbing face lie beyond the flux that `radiated_power` takes, so what they deliver leaves
+/// too.
+void add_power_of_currents(const Solution& solution, PowerBalance& power) {
+  const Surface surface(solution.mesh());
+  for_current_edges(solution, [&](const model::Edge& edge, Phasor delivered) {
+    power.accepted += delivered.real();
+    if (!surface.enclosed(edge.axis, false).contains(edge.at)) power.radiated += delivered.real();
+  });
 }
 
 }  // namespace
@@ -222,6 +227,13 @@ double heat_in_layers(const Solution& solution, bool total) {
   if (std::ranges::count(wanted, true) == 0) return 0;
   const std::vector<double> heat = heat_by_substance(solution, wanted, total);
   return std::accumulate(heat.begin(), heat.end(), 0.0);
+}
+
+double apparent_power_of_currents(const Solution& solution) {
+  double sum = 0;
+  for_current_edges(solution,
+                    [&](const model::Edge& /*edge*/, Phasor delivered) { sum += std::abs(delivered); });
+  return sum;
 }
 
 PowerBalance power_balance(const Solution& solution, const std::vector<Terminal>& terminals) {

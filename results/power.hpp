@@ -19,5 +19,7 @@ double heat_in_layers(const Solution& solution, bool total);
 
 /// For ports, feeds and currents.
 PowerBalance power_balance(const Solution& solution, const std::vector<Terminal>& terminals);
+/// In volt-amperes, edge by edge.
+double apparent_power_of_currents(const Solution& solution);
 
 }  // namespace oth::analysis

@@ -74,7 +74,7 @@ Readings readings_of(const FrequencyResults& results, const Sketch& sketch, cons
 double power_scale(const SolveResults& solve, const Sketch& sketch) {
   if (sketch.kind != Sketch::Kind::current) return 1;
   // A moment of 1 A m in a cell of 2 mm swings some 1e8 W.
-  return std::abs(solve.power->accepted) + 1e5;
+  return std::abs(solve.power->accepted) + 1e6;
 }
 
 double length_of(const Phasor3& field) {
