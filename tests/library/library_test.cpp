@@ -36,6 +36,20 @@ TEST_P(Library, ALinearSolveSaysHowItEnded) {
   EXPECT_EQ(solve(Diagonal(), bad, x).status, SolveStatus::not_finite);
 }
 
+TEST_P(Library, AResultThatCannotBeRightIsThrown) {
+  const DeckSolver solver(deck::parse_deck(R"(
+units: mm
+frequency: 3 GHz
+pml: {reflection: 0.5}
+mesh: {cells_per_wavelength: 10}
+geometry: [{material: pec, wire: {points: [[0, 0, -25], [0, 0, 25]]}}]
+ports: [{from: [0, 0, -1], to: [0, 0, 1]}]
+)"),
+                          device);
+  EXPECT_THROW(solver.solve(3e9), FaultyResults);
+  EXPECT_THROW(solver.sweep(), FaultyResults);
+}
+
 TEST_P(Library, ASweepInterpolatesWhatASolveFinds) {
   const DeckSolver solver(deck::parse_deck(R"(
 units: mm
