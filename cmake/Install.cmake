@@ -7,7 +7,7 @@ install(TARGETS oth_cuda COMPONENT program)
 install(DIRECTORY inputs DESTINATION ${data_dir} COMPONENT program PATTERN *.results EXCLUDE)
 install(FILES deck/deck.schema.json DESTINATION ${data_dir} COMPONENT program)
 install(DIRECTORY scripts/slurm DESTINATION ${data_dir} USE_SOURCE_PERMISSIONS COMPONENT program)
-install(FILES README.md LICENSE TYPE DOC COMPONENT program)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC COMPONENT program)
 install(DIRECTORY docs TYPE DOC COMPONENT program)
 
 if(TARGET oth_cuda_mpi)
