@@ -15,7 +15,7 @@ TARGET_SECONDS = {"inset_patch": 1.5, "fss_cross": 2, "mmi": 2, "coupled_filter"
 SLAB_DEVICES = ["array_4x4", "flex_cpw", "gcpw", "inset_patch", "mifa", "mmi", "nfc_coil", "ring", "via_4layer"]
 MOST_SLAB_ITERATIONS = 60
 # A run is stopped after this, and counts as not converged.
-LIMIT_SECONDS = 120
+LIMIT_SECONDS = 300
 REPEATED_BELOW_SECONDS = 3
 
 

@@ -219,10 +219,11 @@ TEST_P(Scattering, FailingTheOpticalTheoremIsAFault) {
 
 TEST_P(Scattering, IterationCapLeavesTheSolveUnconverged) {
   const Model model = model_of(quarter_sphere("{eps: -11.7-1.3j}", 0.08, 4));
-  const SolveReport report = session_of(device, model, {.max_iterations = 5})
-                                 .solve_frequency(model.description().frequencies[0])
-                                 .solves[0]
-                                 .report;
+  const SolveReport report =
+      session_of(device, model, {.preconditioner = Preconditioner::reduced, .max_iterations = 5})
+          .solve_frequency(model.description().frequencies[0])
+          .solves[0]
+          .report;
   EXPECT_FALSE(report.converged());
   EXPECT_GT(report.residual, 1e-6);
 }
