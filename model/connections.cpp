@@ -150,9 +150,9 @@ void check_bridges(const Element& port, const std::vector<Edge>& faces, const Co
                    Messages& messages) {
   if (std::ranges::any_of(faces, [&](const Edge& face) { return conduction.covers(face); })) {
     throw deck::DeckError(port.where, port.subject() + " is shorted by the metal that it lies in",
-                          "A port replaces only its own edges: leave a gap in the metal for it");
+                          "A port or load replaces only its own edges: leave a gap in the metal for it");
   }
-  if (faces.empty()) return;
+  if (faces.empty() || !port.has_terminals()) return;
   messages.warn("small loops", port.where,
                 port.subject() + " feeds a loop of metal that is one cell wide. Refine the mesh there");
 }
@@ -202,7 +202,8 @@ void check_connections(const Raster& raster, const deck::Description& deck, cons
   for (const Element& element : elements.lumped) {
     if (element.kind == Element::Kind::edge_load) continue;
     const Surroundings surroundings(raster, conduction, mesh, element);
-    if (element.has_terminals()) check_bridges(element, surroundings.bridged_faces(), conduction, messages);
+    if (!element.ideal(deck) || element.has_terminals())
+      check_bridges(element, surroundings.bridged_faces(), conduction, messages);
     for (int end = 0; end < 2 && element.kind != Element::Kind::feed; ++end) {
       if (surroundings.touch(end)) continue;
       messages.warn("loose ends", element.where,

@@ -29,6 +29,8 @@ class PmlDistance {
       if (!port.wave) sources_ = sources_.joined({port.gap.from, port.gap.to});
     }
     for (const deck::Feed& feed : deck.feeds) sources_ = sources_.joined({feed.edge.at, feed.edge.at});
+    for (const deck::PointCurrent& current : deck.point_currents)
+      sources_ = sources_.joined({current.at, current.at});
   }
 
   /// In radians, to the furthest face. Infinite unless a PML closes all three axes round lumped sources.

@@ -12,8 +12,8 @@ namespace oth::model {
 /// outwards, so that the absorbing cells lie far enough away.
 void move_pml_away(const deck::Description& deck, const Mesh& mesh, double hz, Grid& grid);
 
-/// In wavelengths: the distance of the PML from the lumped ports and feeds, if it stays too near for all
-/// that.
+/// In wavelengths: the distance of the PML from the lumped ports, feeds and point currents, if it stays too
+/// near for all that.
 std::optional<double> too_near_pml(const deck::Description& deck, const Mesh& mesh, double hz);
 
 }  // namespace oth::model

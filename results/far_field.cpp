@@ -13,7 +13,7 @@ namespace {
 /// Between the bodies and a surface that is drawn round them.
 constexpr int margin_cells = 2;
 /// The wavenumber times the diagonal of that surface.
-constexpr double largest_tiny_size = 0.5;
+constexpr double largest_tiny_size = 1.5;
 
 Phasor projected(const Phasor3& field, const deck::Vec3& unit) {
   return field[0] * unit[0] + field[1] * unit[1] + field[2] * unit[2];

@@ -15,6 +15,8 @@ namespace {
 constexpr double most_energy_in_others = 0.005;
 /// Of the modes of coupled cores, the first that has this share of its E at the centre is the port's.
 constexpr double least_share_at_centre = 0.25;
+/// The same for coupled lines, of the largest current.
+constexpr double least_current_at_centre = 0.5;
 constexpr int most_coupled_modes = 8;
 /// Of a target index: how much the modes of equal guides differ, and how far off a guess may be.
 constexpr double spread_of_equal_guides = 0.002;
@@ -110,11 +112,29 @@ ModeChoice nearest_in(const GuideSection& section, double wavenumber, double ind
   }
 }
 
+/// Of several lines in one space, takes the first mode that runs on the conductor at the centre.
+void prefer_line_at_centre(const PortSections& port, const GuideSection& perfect, ModeChoice& choice) {
+  const GuideConductors conductors(perfect);
+  if (conductors.line_modes() < 2) return;
+  const std::optional<int> central = conductor_near(perfect, conductors, port.centre.middle);
+  if (!central) return;
+  const GuideSection lossy = choice.isolation.applied_to(port.lossy);
+  std::vector<GuideMode> modes = solve_modes(
+      lossy, port.wavenumber, std::min({conductors.line_modes(), most_coupled_modes, free_edges(lossy)}));
+  const auto mode = std::ranges::find_if(modes, [&](const GuideMode& candidate) {
+    return share_of_current(lossy, conductors, candidate, *central) >= least_current_at_centre;
+  });
+  if (mode == modes.end()) return;
+  choice.number = static_cast<int>(mode - modes.begin()) + 1;
+  choice.mode = std::move(*mode);
+}
+
 }  // namespace
 
 ModeChoice mode_at_centre(const PortSections& port) {
   ModeChoice plain = space_at_centre(port);
   const GuideSection perfect = plain.isolation.applied_to(port.perfect);
+  prefer_line_at_centre(port, perfect, plain);
   const CoreWindow window(perfect, port.centre, port.wavenumber);
   const Isolation alone = window.isolating(plain.isolation);
   if (alone.edge_copies.empty()) return plain;

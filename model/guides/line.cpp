@@ -13,6 +13,8 @@ constexpr double same_current = 0.7;
 constexpr double same_girth = 2;
 /// In wave impedances. A dielectric guide between two far walls would have more.
 constexpr double highest_line_impedance = 100;
+/// A factor of distance. A port is often much higher than its strip, so that two strips differ little in it.
+constexpr double clearly_further = 1.2;
 
 struct Carrier {
   std::complex<double> current;
@@ -84,6 +86,36 @@ GuideConductors::GuideConductors(const GuideSection& section) : labels(section.n
     }
     ++count;
   }
+}
+
+std::optional<int> conductor_near(const GuideSection& section, const GuideConductors& conductors,
+                                  const std::array<double, 2>& point) {
+  const std::array positions{section.positions(0), section.positions(1)};
+  std::vector<double> distances(conductors.count, HUGE_VAL);
+  for (int node = 0; node < section.nodes(); ++node) {
+    const int label = conductors.labels[node];
+    if (label < 0) continue;
+    distances[label] =
+        std::min(distances[label], std::hypot(positions[0][section.coordinate(node, 0)] - point[0],
+                                              positions[1][section.coordinate(node, 1)] - point[1]));
+  }
+  for (int node = 0; node < section.nodes(); ++node) {
+    if (section.in_side[node] && conductors.labels[node] >= 0) distances[conductors.labels[node]] = HUGE_VAL;
+  }
+  const auto nearest = std::ranges::min_element(distances);
+  if (nearest == distances.end() || *nearest == HUGE_VAL ||
+      std::ranges::count_if(distances,
+                            [&](double distance) { return distance <= clearly_further * *nearest; }) > 1)
+    return {};
+  return static_cast<int>(nearest - distances.begin());
+}
+
+double share_of_current(const GuideSection& section, const GuideConductors& conductors, const GuideMode& mode,
+                        int conductor) {
+  std::vector<Carrier> carriers = carriers_of(section, conductors, mode);
+  const double own = std::abs(carriers[conductor].current);
+  std::erase_if(carriers, [](const Carrier& carrier) { return carrier.side; });
+  return own > 0 ? own / largest_current(carriers) : 0;
 }
 
 std::complex<double> LiveConductors::current(const GuideSection& section, const GuideMode& mode) const {

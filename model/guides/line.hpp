@@ -19,6 +19,14 @@ struct GuideConductors {
   int count = 0;
 };
 
+/// The conductor clear of the sides that lies nearest to a point, if every other is clearly further.
+std::optional<int> conductor_near(const GuideSection& section, const GuideConductors& conductors,
+                                  const std::array<double, 2>& point);
+
+/// A mode's current on one conductor, over the largest on any that is clear of the sides.
+double share_of_current(const GuideSection& section, const GuideConductors& conductors, const GuideMode& mode,
+                        int conductor);
+
 /// The conductors that carry a mode's current forwards when it is positive.
 struct LiveConductors {
   /// By node.

@@ -42,6 +42,26 @@ TEST_P(PortChecks, SmallAntennaHasItsRadiationResistanceAtTheFootOfAWideBand) {
   }
 }
 
+TEST_P(PortChecks, PointCurrentHasHertzsPowerAtTheFootOfAWideBand) {
+  const Model model = model_of(R"(units: mm
+frequency: [100 MHz, 3 GHz]
+mesh: {cells_per_wavelength: 10}
+currents: [{at: [0, 0, 0], moment: [0, 0, 1]}]
+)");
+  const FrequencyResults found = solve_at(device, model, 1e8);
+  const double watts = std::numbers::pi / 3 * deck::eta0 * std::pow(1e8 / deck::speed_of_light, 2);
+  EXPECT_NEAR(found.solves[0].power.value().radiated / watts, 1, 0.05);
+  EXPECT_EQ(found.faults, Texts{});
+}
+
+TEST(PortCheck, LoadInUnbrokenMetalIsRefused) {
+  const std::string deck = dipole_of(R"(  - {material: pec, box: {from: [-1, -1, 1], to: [1, 1, 25]}}
+  - {material: pec, box: {from: [-1, -1, -25], to: [1, 1, -1]}}
+loads: [{from: [0, 0, 5], to: [0, 0, 7], r: 100}]
+)");
+  EXPECT_TRUE(warns({refusal_of(deck)}, {"deck.yaml:8", "shorted", "gap"}));
+}
+
 TEST_P(PortChecks, PmlThatStaysTooNearIsAFault) {
   const Model model = model_of(monopole("pml: {cells: 4}\n"));
   EXPECT_TRUE(warns(solve_at(device, model, 3e7).faults, {"PML is only", "30 MHz"}));

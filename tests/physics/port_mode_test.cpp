@@ -48,6 +48,21 @@ constexpr double mesh_error = 0.03;
 
 class PortModes : public PhysicsTest {};
 
+TEST(PortLine, IsTheStripAtTheCentreAndNotABuriedNeighbour) {
+  // Hammerstad's formula gives the microstrip an index of 2.56. The neighbour's is near 3.
+  EXPECT_NEAR(index_in(R"(units: mm
+frequency: 1 GHz
+boundary: {zmin: pec}
+materials: {alumina: {eps: 9.8}}
+geometry:
+  - {material: alumina, layer: {z: [0, 0.635]}}
+  - {material: pec, box: {from: [-1, -0.3, 0.635], to: [3, 0.3, 0.635]}}
+  - {material: pec, box: {from: [-1, 3, 0.3], to: [3, 3.5, 0.3]}}
+ports: [{type: wave, from: [0, -6, 0], to: [0, 6, 4], direction: +x}]
+)"),
+              2.56, 0.06);
+}
+
 TEST_P(PortModes, LineKeepsItsSignWhereItsStripMovesToTheOtherPlane) {
   const FrequencyResults found = solve(R"(units: mm
 frequency: 1 GHz
