@@ -44,10 +44,8 @@ class PmlDistance {
     return furthest * wavenumber_;
   }
 
-  /// A circuit of several ports is left alone, since its radiation is no result.
   bool may_move() const {
-    return (deck_.ports.size() <= 1 || deck_.outputs.wants_far_field()) &&
-           deck_.rules == deck::Rules::native && deck_.pml == deck::Pml{.cells = deck_.pml.cells} &&
+    return deck_.rules == deck::Rules::native && deck_.pml == deck::Pml{.cells = deck_.pml.cells} &&
            deck_.pml.cells > fewest_absorbing_cells;
   }
 
