@@ -13,7 +13,8 @@ namespace {
 /// Between the bodies and a surface that is drawn round them.
 constexpr int margin_cells = 2;
 /// The wavenumber times the diagonal of that surface.
-constexpr double largest_tiny_size = 1.5;
+constexpr double largest_tiny_size = 0.5;
+constexpr double largest_small_size = 1.5;
 
 Phasor projected(const Phasor3& field, const deck::Vec3& unit) {
   return field[0] * unit[0] + field[1] * unit[1] + field[2] * unit[2];
@@ -61,14 +62,21 @@ bool FarField::carries_all_power() const {
   for (int place = 0, last = -3; place < std::ssize(exterior_.metal); ++place) {
     if (exterior_.metal[place]) faces += place - std::exchange(last, place) > 2;
   }
-  return obstacles_.empty() && faces <= 1 && std::ranges::all_of(exterior_.substances, transparent) &&
+  const auto absorbs = [&](const std::optional<int>& metal) {
+    return metal && !is_mirror(solution_.problem().model().scene(), solution_.problem().media(), *metal);
+  };
+  return obstacles_.empty() && faces <= 1 && std::ranges::none_of(exterior_.metal, absorbs) &&
+         std::ranges::all_of(exterior_.substances, transparent) &&
          !(mesh.periodic(0) || mesh.periodic(1) || mesh.periodic(2));
 }
 
-bool FarField::tiny() const {
+double FarField::electrical_size() const {
   const model::Bounds box{solution_.mesh().position(surface_.low), solution_.mesh().position(surface_.high)};
-  return wavenumber() * std::hypot(box.size(0), box.size(1), box.size(2)) < largest_tiny_size;
+  return wavenumber() * std::hypot(box.size(0), box.size(1), box.size(2));
 }
+
+bool FarField::tiny() const { return electrical_size() < largest_tiny_size; }
+bool FarField::small() const { return electrical_size() < largest_small_size; }
 
 int FarField::copies() const { return 1 << std::ranges::count(walls_, true, &Wall::symmetry); }
 

@@ -26,12 +26,15 @@ class FarField {
   bool carries_all_power() const;
   /// Round so small a body the flux is easily lost in the reactive field, but the pattern is smooth.
   bool tiny() const;
+  /// An antenna so small is mostly reactive, and an absorbing face near it can change its real power.
+  bool small() const;
   /// How many copies of the model the planes of symmetry make.
   int copies() const;
   /// Each reason why this far field cannot be right.
   const std::vector<model::Obstacle>& obstacles() const { return obstacles_; }
 
  private:
+  double electrical_size() const;
   struct Wall {
     int axis;
     int end;

@@ -58,7 +58,7 @@ void restore_resistance(const Solution& solution, const FarField& far_field, Sol
   double radiated = power.radiated;
   // Among several ports the boundary would spoil the mutual terms too.
   const bool alone = solution.deck().ports.size() == 1;
-  if (alone && std::abs(radiated) > 1e-3 * power.lost && far_field.tiny() && far_field.carries_all_power()) {
+  if (alone && std::abs(radiated) > 1e-3 * power.lost && far_field.small() && far_field.carries_all_power()) {
     const double in_pattern = power_in_pattern(far_field);
     if (std::abs(in_pattern - radiated) > 0.02 * in_pattern) radiated = in_pattern;
   }
@@ -84,9 +84,9 @@ void add_gain_scales(const Solution& solution, const FarField& far_field, SolveR
                               against(available_power(solution, results.terminals))};
 }
 
-/// A boundary in the near field of a tiny source takes power of its own, or gives some.
+/// A boundary in the near field of a small source takes power of its own, or gives some.
 bool misses_pattern(const FarField& far_field, const PowerBalance& power) {
-  return far_field.tiny() && far_field.carries_all_power() &&
+  return far_field.small() && far_field.carries_all_power() &&
          std::abs(power_in_pattern(far_field) - power.radiated) > 0.1 * std::abs(power.radiated);
 }
 

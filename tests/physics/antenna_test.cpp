@@ -221,6 +221,7 @@ outputs: {far_field: {theta: [90], phi: [0]}}
 
 TEST_P(Antenna, PowerFromTheBoundaryIsAFault) {
   const FrequencyResults found = solve(cubic_mesh(0.002, 8) + R"(
+pml: {cells: 4}
 currents: [{at: [0, 0, 0], moment: [1, 0, 0]}]
 outputs: {far_field: {theta: [0], phi: [0]}}
 )");
