@@ -9,6 +9,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "app/options.hpp"
 #include "blas/errors.hpp"
 #include "results/files/atomic_file.hpp"
 #include "results/files/text.hpp"
@@ -62,6 +63,14 @@ bool owner_lives(const std::filesystem::path& lock, const std::string& owner) {
   return host == host_name() ? process_identity(pid) == owner : shows_life(lock, owner);
 }
 
+/// A lock is empty until it is signed.
+bool is_signature(const std::string& line) {
+  std::string host;
+  long pid = 0;
+  long start = 0;
+  return line.empty() || static_cast<bool>(std::istringstream(line) >> host >> pid >> start);
+}
+
 /// False if it exists.
 bool create_lock(const std::filesystem::path& lock, const std::string& owner) {
   const int descriptor = open(lock.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
@@ -91,6 +100,12 @@ FolderLock::FolderLock(const std::filesystem::path& folder)
     throw ResourceError(fmt::format("cannot make the folder {}: {}", folder.string(), error.message()));
   while (!create_lock(path_, owner_)) {
     const std::string other = first_line_of(path_);
+    if (!is_signature(other)) {
+      throw UsageError(
+          fmt::format("the run would replace {}, which oth_cuda did not write. Move it away, or name another "
+                      "folder with -dir",
+                      path_.string()));
+    }
     if (owner_lives(path_, other)) {
       throw ResourceError(
           fmt::format("the folder {} is in use by another run (host and process: {}). Wait for it, "

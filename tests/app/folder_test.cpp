@@ -34,7 +34,7 @@ const Words run_files{"results.json", "report.html", "fields.h5", "fields.xdmf",
 
 TEST_F(Folder, AUsersFileIsNeverReplaced) {
   write("d.yaml", small_deck);
-  for (const std::string& name : chain(run_files, {"oth.journal", "oth.files"})) {
+  for (const std::string& name : chain(run_files, {"oth.journal", "oth.files", "oth.lock"})) {
     write(name, "mine");
     expect_refusal({"-dir", ".", "d.yaml"}, name + ", which oth_cuda did not write");
     EXPECT_EQ(read(name), "mine");
