@@ -71,19 +71,14 @@ bool FolderClaim::is_free(const std::string& name) const {
 }
 
 void FolderClaim::require_free(const std::vector<std::string>& names) const {
-  const auto refuse = [&](const std::string& name, std::string_view because) {
-    throw UsageError(
-        fmt::format("the run would replace {}, which {}. Move it away, or name another folder with -dir",
-                    (files_.folder() / name).string(), because));
-  };
   const auto record = files_.folder() / OwnFiles::record_name;
-  if (holds_data(record) && !OwnFiles::is_record(record))
-    refuse(OwnFiles::record_name, "oth_cuda did not write");
+  if (holds_data(record) && !OwnFiles::is_record(record)) refuse_to_replace(record, "oth_cuda did not write");
   for (const std::string& name : names) {
     if (is_free(name)) continue;
-    refuse(name, is_input(name)                                   ? "is one of its inputs"
-                 : files_.state(name) == OwnFiles::State::changed ? "was changed after oth_cuda wrote it"
-                                                                  : "oth_cuda did not write");
+    refuse_to_replace(files_.folder() / name, is_input(name) ? "is one of its inputs"
+                                              : files_.state(name) == OwnFiles::State::changed
+                                                  ? "was changed after oth_cuda wrote it"
+                                                  : "oth_cuda did not write");
   }
 }
 

@@ -92,6 +92,12 @@ std::string host_name() {
   return name.data();
 }
 
+void refuse_to_replace(const std::filesystem::path& file, std::string_view because) {
+  throw UsageError(
+      fmt::format("the run would replace {}, which {}. Move it away, or name another folder with -dir",
+                  file.string(), because));
+}
+
 FolderLock::FolderLock(const std::filesystem::path& folder)
     : path_(folder / "oth.lock"), owner_(process_identity(getpid())) {
   std::error_code error;
@@ -100,12 +106,7 @@ FolderLock::FolderLock(const std::filesystem::path& folder)
     throw ResourceError(fmt::format("cannot make the folder {}: {}", folder.string(), error.message()));
   while (!create_lock(path_, owner_)) {
     const std::string other = first_line_of(path_);
-    if (!is_signature(other)) {
-      throw UsageError(
-          fmt::format("the run would replace {}, which oth_cuda did not write. Move it away, or name another "
-                      "folder with -dir",
-                      path_.string()));
-    }
+    if (!is_signature(other)) refuse_to_replace(path_, "oth_cuda did not write");
     if (owner_lives(path_, other)) {
       throw ResourceError(
           fmt::format("the folder {} is in use by another run (host and process: {}). Wait for it, "

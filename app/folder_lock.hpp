@@ -8,6 +8,9 @@ namespace oth {
 
 std::string host_name();
 
+/// Throws UsageError. `because` completes "which ...".
+[[noreturn]] void refuse_to_replace(const std::filesystem::path& file, std::string_view because);
+
 /// Makes an output folder, and keeps other runs out of it.
 ///
 /// File locks are missing or local to one node on many cluster file systems, so the lock is a file, oth.lock,

@@ -34,10 +34,9 @@ OutputFolder::OutputFolder(const Job& job, const FolderLock& lock, const Model& 
   // A resumed run has part of its files already, and the file of -out may lie on another disk.
   if (!saved_.resumed() && options.field_file.empty())
     require_disk(bytes - saved_.replaced_bytes(), files_.folder());
-  // These two have shown that the model is the folder's, whatever the deck is called. A study asks for its
+  // Saved solves have shown that the model is the folder's, whatever the deck is called. A study asks for its
   // cases.
-  const bool goes_on = saved_.resumed() || options.action == Options::Action::post;
-  if (!goes_on && job.order.study_point.empty()) claim_.require_own_folder();
+  if (!goes_on() && job.order.study_point.empty()) claim_.require_own_folder();
 
   clear_other_models();
   saved_.begin(files_, console);
@@ -68,8 +67,7 @@ void OutputFolder::require_spare_field_name() const {
 
 void OutputFolder::clear_other_models() {
   const std::string model = present_rules() + " " + deck::fingerprint(model_.description());
-  const bool goes_on = saved_.resumed() || options_.action == Options::Action::post;
-  if (!goes_on || files_.owner().model != model) claim_.clear();
+  if (!goes_on() || files_.owner().model != model) claim_.clear();
   claim_.take(model);
   claim_.drop_cases();
 }

@@ -33,6 +33,8 @@ class OutputFolder {
   void end_log();
 
  private:
+  /// Whether the run starts from solves that were saved.
+  bool goes_on() const { return saved_.resumed() || options_.action == Options::Action::post; }
   /// Of those that this run writes in the folder, the stores and the deck apart.
   std::vector<std::string> result_names() const;
   void require_spare_field_name() const;

@@ -104,27 +104,32 @@ std::vector<double> heat_by_substance(const Solution& solution, const std::vecto
   return heat;
 }
 
-Terminal terminal_of(const Solution& solution, const model::Element& element) {
-  const std::vector<model::Edge> edges = edges_of(element);
-  const std::vector<Phasor> voltages = solution.voltages(edges);
-  const std::vector<Phasor> currents = solution.currents(edges);
-  Terminal terminal;
+Phasor voltage_across(const Solution& solution, const model::Element& element) {
+  const std::vector<Phasor> voltages = solution.voltages(edges_of(element));
+  Phasor sum;
+  for (std::size_t i = 0; i < voltages.size(); ++i)
+    sum += to_std(solution.problem().voltage_share(element.branches[i])) * voltages[i];
+  return 1.0 * element.sign * sum;
+}
+
+Phasor current_through(const Solution& solution, const model::Element& element) {
+  const std::vector<Phasor> currents = solution.currents(edges_of(element));
+  Phasor sum;
   double weight = 0;
-  for (std::size_t i = 0; i < edges.size(); ++i) {
+  for (std::size_t i = 0; i < currents.size(); ++i) {
     const model::Branch& branch = element.branches[i];
     const Phasor share = to_std(solution.problem().voltage_share(branch));
-    terminal.voltage += share * voltages[i];
-    terminal.current += branch.length_share * share / branch.width_share * currents[i];
+    sum += branch.length_share * share / branch.width_share * currents[i];
     weight += branch.length_share * std::norm(share) / branch.width_share;
   }
-  return {1.0 * element.sign * terminal.voltage, element.sign / weight * terminal.current};
+  return element.sign / weight * sum;
 }
 
 /// The resistance of a driven port is its source's own.
 double heat_in_element(const Solution& solution, const model::Element& element) {
   if (element.ideal(solution.deck()) || solution.source().drives(element)) return 0;
   const double conductance = element.admittance(solution.deck(), solution.problem().hz()).real();
-  return conductance * std::norm(terminal_of(solution, element).voltage) / 2;
+  return conductance * std::norm(voltage_across(solution, element)) / 2;
 }
 
 double power_through(const Terminal& terminal) {
@@ -162,7 +167,8 @@ std::vector<Terminal> terminals(const Solution& solution) {
     result[port.index] = wave_terminal(solution, guide++);
   }
   for (const model::Element& element : solution.problem().model().elements().lumped) {
-    if (element.has_terminals()) result[element.index] = terminal_of(solution, element);
+    if (element.has_terminals())
+      result[element.index] = {voltage_across(solution, element), current_through(solution, element)};
   }
   return result;
 }

@@ -113,8 +113,8 @@ ModeChoice nearest_in(const GuideSection& section, double wavenumber, double ind
 }
 
 /// Of several lines in one space, takes the first mode that runs on the conductor at the centre.
-void prefer_line_at_centre(const PortSections& port, const GuideSection& perfect, ModeChoice& choice) {
-  const GuideConductors conductors(perfect);
+void prefer_line_at_centre(const PortSections& port, const GuideSection& perfect,
+                           const GuideConductors& conductors, ModeChoice& choice) {
   if (conductors.line_modes() < 2) return;
   const std::optional<int> central = conductor_near(perfect, conductors, port.centre.middle);
   if (!central) return;
@@ -134,7 +134,8 @@ void prefer_line_at_centre(const PortSections& port, const GuideSection& perfect
 ModeChoice mode_at_centre(const PortSections& port) {
   ModeChoice plain = space_at_centre(port);
   const GuideSection perfect = plain.isolation.applied_to(port.perfect);
-  prefer_line_at_centre(port, perfect, plain);
+  const GuideConductors conductors(perfect);
+  prefer_line_at_centre(port, perfect, conductors, plain);
   const CoreWindow window(perfect, port.centre, port.wavenumber);
   const Isolation alone = window.isolating(plain.isolation);
   if (alone.edge_copies.empty()) return plain;
@@ -142,7 +143,7 @@ ModeChoice mode_at_centre(const PortSections& port) {
   // The mode of the whole section is exact, so it is kept if it is the right one.
   const GuideSection lossy = plain.isolation.applied_to(port.lossy);
   if (!plain.mode) plain.mode = solve_modes(lossy, port.wavenumber, 1).front();
-  const std::optional<LiveConductors> line = live_conductors(lossy, GuideConductors(perfect), *plain.mode);
+  const std::optional<LiveConductors> line = live_conductors(lossy, conductors, *plain.mode);
   if ((line && !line->plates) || !node_in_others(lossy, alone, *plain.mode)) return plain;
 
   return choose_in_isolation(port, plain.isolation, window, [&](const GuideSection& section, bool one_core) {

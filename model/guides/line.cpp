@@ -46,9 +46,7 @@ std::vector<Carrier> carriers_of(const GuideSection& section, const GuideConduct
         carriers[label].moment += width * positions[axis][section.coordinate(ends[end], axis)];
     }
   }
-  for (int node = 0; node < section.nodes(); ++node) {
-    if (section.in_side[node] && conductors.labels[node] >= 0) carriers[conductors.labels[node]].side = true;
-  }
+  for (int label = 0; label < conductors.count; ++label) carriers[label].side = conductors.in_side[label];
   return carriers;
 }
 
@@ -86,6 +84,10 @@ GuideConductors::GuideConductors(const GuideSection& section) : labels(section.n
     }
     ++count;
   }
+  in_side.resize(count);
+  for (int node = 0; node < section.nodes(); ++node) {
+    if (section.in_side[node] && labels[node] >= 0) in_side[labels[node]] = true;
+  }
 }
 
 std::optional<int> conductor_near(const GuideSection& section, const GuideConductors& conductors,
@@ -94,13 +96,10 @@ std::optional<int> conductor_near(const GuideSection& section, const GuideConduc
   std::vector<double> distances(conductors.count, HUGE_VAL);
   for (int node = 0; node < section.nodes(); ++node) {
     const int label = conductors.labels[node];
-    if (label < 0) continue;
+    if (label < 0 || conductors.in_side[label]) continue;
     distances[label] =
         std::min(distances[label], std::hypot(positions[0][section.coordinate(node, 0)] - point[0],
                                               positions[1][section.coordinate(node, 1)] - point[1]));
-  }
-  for (int node = 0; node < section.nodes(); ++node) {
-    if (section.in_side[node] && conductors.labels[node] >= 0) distances[conductors.labels[node]] = HUGE_VAL;
   }
   const auto nearest = std::ranges::min_element(distances);
   if (nearest == distances.end() || *nearest == HUGE_VAL ||

@@ -17,6 +17,8 @@ struct GuideConductors {
   /// By node: the conductor that it lies on, or -1.
   std::vector<int> labels;
   int count = 0;
+  /// By conductor: whether it touches a side of the rectangle.
+  std::vector<bool> in_side;
 };
 
 /// The conductor clear of the sides that lies nearest to a point, if every other is clearly further.
