@@ -52,7 +52,7 @@ find_package(spdlog REQUIRED)
 target_link_libraries(oth PUBLIC OpenMP::OpenMP_CXX spdlog::spdlog)
 
 # A folder may use those before it, and finds the packages that it alone needs.
-set(OTH_FOLDERS blas operators solver deck model results session oth app)
+set(OTH_FOLDERS blas operators solver text materials deck mesh raster physics results session io oth app)
 foreach(folder ${OTH_FOLDERS})
   include(${folder}/sources.cmake)
 endforeach()

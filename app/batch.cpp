@@ -4,7 +4,7 @@
 
 #include "app/study.hpp"
 #include "deck/deck.hpp"
-#include "results/files/text.hpp"
+#include "results/text.hpp"
 
 namespace oth {
 namespace {

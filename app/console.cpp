@@ -8,8 +8,8 @@
 #include <fstream>
 #include <mutex>
 
-#include "results/files/atomic_file.hpp"
-#include "results/files/text.hpp"
+#include "io/atomic_file.hpp"
+#include "results/text.hpp"
 
 namespace oth {
 

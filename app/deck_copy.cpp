@@ -2,8 +2,8 @@
 
 #include "app/saved_solves.hpp"
 #include "deck/deck.hpp"
-#include "results/files/hdf5_object.hpp"
-#include "results/files/text.hpp"
+#include "io/hdf5_object.hpp"
+#include "results/text.hpp"
 
 namespace oth {
 namespace {

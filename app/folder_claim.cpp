@@ -3,7 +3,7 @@
 #include "app/deck_copy.hpp"
 #include "app/folder_lock.hpp"
 #include "app/saved_solves.hpp"
-#include "results/files/text.hpp"
+#include "results/text.hpp"
 
 namespace oth {
 namespace {

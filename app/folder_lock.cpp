@@ -11,8 +11,8 @@
 
 #include "app/options.hpp"
 #include "blas/errors.hpp"
-#include "results/files/atomic_file.hpp"
-#include "results/files/text.hpp"
+#include "io/atomic_file.hpp"
+#include "results/text.hpp"
 
 namespace oth {
 namespace {

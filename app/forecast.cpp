@@ -5,10 +5,10 @@
 #include <set>
 
 #include "blas/errors.hpp"
-#include "model/problem.hpp"
-#include "results/files/run_results.hpp"
-#include "results/files/text.hpp"
-#include "results/report/assets.hpp"
+#include "io/report/assets.hpp"
+#include "physics/problem.hpp"
+#include "results/run_results.hpp"
+#include "results/text.hpp"
 
 namespace oth {
 namespace {

@@ -7,10 +7,10 @@
 #include "app/sweep_recorder.hpp"
 #include "blas/errors.hpp"
 #include "deck/deck.hpp"
-#include "results/files/hdf5_object.hpp"
-#include "results/files/log_tables.hpp"
-#include "results/files/text.hpp"
-#include "results/report/report.hpp"
+#include "io/hdf5_object.hpp"
+#include "io/log_tables.hpp"
+#include "io/report/report.hpp"
+#include "results/text.hpp"
 #include "session/sweep.hpp"
 
 namespace oth {

@@ -6,8 +6,8 @@
 #include <charconv>
 #include <span>
 
-#include "deck/text.hpp"
-#include "results/files/text.hpp"
+#include "results/text.hpp"
+#include "text/text.hpp"
 
 namespace oth {
 namespace {

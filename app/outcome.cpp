@@ -3,8 +3,8 @@
 #include "app/signals.hpp"
 #include "blas/errors.hpp"
 #include "blas/stopwatch.hpp"
-#include "deck/error.hpp"
-#include "results/files/text.hpp"
+#include "results/text.hpp"
+#include "text/error.hpp"
 
 namespace oth {
 namespace {

@@ -4,10 +4,10 @@
 #include "app/forecast.hpp"
 #include "blas/errors.hpp"
 #include "deck/deck.hpp"
-#include "results/files/text.hpp"
-#include "results/files/text_files.hpp"
-#include "results/files/touchstone.hpp"
-#include "results/report/report.hpp"
+#include "io/report/report.hpp"
+#include "io/text_files.hpp"
+#include "io/touchstone.hpp"
+#include "results/text.hpp"
 
 namespace oth {
 namespace {

@@ -6,7 +6,7 @@
 #include "app/folder_lock.hpp"
 #include "app/job.hpp"
 #include "app/saved_solves.hpp"
-#include "results/files/results_json.hpp"
+#include "io/results_json.hpp"
 
 namespace oth {
 

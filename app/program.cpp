@@ -7,8 +7,8 @@
 #include "app/signals.hpp"
 #include "blas/control_groups.hpp"
 #include "deck/deck.hpp"
-#include "results/files/atomic_file.hpp"
-#include "results/files/text.hpp"
+#include "io/atomic_file.hpp"
+#include "results/text.hpp"
 
 namespace oth {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "results/files/text.hpp"
+#include "results/text.hpp"
 
 namespace oth {
 namespace {

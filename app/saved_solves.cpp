@@ -2,7 +2,7 @@
 
 #include "app/deck_copy.hpp"
 #include "deck/deck.hpp"
-#include "results/files/text.hpp"
+#include "results/text.hpp"
 
 namespace oth {
 namespace {

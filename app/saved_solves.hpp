@@ -1,9 +1,9 @@
 #pragma once
 
 #include "app/console.hpp"
-#include "results/files/field_store.hpp"
-#include "results/files/fields_file.hpp"
-#include "results/files/journal.hpp"
+#include "io/field_store.hpp"
+#include "io/fields_file.hpp"
+#include "io/journal.hpp"
 #include "session/group.hpp"
 
 namespace oth {

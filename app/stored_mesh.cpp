@@ -3,9 +3,9 @@
 #include "app/deck_copy.hpp"
 #include "app/job.hpp"
 #include "app/saved_solves.hpp"
-#include "deck/constants.hpp"
 #include "deck/deck.hpp"
-#include "results/files/hdf5_object.hpp"
+#include "io/hdf5_object.hpp"
+#include "text/constants.hpp"
 
 namespace oth {
 namespace {

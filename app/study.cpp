@@ -2,8 +2,8 @@
 
 #include "app/folder_claim.hpp"
 #include "app/folder_lock.hpp"
-#include "results/files/text.hpp"
-#include "results/report/study_report.hpp"
+#include "io/report/study_report.hpp"
+#include "results/text.hpp"
 
 namespace oth {
 namespace {

@@ -3,7 +3,7 @@
 #include <array>
 #include <ctime>
 
-#include "results/files/text.hpp"
+#include "results/text.hpp"
 
 namespace oth {
 namespace {

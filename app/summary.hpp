@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/forecast.hpp"
-#include "results/files/run_results.hpp"
+#include "results/run_results.hpp"
 
 // The parts of the console report that are not tables of results. They follow OpenFDTD's, which scripts read.
 namespace oth {

@@ -3,7 +3,7 @@
 #include "app/progress.hpp"
 #include "app/signals.hpp"
 #include "app/summary.hpp"
-#include "results/files/text.hpp"
+#include "results/text.hpp"
 
 namespace oth {
 

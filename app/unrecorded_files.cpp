@@ -3,7 +3,7 @@
 #include <fstream>
 
 #include "app/deck_copy.hpp"
-#include "results/files/text_files.hpp"
+#include "io/text_files.hpp"
 
 namespace oth {
 namespace {

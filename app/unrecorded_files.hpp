@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "results/files/own_files.hpp"
+#include "io/own_files.hpp"
 
 namespace oth {
 

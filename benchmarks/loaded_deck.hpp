@@ -1,7 +1,7 @@
 #pragma once
 
 #include "deck/deck.hpp"
-#include "model/problem.hpp"
+#include "physics/problem.hpp"
 
 namespace oth::benchmarks {
 

@@ -1,12 +1,12 @@
 #include "deck/deck.hpp"
 
-#include "deck/limits.hpp"
 #include "deck/oth/read.hpp"
-#include "deck/text.hpp"
-#include "deck/text_file.hpp"
 #include "deck/validate.hpp"
 #include "deck/yaml/overrides.hpp"
 #include "deck/yaml/read.hpp"
+#include "text/limits.hpp"
+#include "text/text.hpp"
+#include "text/text_file.hpp"
 
 namespace oth::deck {
 namespace {

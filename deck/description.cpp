@@ -4,7 +4,7 @@
 #include <iterator>
 #include <numeric>
 
-#include "deck/constants.hpp"
+#include "text/constants.hpp"
 
 namespace oth::deck {
 

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "deck/geometry.hpp"
-#include "deck/material.hpp"
 #include "deck/outputs.hpp"
 #include "deck/sources.hpp"
+#include "materials/material.hpp"
 
 namespace oth::deck {
 

@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "deck/error.hpp"
+#include "text/error.hpp"
 
 // Lengths are in metres. An axis is 0, 1 or 2 for x, y, z.
 namespace oth::deck {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "deck/geometry.hpp"
-#include "deck/units.hpp"
+#include "text/units.hpp"
 
 // Geometry from other programs' files. Faults are thrown as DeckError.
 namespace oth::deck {

@@ -1,8 +1,5 @@
-oth_joined_sources(deck
-  box_tree.cpp cavities.cpp deck.cpp description.cpp error.cpp expression.cpp fingerprint.cpp geometry.cpp
-  index_curves.cpp index_database.cpp index_formulas.cpp index_table.cpp material.cpp
-  ranges.cpp stl.cpp surface.cpp table_headings.cpp table_rows.cpp text.cpp text_file.cpp units.cpp validate.cpp voxels.cpp
-  oth/read.cpp oth/read_bodies.cpp oth/read_requests.cpp oth/statements.cpp
+oth_joined_sources(deck box_tree.cpp cavities.cpp deck.cpp description.cpp fingerprint.cpp geometry.cpp stl.cpp
+  surface.cpp validate.cpp voxels.cpp oth/read.cpp oth/read_bodies.cpp oth/read_requests.cpp oth/statements.cpp
   yaml/entry.cpp yaml/flow.cpp yaml/overrides.cpp yaml/parameters.cpp yaml/read.cpp yaml/read_domain.cpp
   yaml/read_geometry.cpp yaml/read_imports.cpp yaml/read_materials.cpp yaml/read_outputs.cpp yaml/read_sources.cpp
   yaml/screen.cpp yaml/tree.cpp yaml/write.cpp yaml/write_bodies.cpp)

@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "deck/imports.hpp"
-#include "deck/limits.hpp"
-#include "deck/text.hpp"
-#include "deck/text_file.hpp"
+#include "text/limits.hpp"
+#include "text/text.hpp"
+#include "text/text_file.hpp"
 
 namespace oth::deck {
 namespace {

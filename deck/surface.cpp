@@ -5,7 +5,7 @@
 
 #include "deck/cavities.hpp"
 #include "deck/imports.hpp"
-#include "deck/text.hpp"
+#include "text/text.hpp"
 
 namespace oth::deck {
 namespace {

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "deck/constants.hpp"
-#include "deck/limits.hpp"
-#include "deck/text.hpp"
+#include "text/constants.hpp"
+#include "text/limits.hpp"
+#include "text/text.hpp"
 
 namespace oth::deck {
 namespace {

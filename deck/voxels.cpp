@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "deck/imports.hpp"
-#include "deck/limits.hpp"
-#include "deck/text.hpp"
+#include "text/limits.hpp"
+#include "text/text.hpp"
 
 namespace oth::deck {
 namespace {

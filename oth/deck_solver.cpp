@@ -1,6 +1,6 @@
 #include "oth/deck_solver.hpp"
 
-#include "results/files/text.hpp"
+#include "results/text.hpp"
 #include "session/session.hpp"
 #include "session/settings.hpp"
 #include "session/sweep.hpp"

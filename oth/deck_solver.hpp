@@ -4,7 +4,7 @@
 
 #include "blas/errors.hpp"
 #include "deck/deck.hpp"
-#include "model/model.hpp"
+#include "physics/model.hpp"
 #include "results/results.hpp"
 
 namespace oth {

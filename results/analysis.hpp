@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/problem.hpp"
+#include "physics/problem.hpp"
 #include "results/results.hpp"
 
 namespace oth {

@@ -2,8 +2,8 @@
 
 #include <numbers>
 
-#include "deck/constants.hpp"
 #include "results/power.hpp"
+#include "text/constants.hpp"
 
 namespace oth::analysis {
 namespace {

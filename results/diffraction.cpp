@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <numbers>
 
-#include "deck/constants.hpp"
-#include "model/exterior.hpp"
-#include "model/grazing_orders.hpp"
-#include "model/raster.hpp"
+#include "physics/exterior.hpp"
+#include "physics/grazing_orders.hpp"
+#include "raster/raster.hpp"
 #include "results/power.hpp"
+#include "text/constants.hpp"
 
 namespace oth::analysis {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <numbers>
 
-#include "deck/constants.hpp"
 #include "results/layered_far_field.hpp"
 #include "results/quadrature.hpp"
+#include "text/constants.hpp"
 
 namespace oth::analysis {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/exterior.hpp"
+#include "physics/exterior.hpp"
 #include "results/solution.hpp"
 #include "results/surface.hpp"
 

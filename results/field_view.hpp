@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/incident_view.hpp"
 #include "operators/materials.hpp"
+#include "physics/incident_view.hpp"
 
 namespace oth::analysis {
 

@@ -4,8 +4,8 @@
 #include <numbers>
 #include <numeric>
 
-#include "deck/constants.hpp"
-#include "model/in_parallel.hpp"
+#include "physics/in_parallel.hpp"
+#include "text/constants.hpp"
 
 namespace oth::analysis {
 namespace {

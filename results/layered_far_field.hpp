@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/exterior.hpp"
-#include "model/layered_wave.hpp"
+#include "physics/exterior.hpp"
+#include "physics/layered_wave.hpp"
 #include "results/radiation.hpp"
 
 namespace oth::analysis {

@@ -3,7 +3,7 @@
 
 #include "blas/dense.hpp"
 #include "blas/errors.hpp"
-#include "model/messages.hpp"
+#include "mesh/messages.hpp"
 #include "results/analysis.hpp"
 #include "results/network_checks.hpp"
 

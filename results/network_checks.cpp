@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/checks.hpp"
-#include "model/source.hpp"
+#include "physics/checks.hpp"
+#include "physics/source.hpp"
 
 namespace oth::analysis {
 namespace {

@@ -5,11 +5,11 @@
 #include <numeric>
 
 #include "blas/launch.hpp"
-#include "deck/constants.hpp"
-#include "model/exterior.hpp"
-#include "model/raster.hpp"
+#include "physics/exterior.hpp"
+#include "raster/raster.hpp"
 #include "results/surface.hpp"
 #include "results/waves.hpp"
+#include "text/constants.hpp"
 
 namespace oth::analysis {
 namespace {

@@ -3,9 +3,9 @@
 #include <stdexcept>
 
 #include "blas/launch.hpp"
-#include "deck/constants.hpp"
-#include "model/interpolation.hpp"
-#include "model/raster.hpp"
+#include "raster/interpolation.hpp"
+#include "raster/raster.hpp"
+#include "text/constants.hpp"
 
 namespace oth::analysis {
 namespace {

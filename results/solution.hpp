@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "model/source.hpp"
+#include "physics/source.hpp"
 #include "results/kernels.hpp"
 #include "results/results.hpp"
 

@@ -1,13 +1,13 @@
 #include "results/waves.hpp"
 
-#include "model/raster.hpp"
+#include "raster/raster.hpp"
 
 namespace oth::analysis {
 namespace {
 
 /// The amplitudes of a mode's E in a plane of nodes, and of its H in the cell in front of that.
 Terminal project_on_mode(const Solution& solution, int guide, int plane) {
-  const model::Guide& section = solution.problem().model().raster().guides[guide];
+  const model::Guide& section = solution.problem().model().guides()[guide];
   const model::GuideMode& mode = solution.problem().wave(guide).mode;
   const model::WavePort& port = section.port();
   std::vector<Sample> samples;
@@ -47,7 +47,7 @@ Phasor phase_along(const model::Mesh& mesh, const model::WavePort& port, const m
 
 std::vector<PortMode> port_modes(const Problem& problem) {
   std::vector<PortMode> modes;
-  for (int n = 0; const model::Guide& guide : problem.model().raster().guides) {
+  for (int n = 0; const model::Guide& guide : problem.model().guides()) {
     const model::PortWave& wave = problem.wave(n++);
     const Phasor index = wave.mode.wavenumber / problem.system().wavenumber;
     const double length = problem.model().description().ports[guide.port().index].wave->deembed;
@@ -59,7 +59,7 @@ std::vector<PortMode> port_modes(const Problem& problem) {
 }
 
 Terminal wave_terminal(const Solution& solution, int guide) {
-  const model::WavePort& port = solution.problem().model().raster().guides[guide].port();
+  const model::WavePort& port = solution.problem().model().guides()[guide].port();
   const model::PortWave& wave = solution.problem().wave(guide);
   const auto [voltage, ahead] = project_on_mode(solution, guide, port.plane);
   // H is known half a cell on, where the forward wave is later and the backward wave earlier.
@@ -71,7 +71,7 @@ Terminal wave_terminal(const Solution& solution, int guide) {
 }
 
 double power_behind(const Solution& solution, int guide) {
-  const model::WavePort& port = solution.problem().model().raster().guides[guide].port();
+  const model::WavePort& port = solution.problem().model().guides()[guide].port();
   const auto [voltage, current] =
       project_on_mode(solution, guide, port.back_end() * solution.mesh().cells(port.axis));
   const Phasor impedance = solution.problem().wave(guide).impedance;

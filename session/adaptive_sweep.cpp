@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "results/files/text.hpp"
+#include "results/text.hpp"
 #include "session/rational_fit.hpp"
 
 namespace oth {

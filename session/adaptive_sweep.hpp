@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "results/files/run_results.hpp"
+#include "results/run_results.hpp"
 
 namespace oth {
 

@@ -3,9 +3,9 @@
 #include <future>
 #include <span>
 
-#include "model/meshed_view.hpp"
-#include "results/files/run_results.hpp"
-#include "results/files/solve_key.hpp"
+#include "physics/meshed_view.hpp"
+#include "results/run_results.hpp"
+#include "results/solve_key.hpp"
 
 namespace oth {
 

@@ -4,7 +4,7 @@
 
 #include "blas/profile.hpp"
 #include "blas/stopwatch.hpp"
-#include "results/files/run_results.hpp"
+#include "results/run_results.hpp"
 
 namespace oth {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/problem.hpp"
+#include "physics/problem.hpp"
 #include "session/group.hpp"
 #include "solver/sweep_memory.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/model.hpp"
+#include "physics/model.hpp"
 #include "solver/options.hpp"
 
 namespace oth {

@@ -1,7 +1,7 @@
 #include "session/sweep.hpp"
 
 #include "results/analysis.hpp"
-#include "results/files/text.hpp"
+#include "results/text.hpp"
 
 namespace oth {
 

@@ -10,7 +10,7 @@
 #include "app/outcome.hpp"
 #include "blas/control_groups.hpp"
 #include "blas/errors.hpp"
-#include "results/files/text.hpp"
+#include "results/text.hpp"
 
 namespace oth::mpi {
 namespace {

@@ -4,7 +4,7 @@
 #include "app/program.hpp"
 #include "app/signals.hpp"
 #include "blas/errors.hpp"
-#include "results/files/text.hpp"
+#include "results/text.hpp"
 
 namespace oth::mpi {
 namespace {

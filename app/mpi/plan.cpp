@@ -4,8 +4,8 @@
 
 #include "app/forecast.hpp"
 #include "blas/errors.hpp"
-#include "model/problem.hpp"
-#include "results/files/text.hpp"
+#include "physics/problem.hpp"
+#include "results/text.hpp"
 
 namespace oth::mpi {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/options.hpp"
-#include "model/model.hpp"
+#include "physics/model.hpp"
 
 namespace oth::mpi {
 

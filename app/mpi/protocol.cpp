@@ -1,7 +1,7 @@
 #include "app/mpi/protocol.hpp"
 
 #include "app/mpi/machine.hpp"
-#include "deck/error.hpp"
+#include "text/error.hpp"
 
 namespace oth::mpi {
 

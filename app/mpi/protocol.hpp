@@ -3,7 +3,7 @@
 #include "app/job.hpp"
 #include "app/mpi/post.hpp"
 #include "app/outcome.hpp"
-#include "results/files/archive.hpp"
+#include "io/archive.hpp"
 
 // What the letters hold. Each starts with its kind, and the comments list what follows.
 //

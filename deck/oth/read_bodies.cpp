@@ -2,9 +2,9 @@
 #include <cmath>
 #include <unordered_set>
 
-#include "deck/limits.hpp"
 #include "deck/oth/read.hpp"
-#include "deck/text.hpp"
+#include "text/limits.hpp"
+#include "text/text.hpp"
 
 namespace oth::deck::openthfd {
 namespace {

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "deck/limits.hpp"
 #include "deck/oth/read.hpp"
-#include "deck/ranges.hpp"
-#include "deck/text.hpp"
+#include "text/limits.hpp"
+#include "text/ranges.hpp"
+#include "text/text.hpp"
 
 namespace oth::deck::openthfd {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "deck/limits.hpp"
-#include "deck/ranges.hpp"
-#include "deck/text.hpp"
 #include "deck/yaml/names.hpp"
+#include "text/limits.hpp"
+#include "text/ranges.hpp"
+#include "text/text.hpp"
 
 namespace oth::deck::yaml {
 namespace {

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "deck/expression.hpp"
 #include "deck/sources.hpp"
 #include "deck/yaml/tree.hpp"
+#include "text/expression.hpp"
 
 namespace oth::deck::yaml {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "deck/ranges.hpp"
-#include "deck/text.hpp"
 #include "deck/yaml/names.hpp"
+#include "text/ranges.hpp"
+#include "text/text.hpp"
 
 namespace oth::deck::yaml {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "deck/sources.hpp"
-#include "deck/units.hpp"
+#include "text/units.hpp"
 
 // Pieces of YAML text that read back to the same bits.
 namespace oth::deck::yaml {

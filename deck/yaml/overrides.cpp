@@ -4,8 +4,8 @@
 #include <charconv>
 #include <span>
 
-#include "deck/limits.hpp"
-#include "deck/text.hpp"
+#include "text/limits.hpp"
+#include "text/text.hpp"
 
 namespace oth::deck::yaml {
 namespace {

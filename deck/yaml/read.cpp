@@ -4,11 +4,11 @@
 #include <cmath>
 #include <filesystem>
 
-#include "deck/constants.hpp"
-#include "deck/ranges.hpp"
-#include "deck/text.hpp"
 #include "deck/yaml/names.hpp"
 #include "deck/yaml/parameters.hpp"
+#include "text/constants.hpp"
+#include "text/ranges.hpp"
+#include "text/text.hpp"
 
 namespace oth::deck::yaml {
 namespace {

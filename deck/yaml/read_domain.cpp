@@ -1,10 +1,10 @@
 // The keys mesh, boundary and pml.
 #include <algorithm>
 
-#include "deck/limits.hpp"
-#include "deck/text.hpp"
 #include "deck/yaml/names.hpp"
 #include "deck/yaml/read.hpp"
+#include "text/limits.hpp"
+#include "text/text.hpp"
 
 namespace oth::deck::yaml {
 namespace {

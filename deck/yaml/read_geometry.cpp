@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "deck/limits.hpp"
 #include "deck/yaml/names.hpp"
 #include "deck/yaml/read.hpp"
+#include "text/limits.hpp"
 
 namespace oth::deck::yaml {
 namespace {

@@ -3,9 +3,9 @@
 #include <filesystem>
 
 #include "deck/imports.hpp"
-#include "deck/limits.hpp"
-#include "deck/text.hpp"
 #include "deck/yaml/read.hpp"
+#include "text/limits.hpp"
+#include "text/text.hpp"
 
 namespace oth::deck::yaml {
 namespace {

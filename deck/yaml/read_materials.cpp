@@ -1,10 +1,10 @@
-#include "deck/constants.hpp"
-#include "deck/index_database.hpp"
-#include "deck/index_table.hpp"
-#include "deck/limits.hpp"
-#include "deck/text.hpp"
-#include "deck/text_file.hpp"
 #include "deck/yaml/read.hpp"
+#include "materials/index_database.hpp"
+#include "materials/index_table.hpp"
+#include "text/constants.hpp"
+#include "text/limits.hpp"
+#include "text/text.hpp"
+#include "text/text_file.hpp"
 
 namespace oth::deck::yaml {
 namespace {

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "deck/limits.hpp"
-#include "deck/ranges.hpp"
 #include "deck/yaml/names.hpp"
 #include "deck/yaml/read.hpp"
+#include "text/limits.hpp"
+#include "text/ranges.hpp"
 
 namespace oth::deck::yaml {
 namespace {

@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "deck/limits.hpp"
-#include "deck/text.hpp"
 #include "deck/yaml/names.hpp"
 #include "deck/yaml/read.hpp"
+#include "text/limits.hpp"
+#include "text/text.hpp"
 
 namespace oth::deck::yaml {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <vector>
 
-#include "deck/limits.hpp"
-#include "deck/text.hpp"
-#include "deck/text_file.hpp"
+#include "text/limits.hpp"
+#include "text/text.hpp"
+#include "text/text_file.hpp"
 
 namespace oth::deck::yaml {
 namespace {

@@ -10,9 +10,9 @@
 #include <sstream>
 #include <unordered_map>
 
-#include "deck/limits.hpp"
-#include "deck/text.hpp"
 #include "deck/yaml/screen.hpp"
+#include "text/limits.hpp"
+#include "text/text.hpp"
 
 namespace oth::deck::yaml {
 namespace {

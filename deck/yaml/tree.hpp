@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "deck/error.hpp"
+#include "text/error.hpp"
 
 namespace oth::deck::yaml {
 

@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "deck/deck.hpp"
-#include "deck/text.hpp"
 #include "deck/yaml/names.hpp"
+#include "text/text.hpp"
 
 namespace oth::deck::yaml {
 namespace {

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "deck/text.hpp"
 #include "deck/yaml/names.hpp"
 #include "deck/yaml/write.hpp"
+#include "text/text.hpp"
 
 namespace oth::deck::yaml {
 namespace {

@@ -1,5 +1,5 @@
 #include "deck/deck.hpp"
-#include "results/files/journal.hpp"
+#include "io/journal.hpp"
 #include "tests/app/program.hpp"
 
 namespace oth::test {

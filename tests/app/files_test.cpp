@@ -1,6 +1,6 @@
 #include <fstream>
 
-#include "results/files/record_file.hpp"
+#include "io/record_file.hpp"
 #include "tests/app/hdf5_reading.hpp"
 #include "tests/app/program.hpp"
 

@@ -1,6 +1,6 @@
 // Folders that version 0.1.0 wrote, in released/: fields of format 1, journals of format 2, and no oth.files.
 #include "deck/deck.hpp"
-#include "results/files/field_store.hpp"
+#include "io/field_store.hpp"
 #include "tests/app/program.hpp"
 
 namespace oth::test {

@@ -1,5 +1,5 @@
-#include "results/report/assets.hpp"
-#include "results/report/thinning.hpp"
+#include "io/report/assets.hpp"
+#include "io/report/thinning.hpp"
 #include "tests/app/program.hpp"
 
 namespace oth::test {

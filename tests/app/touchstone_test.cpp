@@ -1,6 +1,6 @@
-#include "results/files/touchstone.hpp"
+#include "io/touchstone.hpp"
 
-#include "results/files/text.hpp"
+#include "results/text.hpp"
 #include "tests/app/program.hpp"
 
 namespace oth::test {

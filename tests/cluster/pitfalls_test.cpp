@@ -1,7 +1,7 @@
 #include <csignal>
 
 #include "blas/device.hpp"
-#include "results/files/text.hpp"
+#include "results/text.hpp"
 #include "tests/app/hdf5_reading.hpp"
 #include "tests/app/program.hpp"
 

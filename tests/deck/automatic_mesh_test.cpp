@@ -2,11 +2,11 @@
 #include <cmath>
 #include <random>
 
-#include "deck/constants.hpp"
-#include "deck/text.hpp"
-#include "model/mesh/automatic.hpp"
+#include "mesh/automatic.hpp"
 #include "tests/deck/support.hpp"
 #include "tests/physics/physics_test.hpp"
+#include "text/constants.hpp"
+#include "text/text.hpp"
 
 namespace oth::deck::test {
 namespace {

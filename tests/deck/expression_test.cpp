@@ -1,12 +1,12 @@
-#include "deck/expression.hpp"
+#include "text/expression.hpp"
 
 #include <clocale>
 #include <cmath>
 #include <locale>
 #include <random>
 
-#include "deck/text.hpp"
 #include "tests/deck/support.hpp"
+#include "text/text.hpp"
 
 namespace oth::deck::test {
 namespace {

@@ -12,11 +12,11 @@
 #include <string>
 
 #include "deck/deck.hpp"
-#include "deck/expression.hpp"
 #include "deck/imports.hpp"
-#include "deck/index_database.hpp"
-#include "deck/index_table.hpp"
-#include "deck/text.hpp"
+#include "materials/index_database.hpp"
+#include "materials/index_table.hpp"
+#include "text/expression.hpp"
+#include "text/text.hpp"
 
 namespace {
 

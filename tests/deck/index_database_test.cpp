@@ -1,10 +1,10 @@
-#include "deck/index_database.hpp"
+#include "materials/index_database.hpp"
 
 #include <cmath>
 #include <functional>
 
-#include "deck/constants.hpp"
 #include "tests/deck/support.hpp"
+#include "text/constants.hpp"
 
 namespace oth::deck::test {
 namespace {

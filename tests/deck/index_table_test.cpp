@@ -1,7 +1,7 @@
-#include "deck/index_table.hpp"
+#include "materials/index_table.hpp"
 
-#include "deck/constants.hpp"
 #include "tests/deck/support.hpp"
+#include "text/constants.hpp"
 
 namespace oth::deck::test {
 namespace {

@@ -1,8 +1,8 @@
 // Each limit is enforced and named. measure_limits.py gives what the refusals cost.
-#include "deck/limits.hpp"
+#include "text/limits.hpp"
 
 #include "deck/imports.hpp"
-#include "deck/index_table.hpp"
+#include "materials/index_table.hpp"
 #include "tests/deck/support.hpp"
 
 namespace oth::deck::test {

@@ -3,9 +3,9 @@
 #include <cstdlib>
 #include <random>
 
-#include "deck/text.hpp"
 #include "tests/deck/support.hpp"
 #include "tests/physics/physics_test.hpp"
+#include "text/text.hpp"
 
 namespace oth::deck::test {
 namespace {

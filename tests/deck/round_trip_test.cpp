@@ -3,8 +3,8 @@
 #include <random>
 #include <set>
 
-#include "deck/text.hpp"
 #include "tests/deck/support.hpp"
+#include "text/text.hpp"
 
 namespace oth::deck::test {
 namespace {

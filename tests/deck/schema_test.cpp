@@ -2,9 +2,9 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "deck/text.hpp"
 #include "deck/yaml/tree.hpp"
 #include "tests/deck/support.hpp"
+#include "text/text.hpp"
 
 namespace oth::deck::test {
 namespace {

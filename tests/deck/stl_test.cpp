@@ -2,11 +2,11 @@
 #include <numbers>
 
 #include "deck/imports.hpp"
-#include "deck/text.hpp"
 #include "deck/triangle.hpp"
-#include "model/raster.hpp"
+#include "raster/raster.hpp"
 #include "tests/deck/support.hpp"
 #include "tests/physics/physics_test.hpp"
+#include "text/text.hpp"
 
 namespace oth::deck::test {
 namespace {

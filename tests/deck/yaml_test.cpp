@@ -2,8 +2,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "deck/constants.hpp"
 #include "tests/deck/support.hpp"
+#include "text/constants.hpp"
 
 namespace oth::deck::test {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "deck/constants.hpp"
+#include "text/constants.hpp"
 
 namespace oth::test {
 

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "deck/constants.hpp"
+#include "text/constants.hpp"
 
 namespace oth::test {
 namespace {

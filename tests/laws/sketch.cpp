@@ -7,7 +7,7 @@
 #include <random>
 #include <vector>
 
-#include "deck/constants.hpp"
+#include "text/constants.hpp"
 
 namespace oth::test {
 namespace {

@@ -3,9 +3,9 @@
 #include <numbers>
 #include <set>
 
-#include "model/mesh.hpp"
-#include "model/meshed_view.hpp"
-#include "model/raster.hpp"
+#include "mesh/mesh.hpp"
+#include "physics/meshed_view.hpp"
+#include "raster/raster.hpp"
 #include "tests/physics/physics_test.hpp"
 
 namespace oth::test {

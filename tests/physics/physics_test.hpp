@@ -2,11 +2,11 @@
 
 #include <string>
 
-#include "deck/constants.hpp"
 #include "deck/deck.hpp"
 #include "results/analysis.hpp"
 #include "session/session.hpp"
 #include "tests/support/device_test.hpp"
+#include "text/constants.hpp"
 
 namespace oth::test {
 

@@ -1,7 +1,7 @@
 // Which mode a wave port takes, with which sign and impedance, and how its guide ends.
 #include <numbers>
 
-#include "model/wave_port.hpp"
+#include "physics/wave_port.hpp"
 #include "tests/physics/physics_test.hpp"
 
 namespace oth::test::port_modes {

@@ -2,8 +2,8 @@
 #include <map>
 #include <random>
 
-#include "model/meshed_view.hpp"
-#include "model/raster.hpp"
+#include "physics/meshed_view.hpp"
+#include "raster/raster.hpp"
 #include "tests/physics/physics_test.hpp"
 #include "tests/support/threaded_ranks.hpp"
 

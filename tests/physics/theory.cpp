@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "deck/constants.hpp"
+#include "text/constants.hpp"
 
 namespace oth::test::theory {
 

@@ -1,6 +1,6 @@
 #include <numbers>
 
-#include "model/wave_port.hpp"
+#include "physics/wave_port.hpp"
 #include "tests/physics/physics_test.hpp"
 
 namespace oth::test {

@@ -1,0 +1,62 @@
+#include "io/fields_xdmf.hpp"
+
+#include "results/text.hpp"
+
+namespace oth {
+namespace {
+
+std::string data_item(const std::string& dimensions, const std::string& path, bool integer = false) {
+  return fmt::format(
+      R"(<DataItem Dimensions="{}" NumberType="{}" Precision="{}" Format="HDF">fields.h5:/{}</DataItem>)",
+      dimensions, integer ? "Int" : "Float", integer ? 4 : 8, path);
+}
+
+void append_grid(std::string& text, const FieldRegion& region, double hz,
+                 const std::vector<std::string>& solves) {
+  const Box& nodes = region.nodes;
+  const std::string shape = fmt::format("{} {} {}", nodes.size(2), nodes.size(1), nodes.size(0));
+  append(text, "<Grid Name=\"{}\" GridType=\"Uniform\">\n", region.name);
+  if (!solves.empty()) append(text, " <Time Value=\"{}\"/>\n", hz);
+  append(text,
+         " <Topology TopologyType=\"3DRectMesh\" Dimensions=\"{}\"/>\n <Geometry GeometryType=\"VXVYVZ\">\n",
+         shape);
+  for (int axis = 0; axis < 3; ++axis) {
+    append(text, "  {}\n", data_item(std::to_string(nodes.size(axis)), region.name + "/" + "xyz"[axis]));
+  }
+  text += " </Geometry>\n";
+  const auto attribute = [&](const std::string& name, const char* type, const std::string& item) {
+    append(text, " <Attribute Name=\"{}\" AttributeType=\"{}\" Center=\"Node\">{}</Attribute>\n", name, type,
+           item);
+  };
+  if (!solves.empty()) attribute("material", "Scalar", data_item(shape, region.name + "/material", true));
+  for (std::size_t source = 0; source < solves.size(); ++source) {
+    const std::string suffix = solves.size() > 1 ? fmt::format("_source_{}", source + 1) : "";
+    for (const char* part : {"E_re", "E_im", "H_re", "H_im"}) {
+      attribute(part + suffix, "Vector",
+                data_item(shape + " 3", fmt::format("{}/{}/{}", region.name, solves[source], part)));
+    }
+  }
+  text += "</Grid>\n";
+}
+
+}  // namespace
+
+std::string xdmf_text(const std::vector<FieldRegion>& regions) {
+  // ParaView's Xdmf3 reader takes the first element for the domain.
+  std::string text =
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<Xdmf Version=\"2.0\">\n"
+      "<Domain>\n<Information Name=\"oth_cuda format\" Value=\"1\"/>\n";
+  for (const FieldRegion& region : regions) {
+    if (region.solves.empty()) {
+      // The bare mesh would only hide the fields.
+      if (regions.size() == 1) append_grid(text, region, 0, {});
+      continue;
+    }
+    append(text, "<Grid Name=\"{}\" GridType=\"Collection\" CollectionType=\"Temporal\">\n", region.name);
+    for (const auto& [hz, solves] : region.solves) append_grid(text, region, hz, solves);
+    text += "</Grid>\n";
+  }
+  return text + "</Domain>\n</Xdmf>\n";
+}
+
+}  // namespace oth

@@ -1,0 +1,184 @@
+#include "mesh/automatic.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "mesh/lines.hpp"
+#include "mesh/region.hpp"
+#include "mesh/wavelengths.hpp"
+#include "text/limits.hpp"
+
+namespace oth::model::automatic {
+namespace {
+
+// As shares of the usual cell: below these, two faces are meant to touch.
+constexpr double narrowest_metal_gap = 1e-5;
+constexpr double narrowest_other_gap = 1e-2;
+
+/// The edge of a sheet is meshed no finer than this share of its usual cell, however thin the substrate.
+constexpr double finest_rim = 0.25;
+/// How many times finer than the middle of the slot.
+constexpr double at_slot_edge = 5;
+
+class Mesher {
+ public:
+  Mesher(const deck::Description& deck, Messages& messages)
+      : deck_(deck), survey_(deck), region_(choose_region(survey_, messages)), messages_(messages) {
+    const std::array<std::vector<Limit>, 3> limits = wavelength_limits(survey_);
+    for (int axis = 0; axis < 3; ++axis) usual_.push_back(grading(axis).field(limits[axis]));
+    features_ = find_features(survey_, region_, usual_);
+    for (int axis = 0; axis < 3; ++axis) {
+      features_[axis].limits.insert(features_[axis].limits.end(), limits[axis].begin(), limits[axis].end());
+    }
+    // Refining only adds cells, and takes long if there are many faces.
+    check_cell_counts();
+    for (int axis = 0; axis < 3; ++axis) refine_gaps(axis);
+    refine_rims();
+    check_cell_counts();
+  }
+
+  const Bounds& region() const { return region_; }
+
+  deck::MeshAxis mesh(int axis) {
+    const std::vector<double> lines =
+        choose_lines(features_[axis].anchors, field(axis), grading(axis), deck_.smoothing);
+    std::vector<Limit> limits = features_[axis].limits;
+    for (std::size_t i = 0; i + 1 < lines.size(); ++i)
+      limits.push_back({lines[i], lines[i + 1], lines[i + 1] - lines[i]});
+    deck::MeshAxis result = graded_axis(lines, limits, grading(axis));
+    result.where = deck_.mesh[axis].where;
+    deck::limits::check(result.cell_count(), deck::limits::cells_per_axis, "cells along one automatic axis",
+                        result.where);
+    return result;
+  }
+
+ private:
+  /// Before any is built, since a slip in the units may ask for billions of cells.
+  void check_cell_counts() const {
+    double total = 1;
+    std::string counts;
+    bool too_long = false;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double cells = deck_.mesh[axis].automatic()
+                               ? std::ceil(field(axis).cells_before(region_.high[axis]))
+                               : deck_.mesh[axis].cell_count();
+      too_long |= !(cells <= deck::limits::cells_per_axis);
+      total *= cells;
+      counts += (axis > 0 ? " x " : "") + number_text(cells, 6);
+    }
+    if (!too_long && total <= deck::limits::cells) return;
+    const double wavelength = survey_.background().cell * deck_.automatic_mesh.cells_per_wavelength;
+    const double longest = std::max({region_.size(0), region_.size(1), region_.size(2)});
+    throw deck::DeckError(deck_.where,
+                          "the automatic mesh would have at least " + counts +
+                              " cells, which is past the limit; it spans " + messages_.bounds(region_) +
+                              ", or " + number_text(longest / wavelength) + " wavelengths",
+                          "Check the units of the deck and of its files, or set mesh.min_cell");
+  }
+
+  Grading grading(int axis) const {
+    return {
+        {region_.low[axis], region_.high[axis], std::min(survey_.background().cell, region_.size(axis) / 2)},
+        deck_.automatic_mesh.max_ratio,
+        deck_.automatic_mesh.min_cell.value_or(0),
+        deck_.periodic(axis)};
+  }
+
+  SizeField field(int axis) const { return grading(axis).field(features_[axis].limits); }
+
+  void refine_gaps(int axis) {
+    if (!deck_.mesh[axis].automatic()) return;
+    std::vector<Anchor>& anchors = features_[axis].anchors;
+    std::erase_if(anchors, [&](const Anchor& a) {
+      return a.position < region_.low[axis] || a.position > region_.high[axis];
+    });
+    add_walls(axis);
+    std::ranges::sort(anchors, {}, [](const Anchor& a) { return std::pair(a.position, a.body); });
+    for (const Gap& gap : find_gaps(anchors, axis, rounding())) {
+      const double width = gap.high - gap.low, usual = usual_[axis].width_at((gap.low + gap.high) / 2);
+      if (!gap.between_metal && width < narrowest_other_gap * usual) continue;
+      const double cell = width / cells_across(width, usual, survey_);
+      features_[axis].limits.push_back({gap.low, gap.high, cell});
+      if (gap.between_metal)
+        slot_edges_[axis].insert({{gap.low, cell / at_slot_edge}, {gap.high, cell / at_slot_edge}});
+      if (gap.between_metal && width < grading(axis).min_cell * (1 - 1e-9)) warn_of_closed_gap(gap, axis);
+    }
+  }
+
+  /// A PEC wall bounds a gap as any metal does, and a periodic cell has gaps to its neighbours.
+  void add_walls(int axis) {
+    std::vector<Anchor>& anchors = features_[axis].anchors;
+    for (std::size_t i = 0, count = anchors.size(); deck_.periodic(axis) && i < count; ++i) {
+      Anchor image = anchors[i];
+      image.position += region_.size(axis);
+      anchors.push_back(image);
+    }
+    for (int end = 0; end < 2; ++end) {
+      if (deck_.boundary[axis][end] != deck::Boundary::pec) continue;
+      anchors.push_back({(end == 0 ? region_.low : region_.high)[axis],
+                         Anchor::Rank::metal,
+                         {end == 1, end == 0},
+                         region_});
+    }
+  }
+
+  void warn_of_closed_gap(const Gap& gap, int axis) {
+    messages_.warn("gaps under min_cell",
+                   gap.body < 0 ? deck_.mesh[axis].where : deck_.bodies[gap.body].where,
+                   "the gap of " + messages_.length(gap.high - gap.low) + " at " + axis_name(axis) + " = " +
+                       messages_.length(gap.low) + " is narrower than min_cell, and may close");
+  }
+
+  /// The field at the edge of a sheet varies on the scale of the substrate under it, both along the sheet and
+  /// across it.
+  void refine_rims() {
+    const std::array fields{field(0), field(1), field(2)};
+    for (int axis = 0; axis < 3; ++axis) {
+      for (const Rim& rim : features_[axis].rims) {
+        double cell = rim.cell;
+        if (rim.normal >= 0) {
+          cell = std::clamp(2 * fields[rim.normal].width_at(rim.height), finest_rim * cell, cell);
+          cell = std::min(cell, slot_edge_cell(axis, rim.position));
+          features_[rim.normal].limits.push_back({rim.height, rim.height, cell});
+        }
+        features_[axis].limits.push_back({rim.position, rim.position, cell});
+      }
+    }
+  }
+
+  /// Infinite unless other metal faces this position across a gap.
+  double slot_edge_cell(int axis, double position) const {
+    const auto found = slot_edges_[axis].lower_bound({position - rounding(), 0});
+    return found != slot_edges_[axis].end() && found->first <= position + rounding() ? found->second
+                                                                                     : HUGE_VAL;
+  }
+
+  double rounding() const { return narrowest_metal_gap * survey_.structure_cell(); }
+
+  const deck::Description& deck_;
+  Survey survey_;
+  Bounds region_;
+  Messages& messages_;
+  std::vector<SizeField> usual_;
+  Features features_;
+  /// By axis: positions that bound a gap between metal, each with the cell that it wants.
+  std::array<std::set<std::pair<double, double>>, 3> slot_edges_;
+};
+
+}  // namespace
+}  // namespace oth::model::automatic
+
+oth::deck::Description& oth::model::mesh_automatic_axes(deck::Description& deck, Messages& messages) {
+  if (!deck.has_automatic_axis()) return deck;
+  automatic::Mesher mesher(deck, messages);
+  std::array<deck::MeshAxis, 3> axes = deck.mesh;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (axes[axis].automatic()) axes[axis] = mesher.mesh(axis);
+  }
+  deck.notes.push_back("the automatic mesh spans " + messages.bounds(mesher.region()));
+  deck.mesh = std::move(axes);
+  // The settings have done their work, and the saved deck holds the lines in their place.
+  deck.automatic_mesh = {};
+  return deck;
+}

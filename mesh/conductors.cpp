@@ -1,0 +1,82 @@
+#include "mesh/conductors.hpp"
+
+#include <cmath>
+
+#include "text/constants.hpp"
+
+namespace oth::model {
+namespace {
+
+/// In S/m. Tissue and sea water lie below it, and stay volumes in which a field can be read.
+constexpr double least_conductivity = 100;
+/// Of the conduction current to the displacement current.
+constexpr double least_loss_tangent = 100;
+
+constexpr double least_metal_conductivity = 5e6;
+
+double skin_depth(const deck::Material& material, double hz) {
+  return std::sqrt(
+      2 / (deck::angular_frequency(hz) * deck::mu0 * std::abs(material.permeability(hz)) * material.sigma));
+}
+
+}  // namespace
+
+bool is_good_conductor(const deck::Material& law, double hz) {
+  return law.sigma >= least_conductivity &&
+         law.sigma > least_loss_tangent * deck::angular_frequency(hz) * deck::eps0 * std::abs(law.eps);
+}
+
+double conductor_thickness(const deck::Description& deck, const deck::Body& body, int material,
+                           const Outline& outline, const Mesh& mesh, Messages& messages) {
+  const deck::Material& law = deck.materials[material];
+  if (deck.rules != deck::Rules::native || law.pec || (law.sigma < least_conductivity && !law.thickness))
+    return 0;
+  const auto extreme = [&](const auto& pick) {
+    const std::vector<double>& extra =
+        deck.outputs.frequencies.empty() ? deck.frequencies : deck.outputs.frequencies;
+    return pick({deck.frequencies.front(), deck.frequencies.back(), extra.front(), extra.back()});
+  };
+  const double lowest = extreme([](std::initializer_list<double> hz) { return std::min(hz); });
+  const double highest = extreme([](std::initializer_list<double> hz) { return std::max(hz); });
+  const bool good = is_good_conductor(law, highest);
+  if (!good && !law.thickness) return 0;
+  if (std::holds_alternative<deck::Wire>(body.shape)) {
+    messages.warn(
+        "wires", body.where,
+        "body " + quoted_name(body.name) + " is a wire, which has no radius and so no loss. Use a cylinder");
+    return HUGE_VAL;
+  }
+
+  const Bounds& bounds = outline.bounds;
+  double thinnest = HUGE_VAL;
+  double finest_cells = HUGE_VAL;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double size = bounds.size(axis);
+    if (outline.flat_faces[axis] && size < mesh.width_at(axis, bounds.centre()[axis]) / 2) {
+      if (size <= mesh.tolerance() && !law.thickness && law.sigma < least_metal_conductivity) {
+        messages.warn("sheets", body.where,
+                      "body " + quoted_name(body.name) +
+                          " is a sheet, and is taken as many skin depths thick. For a resistive film, give "
+                          "its material a 'thickness'");
+      }
+      return size > mesh.tolerance() ? size : law.thickness.value_or(HUGE_VAL);
+    }
+    double widest = 0;
+    const int last = mesh.cell_at(axis, bounds.high[axis] - mesh.tolerance());
+    for (int cell = mesh.cell_at(axis, bounds.low[axis] + mesh.tolerance()); cell <= last; ++cell) {
+      widest = std::max(widest, mesh.width(axis, cell));
+    }
+    thinnest = std::min(thinnest, size);
+    finest_cells = std::min(finest_cells, widest);
+  }
+  if (!good || (finest_cells < skin_depth(law, highest) / 2 && finest_cells <= thinnest)) return 0;
+  if (skin_depth(law, lowest) > thinnest / 3) {
+    messages.warn("skin depths", body.where,
+                  "the skin depth of body " + quoted_name(body.name) + " is " +
+                      messages.length(skin_depth(law, lowest)) + " at " + frequency_text(lowest) +
+                      ", too deep for a surface impedance, so its loss comes out low");
+  }
+  return HUGE_VAL;
+}
+
+}  // namespace oth::model

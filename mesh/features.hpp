@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "mesh/size_field.hpp"
+#include "mesh/survey.hpp"
+
+namespace oth::model::automatic {
+
+/// A place that wants a mesh line.
+struct Anchor {
+  /// Of two that are too close, the higher rank keeps its line.
+  enum class Rank { outline, interface, metal, port };
+
+  double position = 0;
+  Rank rank = Rank::outline;
+  /// Whether there can be a field just below, and just above.
+  std::array<bool, 2> open{};
+  /// Round the face and its copies.
+  Bounds face;
+  /// -1 for ports and other elements.
+  int body = -1;
+};
+
+/// A straight edge of metal, at which the field is singular.
+struct Rim {
+  double position = 0;
+  /// The cell that it would take far from other bodies.
+  double cell = 0;
+  /// For the edge of a sheet: the sheet's normal, and where on that axis it lies.
+  int normal = -1;
+  double height = 0;
+};
+
+struct AxisFeatures {
+  std::vector<Anchor> anchors;
+  std::vector<Limit> limits;
+  std::vector<Rim> rims;
+};
+
+using Features = std::array<AxisFeatures, 3>;
+
+/// What the shapes and elements ask for. `usual` are the fields of the wavelength_limits.
+Features find_features(const Survey& survey, const Bounds& region, const std::vector<SizeField>& usual);
+
+/// The number of cells across a substrate or a gap. It falls for one far thinner than the `usual` cell.
+double cells_across(double thickness, double usual, const Survey& survey);
+
+}  // namespace oth::model::automatic

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <array>
+#include <utility>
+#include <vector>
+
+#include "deck/description.hpp"
+#include "operators/grid.hpp"
+
+// From mesh/ to results/ an axis is the user's, and an index counts from the first mesh line, so it is
+// negative in a low PML. Only `Slab` knows the solver's axes.
+namespace oth::model {
+
+using deck::Vec3;
+
+/// Closed. Flat along one axis it is a rectangle, along two a line.
+struct Bounds {
+  Vec3 low{};
+  Vec3 high{};
+
+  static constexpr Bounds nowhere() { return {{0, 0, 0}, {-1, -1, -1}}; }
+
+  double size(int axis) const { return high[axis] - low[axis]; }
+  bool flat(int axis) const { return low[axis] == high[axis]; }
+  int flat_axes() const { return flat(0) + flat(1) + flat(2); }
+  bool empty() const { return size(0) < 0 || size(1) < 0 || size(2) < 0; }
+  Vec3 centre() const { return {(low[0] + high[0]) / 2, (low[1] + high[1]) / 2, (low[2] + high[2]) / 2}; }
+  bool contains(const Vec3& point) const {
+    return low[0] <= point[0] && point[0] <= high[0] && low[1] <= point[1] && point[1] <= high[1] &&
+           low[2] <= point[2] && point[2] <= high[2];
+  }
+  bool contains(const Bounds& other) const { return contains(other.low) && contains(other.high); }
+  Bounds moved(const Vec3& by) const;
+  Bounds grown(double by) const;
+  Bounds clipped(const Bounds& other) const;
+  Bounds joined(const Bounds& other) const;
+};
+
+/// The edge that leaves a node along `axis`, or the face with that normal whose lowest corner is the node.
+struct Edge {
+  int axis = 0;
+  Point3 at{};
+  auto operator<=>(const Edge&) const = default;
+};
+
+struct Mesh {
+  /// Without the PML.
+  std::array<std::vector<double>, 3> lines;
+  std::array<AxisMesh, 3> axes;
+  /// The solver's z. Its x and y follow in cyclic order, which keeps the sign of the curl.
+  int outermost = 2;
+
+  explicit Mesh(const deck::Description& deck);
+  int user_axis(int solver_axis) const { return (outermost + 1 + solver_axis) % 3; }
+  int solver_axis(int axis) const { return (axis + 2 - outermost) % 3; }
+  std::array<AxisMesh, 3> solver_axes() const;
+
+  int cells(int axis) const { return static_cast<int>(lines[axis].size()) - 1; }
+  bool periodic(int axis) const { return axes[axis].periodic(); }
+  Boundary end(int axis, int end) const { return axes[axis].ends[end]; }
+  bool absorbs(int axis, int side) const {
+    return end(axis, side) == Boundary::mur || end(axis, side) == Boundary::pml;
+  }
+  bool reflects(int axis, int side) const {
+    return end(axis, side) == Boundary::pec || end(axis, side) == Boundary::pmc;
+  }
+  /// The indices that a field stores.
+  int first_site(int axis) const { return -axes[axis].pml_cells(0); }
+  int end_site(int axis) const { return first_site(axis) + axes[axis].sites(); }
+  Box sites() const {
+    return {{first_site(0), first_site(1), first_site(2)}, {end_site(0), end_site(1), end_site(2)}};
+  }
+  bool stores(const Point3& at) const;
+
+  /// These go on past the ends: periodically, or in steps of the outermost cell.
+  double node(int axis, int i) const;
+  double centre(int axis, int i) const { return (node(axis, i) + node(axis, i + 1)) / 2; }
+  double width(int axis, int i) const { return node(axis, i + 1) - node(axis, i); }
+  double length(const Edge& edge) const { return width(edge.axis, edge.at[edge.axis]); }
+  Vec3 position(const Point3& at) const { return {node(0, at[0]), node(1, at[1]), node(2, at[2])}; }
+
+  Bounds bounds() const { return {position({0, 0, 0}), position({cells(0), cells(1), cells(2)})}; }
+  /// Lengths that differ by less than this are equal.
+  double tolerance() const { return tolerance_; }
+
+  /// Ties go to the lower index.
+  int nearest_node(int axis, double position) const;
+  int nearest_centre(int axis, double position) const;
+  /// The first or last cell for a position outside.
+  int cell_at(int axis, double position) const;
+  double width_at(int axis, double position) const { return width(axis, cell_at(axis, position)); }
+  double widest_cell(const Bounds& bounds) const;
+
+  /// The stored one of an edge's periodic images.
+  Edge wrapped(Edge edge) const;
+  bool in_pec_wall(const Edge& edge) const;
+
+ private:
+  double tolerance_ = 0;
+};
+
+}  // namespace oth::model

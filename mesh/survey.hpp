@@ -1,0 +1,51 @@
+#pragma once
+
+#include <vector>
+
+#include "mesh/mesh.hpp"
+
+namespace oth::model::automatic {
+
+/// What a material asks of the mesh over the deck's band.
+struct Medium {
+  /// PEC or a good conductor, whose inside needs no cells.
+  bool metal = false;
+  /// The cell that gives `cells_per_wavelength` at the shortest wavelength in it.
+  double cell = 0;
+  /// The deepest that a field gets into it, if it decays faster than it turns; else infinite.
+  double skin_depth = 0;
+  double longest_wavelength = 0;
+};
+
+/// The sizes of a model, from which the region and the cells follow.
+struct Survey {
+  explicit Survey(const deck::Description& description);
+
+  const deck::Description& deck;
+  /// By material.
+  std::vector<Medium> media;
+  /// By body: round the first copy, and round all of them.
+  std::vector<Bounds> shapes;
+  std::vector<Bounds> bodies;
+  /// Ports, loads, currents and feeds.
+  std::vector<Bounds> elements;
+  /// What the deck fixes of the region, by explicit lines or `region`; infinite elsewhere.
+  Bounds given;
+  /// Round the finite faces of bodies and elements inside `given`. An axis that has none has low > high.
+  Bounds structure;
+  /// The longest side of `structure`, or infinity if it is a point, nothing, or layers alone.
+  double size = 0;
+
+  const Medium& background() const { return media[deck.background]; }
+  /// Between the structure's faces: it resolves the wavelength, and a model far smaller than one.
+  double structure_cell() const;
+};
+
+/// The shift of each copy of a body along one axis, for a list that has `listed` items and is to get one for
+/// each. Throws DeckError if that passes the limit.
+std::vector<double> shifts_along(const deck::Body& body, int axis, std::size_t listed);
+
+/// Extends one axis of the bounds to a position, if that is finite.
+void include_position(Bounds& bounds, int axis, double position);
+
+}  // namespace oth::model::automatic

@@ -1,1 +1,0 @@
-oth_joined_sources(guiding choice.cpp isolation.cpp line.cpp pml.cpp section.cpp sign.cpp)

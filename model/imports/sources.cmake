@@ -1,1 +1,0 @@
-oth_joined_sources(meshing polyhedron.cpp shadow_grid.cpp voxels.cpp)

@@ -1,1 +1,0 @@
-oth_joined_sources(meshing drawn_copy.cpp joins.cpp)

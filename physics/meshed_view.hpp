@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "physics/model.hpp"
+
+// The model as it was meshed, for drawing and export: user's axes, metres, without the PML. The model must be
+// rasterised. Both functions are collective over its ranks, and give each the whole result.
+
+namespace oth {
+
+/// Lowest and highest corner. Flat along one axis it is a rectangle, along two a line.
+struct Extent {
+  std::array<double, 3> low{};
+  std::array<double, 3> high{};
+};
+
+struct MeshedMaterial {
+  /// Index into the description's materials.
+  int material = 0;
+  bool metal = false;
+  /// The surface, with neighbouring cell faces merged.
+  std::vector<Extent> faces;
+  /// Metal edges that belong to no metal face, merged along their direction.
+  std::vector<Extent> wires;
+};
+
+struct MeshedElement {
+  enum class Kind { port, feed, load, point, current };
+  Kind kind = Kind::port;
+  std::string name;
+  Extent extent;
+};
+
+struct MeshedGeometry {
+  /// Those that appear, the background aside.
+  std::vector<MeshedMaterial> materials;
+  std::vector<MeshedElement> elements;
+};
+
+MeshedGeometry meshed_geometry(const Model& model);
+
+/// Index into the description's materials at each node of a box of indices into `Model::lines`, x fastest.
+/// A node that a metal edge touches is metal.
+std::vector<int> node_materials(const Model& model, const Box& nodes);
+
+}  // namespace oth

@@ -1,0 +1,150 @@
+#include "physics/source.hpp"
+
+#include "blas/launch.hpp"
+#include "physics/source_kernels.hpp"
+#include "raster/raster.hpp"
+#include "text/constants.hpp"
+
+namespace oth::model {
+namespace {
+
+void add_sparse(const std::map<Index, Complex>& entries, Vector& field) {
+  if (entries.empty()) return;
+  std::vector<Deposit> deposits;
+  deposits.reserve(entries.size());
+  for (const auto& [index, value] : entries) deposits.push_back({value, index});
+  const Buffer<Deposit> on_device(field.device(), deposits);
+  for_each(field.device(), on_device.size(), AddDeposits{on_device.data(), field.data()});
+}
+
+}  // namespace
+
+Source::Source(const Problem& problem, int index) : problem_(problem) {
+  const deck::Description& deck = problem.model().description();
+  const Elements& elements = problem.model().elements();
+  if (index < std::ssize(deck.ports)) port_ = index;
+  for (const Element& element : elements.lumped) {
+    if (!drives(element)) continue;
+    drive(element, port_ ? std::sqrt(8 * available_power * deck.ports[index].impedance)
+                         : deck.feeds[element.index].phasor(problem.hz()));
+  }
+  for (int n = 0; n < std::ssize(elements.waves); ++n) {
+    if (drives_port(elements.waves[n].index)) launch(problem.model().guides()[n], problem.wave(n));
+  }
+  if (port_) return;
+  if (incident()) drive_by_incident_wave();
+  for (const Current& current : elements.currents) {
+    for (const auto& [edge, moment] : current.edges) add_current(edge, moment);
+  }
+}
+
+bool Source::drives(const Element& element) const {
+  return port_ ? element.kind == Element::Kind::port && element.index == *port_
+               : element.kind == Element::Kind::feed;
+}
+
+/// A source behind a resistance is a current source beside it. Without one it fixes the field.
+void Source::drive(const Element& element, Phasor voltage) {
+  const deck::Description& deck = problem_.model().description();
+  const Mesh& mesh = problem_.model().mesh();
+  const Slab& slab = problem_.model().raster().slab;
+  for (const Branch& branch : element.branches) {
+    if (!slab.owns(branch.edge.at)) continue;
+    const double length = element.sign * mesh.length(branch.edge);
+    if (element.ideal(deck)) {
+      fixed_[slab.index(branch.edge)] = -Complex(voltage) / length * problem_.edge_scale(branch.edge);
+    } else {
+      add_current(branch.edge, voltage * element.admittance(deck, problem_.hz()) *
+                                   to_std(conj(problem_.voltage_share(branch))) * length);
+    }
+  }
+}
+
+/// The solved field leaves out the incident wave's voltage across an element of several edges.
+void Source::drive_by_incident_wave() {
+  const Model& model = problem_.model();
+  const Incident::OnDevice wave = incident()->on(Device::cpu());
+  for (const Element& element : model.elements().lumped) {
+    if (element.branches.size() == 1 || element.ideal(model.description())) continue;
+    Complex drop;
+    for (const Branch& branch : element.branches) {
+      drop += problem_.voltage_share(branch) * model.mesh().length(branch.edge) *
+              wave.view.e(branch.edge.axis, branch.edge.at);
+    }
+    drive(element, to_std(element.sign * drop));
+  }
+}
+
+/// Two current sheets with the pattern of the mode's H, in the port's plane and one cell behind it, send the
+/// mode forwards and nothing backwards.
+void Source::launch(const Guide& guide, const PortWave& wave) {
+  const WavePort& port = guide.port();
+  const Mesh& mesh = problem_.model().mesh();
+  const Axis& axis = problem_.axis(port.axis);
+  const int first = mesh.first_site(port.axis);
+  const double front = mesh.width(port.axis, port.front_cell());
+  const Phasor behind = to_std(axis.widths[port.front_cell() - port.sign - first]);
+  const Phasor k = wave.mode.wavenumber;
+  const Phasor scale = Phasor(0, 1) / k * std::sqrt(2 * available_power / wave.flux_share(front));
+  const std::array<Phasor, 2> sheets{(1.0 - std::exp(Phasor(0, -1) * wave.phase_over(front))) / front +
+                                         1.0 / behind - k * k * to_std(axis.dual_widths[port.plane - first]),
+                                     -1.0 / behind};
+  for (const Guide::Transverse& transverse : guide.edges()) {
+    Edge edge = transverse.edge;
+    for (const Phasor& sheet : sheets) {
+      add_current(edge, scale * sheet * wave.mode.h[transverse.number] * transverse.area);
+      edge.at[port.axis] -= port.sign;
+    }
+  }
+}
+
+void Source::add_current(const Edge& edge, Phasor moment) {
+  const Slab& slab = problem_.model().raster().slab;
+  if (!slab.owns(edge.at)) return;
+  const Edge stored = problem_.model().mesh().wrapped(edge);
+  Complex value =
+      Complex{0, -problem_.system().wavenumber * deck::eta0} * moment / problem_.edge_scale(stored);
+  for (int axis = 0; axis < 3; ++axis) {
+    const int moved = stored.at[axis] - edge.at[axis];
+    const Complex phase = problem_.axis(axis).phase;
+    if (moved != 0) value *= moved > 0 ? phase : conj(phase);
+  }
+  currents_[slab.index(stored)] += value;
+}
+
+void Source::add_source(Vector& b) const {
+  add_sparse(currents_, b);
+  if (!incident()) return;
+  const Device& device = b.device();
+  const System& system = problem_.system();
+  const DeviceGrid grid(device, problem_.model().mesh(), problem_.model().raster().slab, system.grid);
+  const Incident::OnDevice wave = incident()->on(device);
+  TablePack pack;
+  const Index permittivity = pack.add(problem_.true_permittivity());
+  const Index mur_factor = pack.add(problem_.mur_factors());
+  const Index inverse_permeability = pack.add(system.table.inverse_permeability);
+  const Vector tables = pack.upload(device);
+  for_each(device, system.map->layout().lattice(),
+           AddScatteringSource{grid.view(),
+                               wave.view,
+                               system.map->on(device),
+                               tables.data() + permittivity,
+                               tables.data() + mur_factor,
+                               tables.data() + inverse_permeability,
+                               system.wavenumber,
+                               {0, system.wavenumber * deck::eta0},
+                               b.data()});
+}
+
+void Source::set_fixed_edges(Vector& u) const {
+  add_sparse(fixed_, u);
+  if (!incident()) return;
+  const Device& device = u.device();
+  const System& system = problem_.system();
+  const DeviceGrid grid(device, problem_.model().mesh(), problem_.model().raster().slab, system.grid);
+  const Incident::OnDevice wave = incident()->on(device);
+  for_each(device, system.map->layout().lattice(),
+           CancelIncident{grid.view(), wave.view, system.map->on(device).edges, u.data()});
+}
+
+}  // namespace oth::model

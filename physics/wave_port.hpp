@@ -1,0 +1,100 @@
+#pragma once
+
+#include "physics/guides/choice.hpp"
+#include "physics/guides/line.hpp"
+#include "raster/elements.hpp"
+#include "raster/excerpt.hpp"
+#include "raster/mixture.hpp"
+
+namespace oth::model {
+
+struct Raster;
+
+/// The mode of a wave port at one frequency.
+struct PortWave {
+  GuideMode mode;
+  /// Of a line it is twice the power over the squared current. Of any other guide it is E over H.
+  Phasor impedance;
+  /// If the guide is closed and wide: its own, and those of the modes that are nearest to their cut-off.
+  std::vector<Phasor> leaving_wavenumbers;
+
+  /// The phase that the grid gives the wave over a cell.
+  Phasor phase_over(double width) const { return 2.0 * std::asin(mode.wavenumber * width / 2.0); }
+  /// Its power on the grid, as a share of that of the exact wave with the same E.
+  Phasor flux_share(double width) const { return std::cos(phase_over(width) / 2.0); }
+};
+
+/// The guide that a wave port cuts, for all frequencies.
+class Guide {
+ public:
+  /// Collective. Throws DeckError if the guide changes at the port.
+  Guide(const deck::Description& deck, const Scene& scene, const Mesh& mesh, const Raster& raster,
+        const WavePort& port, Messages& messages);
+
+  /// Call these once: the first, and then the next two, at the same time if need be. They work in the middle
+  /// of the band, and throw DeckError if there is no such mode.
+  void choose_mode();
+  void find_reference_mode();
+  void find_cutoff();
+  /// After those. Throws DeckError if the rectangle cuts through the mode.
+  void fix_sign_and_check();
+  /// Throws DeckError if both ports have come to drive the same wave.
+  void require_other_mode_than(const Guide& other) const;
+
+  const WavePort& port() const { return port_; }
+  double cutoff_hz() const { return cutoff_hz_; }
+  PortWave wave(const Media& media, double hz) const;
+  /// Part of a line's return current runs in the walls of the rectangle. This makes them real, from a cell in
+  /// front of the port to the end of the grid, so that the current has somewhere to go.
+  void shield_line(MaterialId* ids) const;
+
+  /// A transverse edge that carries an unknown of the mode.
+  struct Transverse {
+    /// Into the mode's fields.
+    int number = 0;
+    /// In the port's plane.
+    Edge edge;
+    double area = 0;
+  };
+  const std::vector<Transverse>& edges() const { return edges_; }
+
+ private:
+  Point3 site(const GuideSection& section, int node, int along) const;
+  const Mixture& mixture(const Edge& place, bool face) const;
+  bool is_metal(const Edge& edge) const;
+  bool in_wall(const Edge& edge) const;
+  bool in_open_wall(const Edge& edge) const;
+  /// Of the whole rectangle.
+  GuideSection section(const Media& media, bool perfect_metal) const;
+  PortCentre centre() const;
+  [[noreturn]] void refuse_mode(double hz, const std::exception& cause) const;
+  std::vector<GuideMode> solve(const GuideSection& section, double hz, int count) const;
+  /// The port's own mode, which may change places with others across the band.
+  GuideMode follow_mode(const GuideSection& section, double hz) const;
+  std::vector<Phasor> leaving_wavenumbers(const GuideSection& section, const GuideMode& own, double hz) const;
+  void require_uniform(const GuideSection& section, const Media& media, const Messages& messages) const;
+
+  const Mesh& mesh_;
+  const Raster& raster_;
+  const WavePort& port_;
+  std::array<int, 2> across_;
+  deck::WavePort asked_;
+  /// Whether the deck picks the mode by its number among all those of the rectangle.
+  bool counted_;
+  /// In the port's plane and the one on either side, so that each rank can solve the mode by itself.
+  Excerpt edge_ids_;
+  Excerpt face_ids_;
+  Isolation isolation_;
+  int number_ = 1;
+  double cutoff_hz_ = 0;
+  std::vector<Transverse> edges_;
+  /// Empty unless it is a line.
+  std::optional<LiveConductors> live_;
+  /// In the middle of the band, and isolated once the mode is chosen: with the losses of metal, and without.
+  double reference_hz_;
+  GuideSection lossy_;
+  GuideSection perfect_;
+  GuideMode reference_;
+};
+
+}  // namespace oth::model

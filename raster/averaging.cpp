@@ -1,0 +1,242 @@
+#include "raster/averaging.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace oth::model {
+namespace {
+
+/// Samples in each half of a stretch, by the number of axes along which the surfaces are curved.
+constexpr std::array<int, 4> samples_per_half{1, 8, 8, 3};
+/// Sampled shares are rounded to this many steps, which keeps the table of mixtures small.
+constexpr int sampled_steps = 512;
+constexpr int normal_steps = 32;
+/// In cells. A staircase of edges between the nodes inside a body is too small, and this makes up for it.
+constexpr double station_reach = 0.2;
+
+/// Equal steps on all axes would miss, or always hit, a thin plate that is tilted by 45 degrees. The axes get
+/// 0, 1 and 2 more by the body's own sides, so that it does not matter which of them is called x.
+int extra_samples(const Bounds& body, int axis) {
+  int shorter = 0;
+  for (const int other : deck::axes_across(axis)) {
+    const bool equal =
+        std::abs(body.size(other) - body.size(axis)) < 1e-6 * (body.size(other) + body.size(axis));
+    shorter += equal ? other < axis : body.size(other) < body.size(axis);
+  }
+  return shorter;
+}
+
+}  // namespace
+
+Stretch stretch_at(const Mesh& mesh, int axis, int i, bool node, bool smoothing) {
+  const int cells = mesh.cells(axis);
+  if (!mesh.periodic(axis) && (i < 0 || i >= cells + node)) {
+    const int cell = i < 0 ? 0 : cells - 1;
+    const double inward = mesh.width(axis, cell) * (i < 0 ? 1 : -1);
+    const double middle = mesh.node(axis, i < 0 ? 0 : cells) + inward * (smoothing ? 1e-3 : 0.5);
+    return {middle, middle, middle};
+  }
+  if (!node) {
+    const double centre = mesh.centre(axis, i);
+    return smoothing ? Stretch{mesh.node(axis, i), centre, mesh.node(axis, i + 1)}
+                     : Stretch{centre, centre, centre};
+  }
+  const double at = mesh.node(axis, i);
+  return {i > 0 || mesh.periodic(axis) ? mesh.centre(axis, i - 1) : at, at,
+          i < cells ? mesh.centre(axis, i) : at, true};
+}
+
+Averager::Averager(const deck::Description& deck, const Scene& scene, const Mesh& mesh)
+    : deck_(deck), scene_(scene), tolerance_(mesh.tolerance()), smoothing_(deck.smoothing) {}
+
+void Averager::divide_finely(int axis, const Stretch& stretch, std::span<const Piece* const> pieces,
+                             int steps) {
+  if (stretch.low == stretch.high) return divide_by_cells(axis, stretch);
+  breaks_ = {stretch.low, stretch.high};
+  if (steps > 1) breaks_.push_back(stretch.middle);
+  double finest = stretch.high - stretch.low;
+  for (const Piece* piece : pieces) {
+    // A body that is hardly larger than a cell needs more samples.
+    if (piece->solid)
+      finest = std::min(finest, std::max(piece->bounds.size(axis), stretch.high - stretch.low) / 2);
+    for (const double face : {piece->bounds.low[axis], piece->bounds.high[axis]}) {
+      if (face > stretch.low && face < stretch.high) breaks_.push_back(face);
+    }
+  }
+  std::ranges::sort(breaks_);
+  positions_[axis].clear();
+  weights_[axis].clear();
+  for (std::size_t i = 0; i + 1 < breaks_.size(); ++i) {
+    const double length = breaks_[i + 1] - breaks_[i];
+    if (length < tolerance_) continue;
+    const int count = steps > 1 ? static_cast<int>(std::ceil(2 * steps * length / finest - 0.25)) : 1;
+    for (int n = std::max(count, 1), step = 0; step < n; ++step) {
+      positions_[axis].push_back(breaks_[i] + (step + 0.5) * length / n);
+      weights_[axis].push_back(length / n);
+    }
+  }
+}
+
+void Averager::divide_by_cells(int axis, const Stretch& stretch) {
+  if (stretch.node) {
+    positions_[axis] = {stretch.low + tolerance_, stretch.high - tolerance_};
+    weights_[axis] = {stretch.middle - stretch.low, stretch.high - stretch.middle};
+  } else {
+    positions_[axis] = {stretch.middle};
+    weights_[axis] = {1};
+  }
+}
+
+void Averager::sample(int base, std::span<const Piece* const> pieces) {
+  const std::vector<double>& xs = positions_[0];
+  samples_.assign(xs.size() * positions_[1].size() * positions_[2].size(), base);
+  for (const Piece* piece : pieces) {
+    const Bounds& bounds = piece->bounds;
+    const auto first = std::ranges::lower_bound(xs, bounds.low[0]);
+    row_.assign(first, std::max(first, std::ranges::upper_bound(xs, bounds.high[0])));
+    for (double& x : row_) x -= piece->offset[0];
+    std::size_t start = first - xs.begin();
+    for (const double z : positions_[2]) {
+      for (const double y : positions_[1]) {
+        int* const marks = samples_.data() + std::exchange(start, start + xs.size());
+        if (y < bounds.low[1] || y > bounds.high[1] || z < bounds.low[2] || z > bounds.high[2]) continue;
+        if (piece->solid) {
+          piece->solid->mark_row(row_, y - piece->offset[1], z - piece->offset[2], piece->substance, marks);
+        } else {
+          std::fill_n(marks, row_.size(), piece->substance);
+        }
+      }
+    }
+  }
+}
+
+void Averager::count() {
+  const int* sample = samples_.data();
+  auto tally = tallies_.end();
+  for (const double depth : weights_[2]) {
+    for (const double height : weights_[1]) {
+      for (const double width : weights_[0]) {
+        const int substance = *sample++;
+        if (tally == tallies_.end() || tally->substance != substance) {
+          tally = std::ranges::find(tallies_, substance, &Tally::substance);
+          if (tally == tallies_.end()) tally = tallies_.insert(tally, {substance});
+        }
+        tally->volume += depth * height * width;
+      }
+    }
+  }
+  std::erase_if(tallies_, [&](const Tally& entry) {
+    return scene_.substances[entry.substance].metal || entry.volume == 0;
+  });
+}
+
+/// A plane's shadows along the three axes are in the ratio of the components of its normal.
+std::array<double, 3> Averager::shadows() const {
+  const std::array<std::size_t, 3> size{weights_[0].size(), weights_[1].size(), weights_[2].size()};
+  const std::array<std::size_t, 3> stride{1, size[0], size[0] * size[1]};
+  std::array<double, 3> areas{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto [u, v] = deck::axes_across(axis);
+    for (std::size_t j = 0; j < size[v]; ++j) {
+      for (std::size_t i = 0; i < size[u]; ++i) {
+        const int* line = samples_.data() + i * stride[u] + j * stride[v];
+        for (std::size_t n = 1; n < size[axis]; ++n, line += stride[axis]) {
+          if (line[0] == line[stride[axis]]) continue;
+          const Substance& before = scene_.substances[line[0]];
+          const Substance& after = scene_.substances[line[stride[axis]]];
+          if (before.metal || after.metal || before.material == after.material) continue;
+          areas[axis] += weights_[u][i] * weights_[v][j];
+        }
+      }
+    }
+  }
+  return areas;
+}
+
+Mixture Averager::rounded(int unit) {
+  if (tallies_.size() > Mixture::most_parts) {
+    std::ranges::sort(tallies_, {},
+                      [](const Tally& tally) { return std::pair(-tally.volume, tally.substance); });
+    tallies_.resize(Mixture::most_parts);
+  }
+  std::ranges::sort(tallies_, {}, &Tally::substance);
+  double total = 0;
+  for (const Tally& tally : tallies_) total += tally.volume;
+  // Running sums are rounded, so that the shares add up to the whole.
+  Mixture mixture;
+  double sum = 0;
+  int given = 0;
+  int count = 0;
+  for (const Tally& tally : tallies_) {
+    sum += tally.volume;
+    const int due = unit * static_cast<int>(std::floor(sum / total * Mixture::whole / unit + 0.501));
+    if (due > given) mixture.parts[count++] = {tally.substance, due - given};
+    given = due;
+  }
+  return mixture;
+}
+
+void Averager::mark_stations(const std::array<Stretch, 3>& box, int component, int base,
+                             std::span<const Piece* const> pieces, Mixture& mixture) {
+  const Stretch& along = box[component];
+  for (int station = 0; station < Mixture::stations; ++station) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const double centre =
+          axis == component ? std::lerp(along.low, along.high, station / 2.0) : box[axis].middle;
+      const double reach = station_reach * (box[axis].high - box[axis].low);
+      // Across the edge, stay within the stretch: it may end at the boundary of the mesh.
+      positions_[axis] = {centre - reach, centre + reach};
+      if (axis == component) continue;
+      for (double& position : positions_[axis])
+        position = std::clamp(position, box[axis].low, box[axis].high);
+    }
+    sample(base, pieces);
+    for (int part = 0; part < Mixture::most_parts && mixture.parts[part].share > 0; ++part) {
+      const bool near = std::ranges::find(samples_, mixture.parts[part].substance) != samples_.end();
+      mixture.near_stations |= near << (station * Mixture::most_parts + part);
+    }
+  }
+}
+
+Mixture Averager::average(const std::array<Stretch, 3>& box, int component, int base,
+                          std::span<const Piece* const> pieces) {
+  std::array<bool, 3> curved{};
+  for (const Piece* piece : pieces) {
+    for (int axis = 0; axis < 3 && piece->solid; ++axis) curved[axis] |= piece->solid->varies_along(axis);
+  }
+  const auto tilted = std::ranges::find_if(pieces, [&](const Piece* piece) {
+    const deck::Shape& shape = deck_.bodies[piece->body].shape;
+    return std::holds_alternative<deck::Cone>(shape) || std::holds_alternative<deck::Polyhedron>(shape);
+  });
+  const int curved_axes = curved[0] + curved[1] + curved[2];
+  for (int axis = 0; axis < 3; ++axis) {
+    smoothing_
+        ? divide_finely(axis, box[axis], pieces,
+                        curved[axis]
+                            ? samples_per_half[curved_axes] + (tilted != pieces.end() && curved_axes == 3
+                                                                   ? extra_samples((*tilted)->bounds, axis)
+                                                                   : 0)
+                            : 1)
+        : divide_by_cells(axis, box[axis]);
+  }
+  tallies_.clear();
+  sample(base, pieces);
+  count();
+  if (tallies_.size() < 2) return Mixture::pure(tallies_.empty() ? Scene::background : tallies_[0].substance);
+  Mixture mixture = rounded(smoothing_ && curved_axes > 0 ? Mixture::whole / sampled_steps : 1);
+  if (mixture.parts[1].share == 0) return mixture;
+  const std::array<double, 3> area = shadows();
+  const double all = area[0] * area[0] + area[1] * area[1] + area[2] * area[2];
+  const double across = all > 0 ? area[component] * area[component] / all : 0;
+  mixture.across =
+      Mixture::whole / normal_steps * static_cast<int>(std::floor(across * normal_steps + 0.501));
+  mixture.oblique = (area[component] > 0 || std::ranges::count(area, 0.0) < 2) &&
+                    std::ranges::any_of(tallies_, [&](const Tally& tally) {
+                      return may_be_negative(deck_.materials[scene_.substances[tally.substance].material]);
+                    });
+  if (mixture.oblique && smoothing_ && curved_axes > 0) mark_stations(box, component, base, pieces, mixture);
+  return mixture;
+}
+
+}  // namespace oth::model

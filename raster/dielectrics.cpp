@@ -1,0 +1,170 @@
+#include "raster/dielectrics.hpp"
+
+#include "raster/averaging.hpp"
+#include "raster/painter.hpp"
+
+namespace oth::model {
+namespace {
+
+/// The sites of one axis, PML included, as nodes and as cells.
+struct AxisStretches {
+  std::array<std::vector<Stretch>, 2> exact;
+  /// A little shorter, so that a face which only bounds a stretch does not cut it.
+  std::array<Stretches, 2> inner;
+
+  AxisStretches(const Mesh& mesh, int axis, bool smoothing) {
+    for (const bool node : {false, true}) {
+      for (int i = mesh.first_site(axis); i < mesh.end_site(axis); ++i) {
+        const Stretch stretch = stretch_at(mesh, axis, i, node, smoothing);
+        const double margin = stretch.low < stretch.high ? mesh.tolerance() : 0;
+        exact[node].push_back(stretch);
+        // A boundary node's stretch overlaps the slivers beyond it, and both ends must rise.
+        inner[node].low.push_back(stretch.low + margin);
+        inner[node].high.push_back(stretch.high - margin);
+      }
+      std::vector<double>& low = inner[node].low;
+      std::vector<double>& high = inner[node].high;
+      for (std::size_t i = low.size() - 1; i > 0; --i) low[i - 1] = std::min(low[i - 1], low[i]);
+      for (std::size_t i = 1; i < high.size(); ++i) high[i] = std::max(high[i], high[i - 1]);
+    }
+  }
+};
+
+/// One thread's work on planes of one component. A site holds a piece, `no_piece`, or a link in a chain of
+/// the pieces that cut it.
+class PlaneAverager {
+ public:
+  PlaneAverager(const deck::Description& deck, const Scene& scene, const Mesh& mesh, MixtureTable& table)
+      : scene_(scene),
+        table_(table),
+        cache_(table),
+        averager_(deck, scene, mesh),
+        seen_(deck.bodies.size()) {}
+
+  void fill(const Canvas& canvas, const std::array<const std::vector<Stretch>*, 3>& stretches, int component,
+            int plane, const std::vector<int>& listed, MaterialId* ids) {
+    const int row = canvas.size(0);
+    const int count = row * canvas.size(1);
+    std::fill_n(ids, count, table_.pure(Scene::background));
+    const Box painted = paint(canvas, plane, listed);
+    for (int j = painted.low[1]; j < painted.high[1]; ++j) {
+      int last = no_piece;
+      MaterialId id = table_.pure(Scene::background);
+      for (int i = painted.low[0]; i < painted.high[0]; ++i) {
+        const int entry = std::exchange(sites_[j * row + i], no_piece);
+        if (entry < no_piece) {
+          const Point3 site{i, j, plane};
+          std::array<Stretch, 3> box;
+          for (int rank = 0; rank < 3; ++rank)
+            box[canvas.order[rank]] = (*stretches[canvas.order[rank]])[site[rank]];
+          id = resolve(entry, box, component);
+        } else if (entry != last) {
+          // Which edges are metal is settled later.
+          const int substance = substance_seen(entry);
+          id = table_.pure(scene_.substances[substance].metal ? Scene::background : substance);
+        }
+        last = entry;
+        ids[j * row + i] = id;
+      }
+    }
+  }
+
+  const std::vector<char>& seen() const { return seen_; }
+
+ private:
+  struct Link {
+    int piece;
+    int below;
+  };
+  static int link_entry(std::size_t link) { return no_piece - 1 - static_cast<int>(link); }
+  const Link& link_of(int entry) const { return links_[no_piece - 1 - entry]; }
+
+  Box paint(const Canvas& canvas, int plane, const std::vector<int>& listed) {
+    const int row = canvas.size(0);
+    sites_.resize(static_cast<std::size_t>(row) * canvas.size(1), no_piece);
+    links_.clear();
+    Box painted;
+    for (const int piece : listed) {
+      painted = painted.joined(canvas.touching(scene_.pieces[piece].bounds));
+      canvas.search_plane(scene_.pieces[piece], plane, [&](const Box& sites, Cover cover) {
+        int* const first = sites_.data() + sites.low[1] * row + sites.low[0];
+        if (cover == Cover::cut) {
+          links_.push_back({piece, *first});
+          *first = link_entry(links_.size() - 1);
+        } else {
+          for (int j = 0; j < sites.size(1); ++j) std::fill_n(first + j * row, sites.size(0), piece);
+        }
+        return true;
+      });
+    }
+    return painted;
+  }
+
+  int substance_seen(int piece) {
+    if (piece == no_piece) return Scene::background;
+    seen_[scene_.pieces[piece].body] = 1;
+    return scene_.pieces[piece].substance;
+  }
+
+  MaterialId resolve(int entry, const std::array<Stretch, 3>& box, int component) {
+    cutting_.clear();
+    for (; entry < no_piece; entry = link_of(entry).below) {
+      substance_seen(link_of(entry).piece);
+      cutting_.push_back(&scene_.pieces[link_of(entry).piece]);
+    }
+    std::ranges::reverse(cutting_);
+    const int base = substance_seen(entry);
+    const auto adds_nothing = [&](const Piece* piece) {
+      return piece->substance == base || scene_.substances[piece->substance].metal;
+    };
+    if (!scene_.substances[base].metal && std::ranges::all_of(cutting_, adds_nothing))
+      return table_.pure(base);
+    return cache_.id(averager_.average(box, component, base, cutting_));
+  }
+
+  const Scene& scene_;
+  const MixtureTable& table_;
+  MixtureTable::Cache cache_;
+  Averager averager_;
+  std::vector<int> sites_;
+  std::vector<Link> links_;
+  std::vector<const Piece*> cutting_;
+  std::vector<char> seen_;
+};
+
+}  // namespace
+
+void average_dielectrics(const deck::Description& deck, const Scene& scene, const Mesh& mesh,
+                         const Slab& slab, bool faces, MixtureTable& table, MaterialId* ids,
+                         std::vector<char>& seen) {
+  const bool fine = deck.smoothing;
+  const std::array<AxisStretches, 3> axes{{{mesh, 0, fine}, {mesh, 1, fine}, {mesh, 2, fine}}};
+  const int outer = mesh.outermost;
+  const std::array lists{pieces_by_plane(scene.pieces, outer, axes[outer].inner[0]),
+                         pieces_by_plane(scene.pieces, outer, axes[outer].inner[1])};
+  const Box stored = slab.slabs().layout().box;
+#pragma omp parallel
+  {
+    PlaneAverager averager(deck, scene, mesh, table);
+#pragma omp for schedule(dynamic) nowait
+    for (int task = 3 * stored.low[2]; task < 3 * stored.high[2]; ++task) {
+      const int plane = task / 3;
+      const int component = task % 3;
+      const auto on_node = [&](int axis) { return (axis == component) == faces; };
+      Canvas canvas{{}, {mesh.user_axis(0), mesh.user_axis(1), outer}};
+      std::array<const std::vector<Stretch>*, 3> stretches{};
+      Point3 corner{};
+      for (int axis = 0; axis < 3; ++axis) {
+        canvas.along[axis] = &axes[axis].inner[on_node(axis)];
+        stretches[axis] = &axes[axis].exact[on_node(axis)];
+        corner[axis] = mesh.first_site(axis) + (axis == outer ? plane : 0);
+      }
+      averager.fill(canvas, stretches, component, plane, lists[on_node(outer)][plane],
+                    ids + slab.index({component, corner}));
+    }
+#pragma omp critical
+    for (std::size_t body = 0; body < seen.size(); ++body) seen[body] |= averager.seen()[body];
+  }
+}
+
+}  // namespace oth::model

@@ -1,0 +1,133 @@
+#include "raster/mixture.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "text/constants.hpp"
+
+namespace oth::model {
+namespace {
+
+/// Whether the parts in this mask take a whole edge. On a curved surface they must reach all along it, or
+/// the staircase has ridges and whiskers that resonate. At the edge of a box they must fill most of it.
+bool take_edge(const Mixture& mixture, int parts, double share) {
+  if (mixture.near_stations == 0) return share > 0.7;
+  for (int station = 0; station < Mixture::stations; ++station) {
+    if ((mixture.near_stations >> (station * Mixture::most_parts) & parts) == 0) return false;
+  }
+  return true;
+}
+
+/// Arithmetic along an interface and harmonic across it. Where real parts differ in sign, a mean may
+/// resonate as no real interface does, so one sign takes the edge unless the field runs along a plane.
+Phasor effective_value(const Mixture& mixture, const std::vector<Medium>& media, Phasor Medium::* property) {
+  // Parts with one value are joined first, so that the result does not depend on how they were divided.
+  std::array<Phasor, Mixture::most_parts> values;
+  std::array<double, Mixture::most_parts> shares{};
+  int count = 0;
+  double negative = 0;
+  int negative_parts = 0;
+  for (int n = 0; n < Mixture::most_parts && mixture.parts[n].share > 0; ++n) {
+    const Mixture::Part& part = mixture.parts[n];
+    const double share = 1.0 * part.share / Mixture::whole;
+    values[count] = media[part.substance].*property;
+    if (values[count].real() <= 0) {
+      negative += share;
+      negative_parts |= 1 << n;
+    }
+    const auto place = std::ranges::find(values, values[count]) - values.begin();
+    shares[place] += share;
+    count += place == count;
+  }
+  if (count == 1) return values[0];
+  Phasor mean;
+  if (negative > 0) {
+    const bool takes = take_edge(mixture, negative_parts, negative) || negative == 1;
+    double all = 0;
+    for (int i = 0; i < count; ++i) {
+      if (mixture.oblique && (values[i].real() <= 0) != takes) continue;
+      mean += shares[i] * values[i];
+      all += shares[i];
+    }
+    return mean / all;
+  }
+  Phasor mean_inverse;
+  for (int i = 0; i < count; ++i) {
+    mean += shares[i] * values[i];
+    mean_inverse += shares[i] / values[i];
+  }
+  const double across = 1.0 * mixture.across / Mixture::whole;
+  return across == 0 ? mean : 1.0 / (across * mean_inverse + (1 - across) / mean);
+}
+
+/// From the surface impedance of a plate that carries its current on one side.
+Phasor skin_of(const Medium& conductor, double thickness, double hz) {
+  const Phasor decay = Phasor(0, vacuum_wavenumber(hz)) * conductor.index();
+  return conductor.eps / decay * (decay.real() * thickness > 20 ? 1 : std::tanh(decay * thickness));
+}
+
+}  // namespace
+
+void Mixture::set_skin(int substance, double per_metre, double inner_term) {
+  conductor = substance;
+  // The last bits are dropped, so that they cannot differ along one plane.
+  skin = (std::bit_cast<std::uint32_t>(static_cast<float>(per_metre)) + 32) / 64 * 64;
+  inner_faces = (std::bit_cast<std::uint32_t>(static_cast<float>(inner_term)) + 2) / 4 * 4;
+}
+
+double vacuum_wavenumber(double hz) { return deck::angular_frequency(hz) / deck::speed_of_light; }
+
+Phasor decaying_root(Phasor square) {
+  const Phasor root = std::sqrt(square);
+  return root.imag() > 1e-12 * root.real() ? -root : root;
+}
+
+Phasor Medium::index() const { return decaying_root(eps * mu); }
+
+Media::Media(const deck::Description& deck, const std::vector<Substance>& substances, double hz)
+    : openfdtd_(deck.rules == deck::Rules::openfdtd), wavenumber_(vacuum_wavenumber(hz)) {
+  for (const Substance& substance : substances) {
+    const deck::Material& material = deck.materials[substance.material];
+    full_.push_back({material.permittivity(hz), material.permeability(hz)});
+    skins_.push_back(substance.conductor() ? skin_of(full_.back(), substance.thickness, hz) : 0);
+    if (material.dispersion) {
+      lossless_.emplace_back();
+    } else {
+      // OpenFDTD knows no negative permittivity. Such a medium needs its loss to have an index.
+      lossless_.push_back(material.eps.real() > 0 ? Medium{material.eps.real(), material.mu.real()}
+                                                  : full_.back());
+    }
+  }
+}
+
+Medium Media::of(const Mixture& mixture) const {
+  Medium medium = blend(mixture, mixture.lossless ? lossless_ : full_);
+  medium.eps += of_skin(mixture) + of_inner_faces(mixture);
+  return medium;
+}
+
+Phasor Media::of_skin(const Mixture& mixture) const {
+  return skins_[mixture.conductor] * double{std::bit_cast<float>(mixture.skin)};
+}
+
+double Media::of_inner_faces(const Mixture& mixture) const {
+  return std::bit_cast<float>(mixture.inner_faces) / (wavenumber_ * wavenumber_);
+}
+
+Medium Media::blend(const Mixture& mixture, const std::vector<Medium>& media) {
+  return {effective_value(mixture, media, &Medium::eps), effective_value(mixture, media, &Medium::mu)};
+}
+
+bool may_absorb(const deck::Material& material) {
+  return material.eps.imag() != 0 || material.mu.imag() != 0 || material.tan_delta != 0 ||
+         material.sigma != 0 || material.sigma_m != 0 || !material.debye.empty() || !material.drude.empty() ||
+         !material.lorentz.empty() || material.dispersion || !material.table.empty();
+}
+
+bool may_be_negative(const deck::Material& material) {
+  return material.eps.real() <= 0 || !material.drude.empty() || !material.lorentz.empty() ||
+         material.dispersion ||
+         std::ranges::any_of(material.table, [](const deck::IndexSample& row) { return row.k >= row.n; });
+}
+
+}  // namespace oth::model

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <complex>
+#include <cstdint>
+#include <vector>
+
+#include "raster/scene.hpp"
+
+namespace oth::model {
+
+using Phasor = std::complex<double>;
+
+/// What fills the volume round an edge or a face. Shares are whole numbers, so that rounding cannot make
+/// two places in one layer differ.
+struct Mixture {
+  static constexpr int most_parts = 4;
+  static constexpr int whole = 1 << 20;
+  /// The two ends and the middle of an edge.
+  static constexpr int stations = 3;
+
+  struct Part {
+    int substance = 0;
+    int share = 0;
+    auto operator<=>(const Part&) const = default;
+  };
+
+  /// By rising substance. Unused ones have no shares.
+  std::array<Part, most_parts> parts{};
+  /// The square of the interface's normal along the field, in units of `whole`.
+  int across = 0;
+  /// A good conductor whose surface the edge lies in, or 0. `skin` holds the bits of a float: the width of
+  /// that surface over the area of the edge's dual face.
+  int conductor = 0;
+  std::uint32_t skin = 0;
+  /// Likewise, the edge's own term of curl curl on the faces inside the conductor, where there is no H.
+  std::uint32_t inner_faces = 0;
+  /// Bit 2 axis + end is set for each Mur face that the edge lies in.
+  std::uint8_t mur_faces = 0;
+  /// Set unless the interfaces are parallel planes along the field, if a part may have a negative
+  /// permittivity.
+  std::uint8_t oblique = 0;
+  /// On a curved oblique interface: for each station, a bit for each part that comes near it.
+  std::uint16_t near_stations = 0;
+  /// OpenFDTD's PML keeps only the real, constant part of a material.
+  std::uint32_t lossless = 0;
+
+  static Mixture pure(int substance) { return {{{{substance, whole}}}}; }
+  void set_skin(int substance, double per_metre, double inner_term);
+  auto operator<=>(const Mixture&) const = default;
+};
+
+/// Relative permittivity and permeability.
+struct Medium {
+  Phasor eps = 1;
+  Phasor mu = 1;
+
+  /// The root of a wave that decays as it goes.
+  Phasor index() const;
+  bool operator==(const Medium&) const = default;
+};
+
+/// In rad/m.
+double vacuum_wavenumber(double hz);
+
+/// The root of `square` whose imaginary part is not positive.
+Phasor decaying_root(Phasor square);
+
+/// The substances at one frequency.
+class Media {
+ public:
+  Media(const deck::Description& deck, const std::vector<Substance>& substances, double hz);
+
+  const Medium& operator[](int substance) const { return full_[substance]; }
+  Medium of(const Mixture& mixture) const;
+  /// What a conductor's surface adds to the permittivity.
+  Phasor of_skin(const Mixture& mixture) const;
+  /// Of a conductor's surface, over that of vacuum.
+  Phasor sheet_admittance(int substance) const { return Phasor(0, wavenumber_) * skins_[substance]; }
+  /// The real permittivity that cancels the faces inside, which would shunt that surface.
+  double of_inner_faces(const Mixture& mixture) const;
+  /// As an absorbing boundary sees it.
+  Medium at_boundary(const Mixture& mixture) const {
+    return openfdtd_ ? blend(mixture, lossless_) : of(mixture);
+  }
+
+ private:
+  static Medium blend(const Mixture& mixture, const std::vector<Medium>& media);
+
+  bool openfdtd_;
+  double wavenumber_;
+  std::vector<Medium> full_;
+  std::vector<Medium> lossless_;
+  /// Of conductors: the permittivity times the depth in metres that carries the current.
+  std::vector<Phasor> skins_;
+};
+
+/// Whether a wave travels in a medium of this eps mu, and does not merely decay.
+inline bool is_dielectric(Phasor square) { return square.real() > 2 * std::abs(square.imag()); }
+
+bool may_absorb(const deck::Material& material);
+/// Whether the real permittivity may be negative at some frequency.
+bool may_be_negative(const deck::Material& material);
+
+}  // namespace oth::model

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "mesh/messages.hpp"
+#include "mesh/solid.hpp"
+
+namespace oth::model {
+
+/// A material, told apart by the name of its body when it is lossy, so that loss can be booked by body.
+struct Substance {
+  int material = 0;
+  bool metal = false;
+  /// Empty unless lossy.
+  std::string owner;
+  /// Round all of its pieces.
+  Bounds bounds;
+  /// Of a conductor's sheets. Infinite for its solids.
+  double thickness = 0;
+
+  /// Metal with a surface impedance.
+  bool conductor() const { return metal && !owner.empty(); }
+};
+
+/// Under native rules: metal that is added, or a body that cuts the metal before it.
+struct MetalStep {
+  /// With its flat faces on mesh lines, and so perhaps a sheet or a line.
+  Piece snapped;
+  Bounds exact;
+  bool adds = true;
+  /// Of a line that stands for a rod or a strip: the distance round it.
+  double girth = 0;
+
+  Piece unsnapped() const { return {snapped.solid, snapped.offset, exact, snapped.body, snapped.substance}; }
+};
+
+/// The bodies, placed on the mesh.
+struct Scene {
+  static constexpr int background = 0;
+
+  std::vector<Substance> substances;
+  /// In the deck's order. Under native rules sheets and wires are only among the `metal_steps`.
+  std::vector<Piece> pieces;
+  std::vector<MetalStep> metal_steps;
+  /// By body: round what was placed of it, or empty.
+  std::vector<Bounds> body_bounds;
+  /// By body: round the copies that meet the mesh, before snapping and clipping.
+  std::vector<Bounds> drawn_bounds;
+  std::vector<std::unique_ptr<Solid>> solids;
+};
+
+/// Throws DeckError for a body that would vanish, except under OpenFDTD's rules.
+Scene place_bodies(const deck::Description& deck, const Mesh& mesh, Messages& messages);
+
+/// Whether a piece is a box that spans the mesh on the two axes across this one.
+bool is_layer(const Piece& piece, int axis, const Mesh& mesh);
+
+/// The axis along which the scene's layers follow each other, or -1 if it has none.
+int layer_axis(const Scene& scene, const Mesh& mesh);
+
+/// Whether a box reaches the low or the high end of an axis.
+bool reaches(const Bounds& bounds, int axis, int end, const Mesh& mesh);
+
+}  // namespace oth::model
