@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "deck/conventions.hpp"
 #include "text/constants.hpp"
 #include "text/limits.hpp"
 #include "text/text.hpp"
@@ -31,7 +32,7 @@ void check_body_count(const Description& deck) {
 }
 
 void check_rules(const Description& deck) {
-  if (deck.rules == Rules::native) return;
+  if (conventions(deck).imports_shapes) return;
   for (const Body& body : deck.bodies) {
     if (std::holds_alternative<Polyhedron>(body.shape) || std::holds_alternative<Voxels>(body.shape)) {
       throw DeckError(body.where, "OpenFDTD's rules do not cover imported shapes", "Write rules: native");

@@ -29,8 +29,7 @@ bool is_good_conductor(const deck::Material& law, double hz) {
 double conductor_thickness(const deck::Description& deck, const deck::Body& body, int material,
                            const Outline& outline, const Mesh& mesh, Messages& messages) {
   const deck::Material& law = deck.materials[material];
-  if (deck.rules != deck::Rules::native || law.pec || (law.sigma < least_conductivity && !law.thickness))
-    return 0;
+  if (law.pec || (law.sigma < least_conductivity && !law.thickness)) return 0;
   const auto extreme = [&](const auto& pick) {
     const std::vector<double>& extra =
         deck.outputs.frequencies.empty() ? deck.frequencies : deck.outputs.frequencies;

@@ -4,6 +4,8 @@
 #include <limits>
 #include <stdexcept>
 
+#include "deck/conventions.hpp"
+
 namespace oth::model {
 namespace {
 
@@ -63,8 +65,7 @@ Bounds Bounds::joined(const Bounds& other) const {
 }
 
 Mesh::Mesh(const deck::Description& deck) {
-  const PmlProfile pml{deck.pml.cells, deck.pml.order, deck.pml.reflection,
-                       deck.rules == deck::Rules::openfdtd ? 0.5 : 0};
+  const PmlProfile pml{deck.pml.cells, deck.pml.order, deck.pml.reflection, conventions(deck).pml_offset};
   double narrowest = std::numeric_limits<double>::infinity();
   for (int axis = 0; axis < 3; ++axis) {
     if (deck.mesh[axis].automatic()) throw std::logic_error("an automatic axis has not been meshed");

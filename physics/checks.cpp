@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "deck/conventions.hpp"
 #include "mesh/conductors.hpp"
 #include "physics/distant_pml.hpp"
 #include "raster/joins/joins.hpp"
@@ -41,8 +42,7 @@ void check_size(const deck::Description& deck, const Mesh& mesh, Messages& messa
   const Bounds domain = mesh.bounds();
   const double size = std::max({domain.size(0), domain.size(1), domain.size(2)});
   const double wavelengths = size * lowest_hz / deck::speed_of_light;
-  if (wavelengths > largest_size_in_wavelengths && deck.rules == deck::Rules::native &&
-      deck.units.metres == 1) {
+  if (wavelengths > largest_size_in_wavelengths && conventions(deck).has_units && deck.units.metres == 1) {
     messages.warn("size", deck.where,
                   "the mesh is " + messages.length(size) + " across, " + number_text(wavelengths, 4) +
                       " wavelengths at " + frequency_text(lowest_hz) +
@@ -303,7 +303,7 @@ void check_output_position(const deck::Description& deck, const Mesh& mesh, Mess
   if (position >= mesh.lines[axis].front() - slack && position <= mesh.lines[axis].back() + slack) return;
   const std::string fault =
       "the field at " + axis_name(axis) + " = " + messages.length(position) + " is outside the mesh";
-  if (deck.rules == deck::Rules::native) throw deck::DeckError(where, fault, "Move it, or widen the mesh");
+  if (conventions(deck).strict) throw deck::DeckError(where, fault, "Move it, or widen the mesh");
   messages.warn("outputs", where, fault + ", and is taken at its end");
 }
 

@@ -4,6 +4,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "deck/conventions.hpp"
 #include "raster/mixture.hpp"
 
 namespace oth::model {
@@ -13,7 +14,7 @@ namespace {
 constexpr double least_distance = 0.42;
 constexpr double wanted_distance = 0.6;
 /// OpenFDTD's decks are to give OpenFDTD's results, as long as those mean anything.
-constexpr double least_openfdtd_distance = 0.06;
+constexpr double least_tolerated_distance = 0.06;
 constexpr double steepest_growth = 4;
 constexpr int fewest_absorbing_cells = 4;
 /// So few cells reflect more if they are asked to absorb more.
@@ -45,7 +46,7 @@ class PmlDistance {
   }
 
   bool may_move() const {
-    return deck_.rules == deck::Rules::native && deck_.pml == deck::Pml{.cells = deck_.pml.cells} &&
+    return conventions(deck_).adapts_pml && deck_.pml == deck::Pml{.cells = deck_.pml.cells} &&
            deck_.pml.cells > fewest_absorbing_cells;
   }
 
@@ -128,7 +129,7 @@ std::optional<double> too_near_pml(const deck::Description& deck, const Mesh& me
   const PmlDistance distance(deck, mesh, hz);
   if (distance.radians() >= least_distance) return {};
   const double radians = distance.may_move() ? distance.radians_when_moved() : distance.radians();
-  if (radians >= (deck.rules == deck::Rules::native ? least_distance : least_openfdtd_distance)) return {};
+  if (radians >= (conventions(deck).strict ? least_distance : least_tolerated_distance)) return {};
   return radians / (2 * std::numbers::pi);
 }
 

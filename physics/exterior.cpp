@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "deck/conventions.hpp"
+
 namespace oth::model {
 namespace {
 
@@ -46,8 +48,6 @@ class Surveyor {
   }
 
  private:
-  bool native() const { return deck_.rules == deck::Rules::native; }
-
   bool belongs(const Piece& piece) const {
     if (!is_layer(piece, found_.axis, mesh_)) return false;
     // Without layers, only a medium that fills the mesh takes the place of the background.
@@ -55,7 +55,7 @@ class Surveyor {
   }
 
   void find_layers() {
-    const int axis = native() ? layer_axis(scene_, mesh_) : -1;
+    const int axis = conventions(deck_).endless_layers ? layer_axis(scene_, mesh_) : -1;
     has_layers_ = axis >= 0;
     if (has_layers_) {
       found_.axis = axis;
@@ -101,7 +101,7 @@ class Surveyor {
 
   void check_boundaries() {
     for (int axis = 0; axis < 3; ++axis) {
-      if (mesh_.periodic(axis) && native()) {
+      if (mesh_.periodic(axis) && !conventions(deck_).periodic_cell_radiates) {
         found_.obstacles.push_back(
             {deck_.boundary_where, "the model is periodic along " + axis_name(axis),
              "Ask for 'orders' under a plane wave, or draw a finite array with 'repeat'"});
@@ -123,8 +123,9 @@ class Surveyor {
     if (faces.empty() || ++crossings_ > most_named_crossings) return;
     found_.obstacles.push_back(
         {where, subject + " reaches the boundary at " + faces,
-         native() ? "End it inside the mesh, make it a 'layer', or give it a wave port there if it is a guide"
-                  : "End it inside the mesh. For endless layers, use -convert and set 'rules: native'"});
+         conventions(deck_).endless_layers
+             ? "End it inside the mesh, make it a 'layer', or give it a wave port there if it is a guide"
+             : "End it inside the mesh. For endless layers, use -convert and set 'rules: native'"});
   }
 
   const deck::Description& deck_;
@@ -190,7 +191,7 @@ Exterior survey_exterior(const deck::Description& deck, const Scene& scene, cons
                          const Elements& elements, const Illumination* wave) {
   Exterior exterior = Surveyor(deck, scene, mesh, elements).survey();
   const deck::Outputs& outputs = deck.outputs;
-  if (!outputs.wants_far_field() || deck.rules != deck::Rules::native) return exterior;
+  if (!outputs.wants_far_field() || !conventions(deck).strict) return exterior;
   for (const double hz : outputs.frequencies.empty() ? deck.frequencies : outputs.frequencies) {
     const std::vector<Obstacle> obstacles =
         far_field_obstacles(exterior, deck, scene, mesh, wave, Media(deck, scene.substances, hz));

@@ -4,6 +4,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "deck/conventions.hpp"
 #include "physics/exterior.hpp"
 #include "physics/incident.hpp"
 #include "physics/matched_layer.hpp"
@@ -165,8 +166,7 @@ std::array<bool, 2> fit_to_grazing_orders(const Problem& problem, Grid& grid) {
   const Mesh& mesh = model.mesh();
   std::array<bool, 2> fitted{};
   const bool cell = mesh.periodic(0) + mesh.periodic(1) + mesh.periodic(2) == 2;
-  if (!cell || model.description().rules != deck::Rules::native || !model.elements().waves.empty())
-    return fitted;
+  if (!cell || !conventions(model.description()).adapts_pml || !model.elements().waves.empty()) return fitted;
   const int axis = mesh.periodic(0) ? 1 + mesh.periodic(1) : 0;
 
   std::array<std::vector<Order>, 2> orders;

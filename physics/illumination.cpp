@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "deck/conventions.hpp"
 #include "text/constants.hpp"
 
 namespace oth::model {
@@ -16,7 +17,7 @@ double sine_of(double degrees) {
 Phasor3 polarisation_of(const deck::Description& deck, const Spherical& frame) {
   using Kind = deck::PlaneWave::Polarization;
   const Kind kind = deck.plane_wave->polarization;
-  Phasor theta = deck.rules == deck::Rules::openfdtd ? -1 : 1;
+  Phasor theta = conventions(deck).theta_sign;
   Phasor phi = 0;
   if (kind == Kind::phi) std::tie(theta, phi) = std::pair(0, 1);
   if (kind == Kind::rhcp || kind == Kind::lhcp) {
@@ -97,10 +98,13 @@ Spherical spherical(double theta, double phi) {
 Illumination plan_illumination(const deck::Description& deck, const Scene& scene, const Mesh& mesh,
                                bool has_elements, Messages& messages) {
   const deck::Location& where = deck.plane_wave->where;
-  const bool native = deck.rules == deck::Rules::native;
+  const deck::Conventions& rules = conventions(deck);
   const Spherical frame = spherical(deck.plane_wave->theta, deck.plane_wave->phi);
-  Illumination wave{{}, frame.radial, polarisation_of(deck, frame), native ? Vec3{} : mesh.bounds().centre()};
-  const bool layered = native || has_periodic_half_space(scene, mesh);
+  Illumination wave{{},
+                    frame.radial,
+                    polarisation_of(deck, frame),
+                    rules.phase_from_centre ? mesh.bounds().centre() : Vec3{}};
+  const bool layered = rules.endless_layers || has_periodic_half_space(scene, mesh);
   const int axis = wave.axis = choose_stack_axis(wave, mesh, layered ? layer_axis(scene, mesh) : -1);
   wave.entry = wave.from[axis] >= 0;
 
@@ -142,14 +146,14 @@ Illumination plan_illumination(const deck::Description& deck, const Scene& scene
                     std::ranges::all_of(scene.metal_steps, belongs, &MetalStep::snapped);
   wave.periodic_cell = mesh.periodic((axis + 1) % 3) && mesh.periodic((axis + 2) % 3) &&
                        !mesh.periodic(axis) && wave.from[axis] != 0;
-  wave.on_grid = native && wave.periodic_cell && !bare;
+  wave.on_grid = rules.wave_on_grid && wave.periodic_cell && !bare;
   wave.occupied = occupied_range(scene, mesh, axis);
   const bool mur = mesh.end(axis, 0) == Boundary::mur || mesh.end(axis, 1) == Boundary::mur;
   if (const double cosine = std::abs(wave.from[axis]); wave.periodic_cell && !bare && mur && cosine < 0.98) {
     const std::string fault = "at this angle a Mur boundary sends " +
                               number_text(100 * (1 - cosine) / (1 + cosine), 2) +
                               "% of the scattered field back into the cell";
-    if (native) throw deck::DeckError(where, fault, "Use PML");
+    if (rules.strict) throw deck::DeckError(where, fault, "Use PML");
     messages.warn("boundaries", where, fault + ". Use PML");
   }
   return wave;

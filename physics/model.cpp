@@ -10,7 +10,7 @@
 #include "physics/in_parallel.hpp"
 #include "physics/incident.hpp"
 #include "physics/wave_port.hpp"
-#include "raster/raster.hpp"
+#include "raster/rasteriser.hpp"
 
 namespace oth {
 namespace {
@@ -53,7 +53,7 @@ struct Model::Stages {
   explicit Stages(deck::Description& deck)
       : messages(deck.units),
         mesh(model::mesh_automatic_axes(deck, messages)),
-        scene(place_bodies(deck, mesh, messages)),
+        scene(model::rasteriser_of(deck).place_bodies(deck, mesh, messages)),
         elements(place_elements(deck, scene, mesh, messages)) {
     mesh.outermost = outermost_axis(scene, mesh);
     if (deck.plane_wave)

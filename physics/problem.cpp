@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "deck/conventions.hpp"
 #include "physics/distant_pml.hpp"
 #include "physics/grazing_orders.hpp"
 #include "physics/guides/pml.hpp"
@@ -101,7 +102,7 @@ Problem::Problem(const Model& model, double hz)
   if (model.illumination()) {
     incident_ = std::make_unique<model::Incident>(model.mesh(), *model.illumination(), model.column(),
                                                   *media_, system_.wavenumber,
-                                                  model.description().rules == deck::Rules::openfdtd);
+                                                  !conventions(model.description()).wave_lights_pml);
   }
   solve_modes();
   build_grid();

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "raster/interpolation.hpp"
-#include "raster/sampling.hpp"
+#include "raster/rasteriser.hpp"
 #include "text/constants.hpp"
 
 namespace oth::model {
@@ -201,9 +201,7 @@ class ElementPlacer {
       const deck::EdgeLoad& load = deck_.edge_loads[i];
       Element element = on_one_edge(Element::Kind::edge_load, i, load.edge, load.where);
       const Edge edge = element.branches[0].edge;
-      const bool spreads =
-          deck_.rules == deck::Rules::openfdtd && load.kind != deck::EdgeLoad::Kind::inductor;
-      const int spread = spreads ? material_spread_to(deck_, scene_, mesh_, edge) : -1;
+      const int spread = rasteriser_of(deck_).material_over_load(deck_, scene_, mesh_, load, edge);
       if (spread < 0 && !owners_.contains(edge)) {
         add(std::move(element));
         continue;

@@ -5,7 +5,7 @@
 
 namespace oth::model {
 
-std::array<Weight, 2> cells_to_node(const Mesh& mesh, int axis, int node, bool openfdtd) {
+std::array<Weight, 2> cells_to_node(const Mesh& mesh, int axis, int node, bool plain_mean) {
   const int cells = mesh.cells(axis);
   int lower = node - 1;
   if ((node == 0 || node == cells) && !mesh.periodic(axis)) {
@@ -17,7 +17,7 @@ std::array<Weight, 2> cells_to_node(const Mesh& mesh, int axis, int node, bool o
   }
   const double linear = (mesh.node(axis, node) - mesh.centre(axis, lower)) /
                         (mesh.centre(axis, lower + 1) - mesh.centre(axis, lower));
-  const double upper = openfdtd ? node - lower - 0.5 : linear;
+  const double upper = plain_mean ? node - lower - 0.5 : linear;
   return {{{lower, 1 - upper}, {lower + 1, upper}}};
 }
 

@@ -12,8 +12,8 @@ struct Weight {
 };
 
 /// How E along `axis`, which lives in cells, gives its value at a node. It is linear, even about a PEC wall
-/// and odd about a PMC one. OpenFDTD takes the plain mean, and extrapolates at the boundary.
-std::array<Weight, 2> cells_to_node(const Mesh& mesh, int axis, int node, bool openfdtd);
+/// and odd about a PMC one. A `plain_mean` ignores the widths, and extrapolates at the boundary.
+std::array<Weight, 2> cells_to_node(const Mesh& mesh, int axis, int node, bool plain_mean);
 
 /// Linear weights of nodes, for a position in the mesh.
 std::vector<Weight> node_weights(const Mesh& mesh, int axis, double position);

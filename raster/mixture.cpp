@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "deck/conventions.hpp"
 #include "text/constants.hpp"
 
 namespace oth::model {
@@ -85,7 +86,7 @@ Phasor decaying_root(Phasor square) {
 Phasor Medium::index() const { return decaying_root(eps * mu); }
 
 Media::Media(const deck::Description& deck, const std::vector<Substance>& substances, double hz)
-    : openfdtd_(deck.rules == deck::Rules::openfdtd), wavenumber_(vacuum_wavenumber(hz)) {
+    : boundaries_see_loss_(conventions(deck).boundaries_see_loss), wavenumber_(vacuum_wavenumber(hz)) {
   for (const Substance& substance : substances) {
     const deck::Material& material = deck.materials[substance.material];
     full_.push_back({material.permittivity(hz), material.permeability(hz)});

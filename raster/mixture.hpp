@@ -80,13 +80,13 @@ class Media {
   double of_inner_faces(const Mixture& mixture) const;
   /// As an absorbing boundary sees it.
   Medium at_boundary(const Mixture& mixture) const {
-    return openfdtd_ ? blend(mixture, lossless_) : of(mixture);
+    return boundaries_see_loss_ ? of(mixture) : blend(mixture, lossless_);
   }
 
  private:
   static Medium blend(const Mixture& mixture, const std::vector<Medium>& media);
 
-  bool openfdtd_;
+  bool boundaries_see_loss_;
   double wavenumber_;
   std::vector<Medium> full_;
   std::vector<Medium> lossless_;

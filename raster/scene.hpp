@@ -50,9 +50,6 @@ struct Scene {
   std::vector<std::unique_ptr<Solid>> solids;
 };
 
-/// Throws DeckError for a body that would vanish, except under OpenFDTD's rules.
-Scene place_bodies(const deck::Description& deck, const Mesh& mesh, Messages& messages);
-
 /// Whether a piece is a box that spans the mesh on the two axes across this one.
 bool is_layer(const Piece& piece, int axis, const Mesh& mesh);
 

@@ -32,7 +32,7 @@ FarField::FarField(const Solution& solution)
   obstacles_ = far_field_obstacles(exterior_, solution.deck(), model.scene(), model.mesh(),
                                    model.illumination(), solution.problem().media());
   find_walls();
-  if (!solution.openfdtd()) shrink_surface();
+  if (!solution.conventions().far_field_from_boundary) shrink_surface();
 }
 
 bool FarField::lets_out(int end) const {

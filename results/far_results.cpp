@@ -129,9 +129,9 @@ void add_plane_wave_results(const Solution& solution, const FarField& far_field,
   results.far_field_scales.rcs = four_pi;
   if (periodic_cell) add_diffraction(solution, results);
   // A periodic cell has reflectance in their place, but OpenFDTD prints cross sections for it too.
-  if (periodic_cell && !solution.openfdtd()) return;
+  if (periodic_cell && !solution.conventions().periodic_cell_radiates) return;
   // Nobody asks for cross sections, so a deck that has none is not refused.
-  if (far_field.obstacles().empty() || (solution.openfdtd() && !periodic_cell)) {
+  if (far_field.obstacles().empty() || (!solution.conventions().strict && !periodic_cell)) {
     add_cross_sections(solution, far_field, results);
   } else {
     results.warnings.push_back("the cross sections are left out, since " +

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "deck/conventions.hpp"
 #include "physics/checks.hpp"
 #include "physics/source.hpp"
 
@@ -77,7 +78,7 @@ void check_passivity(const deck::Description& deck, FrequencyResults& results) {
     apparent_power += std::abs(power);
   }
   // OpenFDTD's rules fix the PML, which leaves that much in its own samples of guides below their cut-off.
-  const bool tolerated = deck.rules == deck::Rules::openfdtd && real_power > -largest_error * apparent_power;
+  const bool tolerated = !conventions(deck).adapts_pml && real_power > -largest_error * apparent_power;
   if (real_power < -resistance_slack * apparent_power) add("the feeds see a negative resistance", tolerated);
 }
 

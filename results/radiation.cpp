@@ -52,7 +52,7 @@ struct SortedRays {
 std::vector<Side> sides_to_gather(const Solution& solution, const Surface& surface, int normal, int tangent) {
   const model::Planes& planes = solution.slab().planes();
   Side side = surface.side(normal, tangent, 0);
-  if (solution.openfdtd()) {
+  if (solution.conventions().far_field_from_boundary) {
     side.edges.low[side.other()] = surface.low[side.other()];
     side.edges.high[side.other()] = surface.high[side.other()];
   }
@@ -69,7 +69,7 @@ std::vector<Side> sides_to_gather(const Solution& solution, const Surface& surfa
 }
 
 Buffer<double> positions_along(const Solution& solution, const Side& side, int axis) {
-  const bool centres = axis == side.tangent || solution.openfdtd();
+  const bool centres = axis == side.tangent || solution.conventions().far_field_from_boundary;
   std::vector<double> positions;
   for (int i = side.edges.low[axis]; i < side.edges.high[axis]; ++i) {
     positions.push_back(centres ? solution.mesh().centre(axis, i) : solution.mesh().node(axis, i));
@@ -116,13 +116,15 @@ struct SidePair {
       side.edges.low[normal] = node;
       side.edges.high[normal] = node + 1;
       const Buffer<Box> openings = openings_in(solution, normal, end);
-      for_each(device, side.edges.sites(),
-               GatherSide{solution.view(false), side, row_axis, solution.openfdtd(), openings.data(),
-                          static_cast<int>(openings.size()), fields.data()});
+      for_each(
+          device, side.edges.sites(),
+          GatherSide{solution.view(false), side, row_axis, solution.conventions().far_field_from_boundary,
+                     openings.data(), static_cast<int>(openings.size()), fields.data()});
       // Each field makes a current where its partner lies.
       planes[2 * end + 1] = solution.mesh().node(normal, node);
-      planes[2 * end] =
-          solution.openfdtd() ? planes[2 * end + 1] : solution.mesh().centre(normal, node - end);
+      planes[2 * end] = solution.conventions().far_field_from_boundary
+                            ? planes[2 * end + 1]
+                            : solution.mesh().centre(normal, node - end);
     }
   }
 

@@ -13,15 +13,15 @@ namespace {
 /// OpenFDTD averages H across the boundary, where its Mur condition gives the value outside.
 std::array<CellShare, 2> node_shares(const Problem& problem, bool magnetic, int axis, int node) {
   const model::Mesh& mesh = problem.model().mesh();
-  const bool openfdtd = problem.model().description().rules == deck::Rules::openfdtd;
+  const bool plain_mean = conventions(problem.model().description()).plain_node_means;
   const int end = node > 0;
-  if (magnetic && openfdtd && node == end * mesh.cells(axis) && mesh.absorbs(axis, end)) {
+  if (magnetic && plain_mean && node == end * mesh.cells(axis) && mesh.absorbs(axis, end)) {
     if (mesh.end(axis, end) == Boundary::pml) return {{{0.5, node - 1}, {0.5, node}}};
     const double half_angle = problem.system().wavenumber * mesh.width(axis, node - end) / 2;
     return {{{1 / (1 + Complex{0, half_angle} * problem.boundary_index(axis, end)), node - end},
              {0, node - end}}};
   }
-  const auto [first, second] = cells_to_node(mesh, axis, node, openfdtd);
+  const auto [first, second] = cells_to_node(mesh, axis, node, plain_mean);
   return {{{first.weight, first.index}, {second.weight, second.index}}};
 }
 
@@ -88,7 +88,8 @@ NearField Solution::at_nodes(const Box& nodes, bool total) const {
   NearField field{nodes};
   if (nodes.empty()) return field;
   // OpenFDTD adds the wave at the nodes. Adding it on the edges leaves no field in metal.
-  const bool adds_at_nodes = total && view_.scattered && openfdtd() && source_.incident()->wave().uniform();
+  const bool adds_at_nodes =
+      total && view_.scattered && conventions().plain_node_means && source_.incident()->wave().uniform();
   for (const bool magnetic : {false, true}) {
     (magnetic ? field.h : field.e) = slab().gather(nodes, FieldView::node_reach, [&](const Box& part) {
       Vector values = Vector::uninitialised(device_, 3 * part.sites());

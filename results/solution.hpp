@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "deck/conventions.hpp"
 #include "physics/source.hpp"
 #include "results/kernels.hpp"
 #include "results/results.hpp"
@@ -21,7 +22,7 @@ class Solution {
   const model::Slab& slab() const;
   /// Its sums are those of this rank alone.
   const Device& device() const { return device_; }
-  bool openfdtd() const { return deck().rules == deck::Rules::openfdtd; }
+  const deck::Conventions& conventions() const { return deck::conventions(deck()); }
 
   /// Without `total` a plane wave's incident field is left out.
   FieldView view(bool total) const;

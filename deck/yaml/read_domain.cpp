@@ -1,6 +1,7 @@
 // The keys mesh, boundary and pml.
 #include <algorithm>
 
+#include "deck/conventions.hpp"
 #include "deck/yaml/names.hpp"
 #include "deck/yaml/read.hpp"
 #include "text/limits.hpp"
@@ -82,7 +83,7 @@ void read_mesh(const Entry& entry, Description& deck) {
   }
   if (const auto smoothing = keys.find("smoothing")) {
     deck.smoothing = smoothing->boolean();
-    if (deck.smoothing && deck.rules == Rules::openfdtd)
+    if (deck.smoothing && !conventions(deck).averages_dielectrics)
       smoothing->fail("needs rules: native, since OpenFDTD's rules average nothing");
   }
 }
@@ -128,7 +129,7 @@ Pml read_pml(const Entry& entry) {
 }  // namespace
 
 void read_domain(const Map& top, Description& deck) {
-  deck.smoothing = deck.rules == Rules::native;
+  deck.smoothing = conventions(deck).averages_dielectrics;
   deck.mesh.fill({.where = deck.where});
   if (const auto mesh = top.find("mesh")) read_mesh(*mesh, deck);
   deck.boundary_where = deck.where;

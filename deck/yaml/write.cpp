@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "deck/conventions.hpp"
 #include "deck/deck.hpp"
 #include "deck/yaml/names.hpp"
 #include "text/text.hpp"
@@ -87,7 +88,7 @@ class DeckWriter {
             "region",
             FlowMap().add("from", lengths_(guide.region->from)).add("to", lengths_(guide.region->to)).text());
     }
-    if (deck_.rules == Rules::native) line("smoothing", boolean_scalar(deck_.smoothing));
+    if (conventions(deck_).averages_dielectrics) line("smoothing", boolean_scalar(deck_.smoothing));
   }
 
   void boundary() {

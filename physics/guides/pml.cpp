@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "deck/conventions.hpp"
 #include "physics/matched_layer.hpp"
 #include "physics/wave_port.hpp"
 #include "raster/raster.hpp"
@@ -130,7 +131,7 @@ class GuideEnd {
 void fit_pml_to_guides(const Problem& problem, Grid& grid) {
   const deck::Description& deck = problem.model().description();
   const bool default_profile = deck.pml == deck::Pml{.cells = deck.pml.cells};
-  if (deck.rules != deck::Rules::native || deck.plane_wave || !default_profile) return;
+  if (!conventions(deck).adapts_pml || deck.plane_wave || !default_profile) return;
   for (int face = 0; face < 6; ++face)
     GuideEnd(problem, face / 2, face % 2).fit(grid.axes[problem.model().mesh().solver_axis(face / 2)]);
 }

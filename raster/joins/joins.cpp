@@ -7,6 +7,7 @@
 
 #include "deck/box_tree.hpp"
 #include "raster/joins/drawn_copy.hpp"
+#include "raster/rasteriser.hpp"
 
 namespace oth::model {
 namespace {
@@ -56,10 +57,8 @@ class JoinFinder {
  public:
   JoinFinder(const deck::Description& deck, const Scene& scene, const Mesh& mesh)
       : deck_(deck), mesh_(mesh), tolerance_(100 * mesh.tolerance()) {
-    for (const MetalStep& step : scene.metal_steps) add(step.snapped, step.unsnapped(), step.adds);
-    if (deck.rules == deck::Rules::openfdtd) {
-      for (const Piece& piece : scene.pieces) add(piece, piece, scene.substances[piece.substance].metal);
-    }
+    for (const MetalStep& step : rasteriser_of(deck).metal_steps(scene))
+      add(step.snapped, step.unsnapped(), step.adds);
     metal_index_.emplace(parts_, metal_);
     cutter_index_.emplace(parts_, cutters_);
   }
@@ -159,11 +158,9 @@ class JoinFinder {
     const bool imported = std::holds_alternative<deck::Polyhedron>(deck_.bodies[piece.body].shape);
     for (int side = 0; side < 8; ++side) {
       Vec3 centre = at;
+      const Point3 way = rasteriser_of(deck_).towards_sample(piece, side);
       for (int axis = 0; axis < 3; ++axis) {
-        // OpenFDTD's rules sample the six edges.
-        const bool moves = deck_.rules == deck::Rules::native ? !piece.bounds.flat(axis) : axis == side % 3;
-        const bool up = deck_.rules == deck::Rules::native ? side >> axis & 1 : side >= 3;
-        if (moves) centre[axis] = (up ? round.high : round.low)[axis];
+        if (way[axis] != 0) centre[axis] = (way[axis] > 0 ? round.high : round.low)[axis];
       }
       if (piece.contains(centre) && remains(centre)) return true;
       for (int axis = 0; imported && axis < 3; ++axis) {

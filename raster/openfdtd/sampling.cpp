@@ -1,4 +1,4 @@
-#include "raster/sampling.hpp"
+#include "raster/openfdtd/sampling.hpp"
 
 #include "raster/painter.hpp"
 

@@ -1,0 +1,91 @@
+#include "raster/scene_builder.hpp"
+
+#include <algorithm>
+
+#include "raster/mixture.hpp"
+
+namespace oth::model {
+
+Scene SceneBuilder::build() {
+  if (deck_.materials[deck_.background].pec) {
+    throw deck::DeckError(deck_.where, "the background is metal",
+                          "Use 'boundary: pec', or a metal box with the other bodies cut out of it");
+  }
+  substance_of(deck_.background, "background", 0);
+  scene_.substances[Scene::background].bounds = domain_;
+  scene_.body_bounds.assign(deck_.bodies.size(), Bounds::nowhere());
+  scene_.drawn_bounds = scene_.body_bounds;
+  for (body_ = 0; body_ < std::ssize(deck_.bodies); ++body_) place_body();
+  return std::move(scene_);
+}
+
+int SceneBuilder::substance_of(int material, const std::string& name, double thickness) {
+  const deck::Material& law = deck_.materials[material];
+  const std::string owner = may_absorb(law) ? name : "";
+  const auto [entry, added] =
+      substance_ids_.try_emplace({material, owner, thickness}, scene_.substances.size());
+  if (added)
+    scene_.substances.push_back({material, law.pec || thickness > 0, owner, Bounds::nowhere(), thickness});
+  return entry->second;
+}
+
+bool SceneBuilder::place_copies(int material, double thickness, Outline outline, const Bounds& within) {
+  substance_ = substance_of(material, body().name, thickness);
+  Snapper snapper(mesh_);
+  bool meets = false;
+  for (const Vec3& offset : body().repeat.offsets()) {
+    const Piece piece{outline.solid.get(), offset, outline.bounds.moved(offset), body_, substance_};
+    if (piece.bounds.clipped(within).empty()) continue;
+    meets = true;
+    scene_.drawn_bounds[body_] = scene_.drawn_bounds[body_].joined(piece.bounds);
+    place_copy(piece, outline, snapper);
+  }
+  snapper.report(messages_, body().where, subject());
+  if (outline.solid) scene_.solids.push_back(std::move(outline.solid));
+  return meets;
+}
+
+std::vector<Piece> SceneBuilder::runs_along(const std::vector<Vec3>& points, const Vec3& offset,
+                                            Snapper& snapper, Bounds& course) const {
+  std::vector<Piece> runs;
+  for (std::size_t i = 0; i + 1 < points.size(); ++i) {
+    auto [from, to] = Bounds{points[i], points[i + 1]}.moved(offset);
+    if (!clip_segment(from, to, domain_.grown(mesh_.tolerance()))) continue;
+    course = course.joined({from, from}).joined({to, to});
+    for (const Bounds& run : staircase(mesh_, snapper.node(from), snapper.node(to)))
+      runs.push_back({nullptr, offset, run, body_, substance_});
+  }
+  return runs;
+}
+
+void SceneBuilder::note_extent(const Bounds& bounds) {
+  const Bounds inside = bounds.clipped(domain_);
+  scene_.body_bounds[body_] = scene_.body_bounds[body_].joined(inside);
+  scene_.substances[substance_].bounds = scene_.substances[substance_].bounds.joined(inside);
+}
+
+/// A periodic model is its cell repeated, so what lies at the far end is also met before the near end.
+void SceneBuilder::add_piece(Piece piece, int from_axis) {
+  for (int axis = from_axis; axis < 3; ++axis) {
+    if (!mesh_.periodic(axis)) continue;
+    piece.bounds.low[axis] = std::max(piece.bounds.low[axis], domain_.low[axis] - periodic_margin_);
+    piece.bounds.high[axis] = std::min(piece.bounds.high[axis], domain_.high[axis] + periodic_margin_);
+    if (piece.bounds.high[axis] < mesh_.centre(axis, mesh_.cells(axis) - 1)) continue;
+    const bool varies = piece.solid && piece.solid->varies_along(axis);
+    if (piece.bounds.low[axis] <= domain_.low[axis] + mesh_.tolerance() && !varies &&
+        reaches(piece.bounds, axis, 1, mesh_)) {
+      piece.bounds.low[axis] -= domain_.size(axis);
+      continue;
+    }
+    Vec3 back{};
+    back[axis] = -domain_.size(axis);
+    Piece image = piece;
+    image.bounds = piece.bounds.moved(back);
+    image.offset[axis] += back[axis];
+    add_piece(image, axis + 1);
+  }
+  note_extent(piece.bounds);
+  scene_.pieces.push_back(piece);
+}
+
+}  // namespace oth::model

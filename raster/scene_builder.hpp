@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "raster/contacts.hpp"
+#include "raster/painter.hpp"
+#include "raster/scene.hpp"
+#include "raster/staircase.hpp"
+
+namespace oth::model {
+
+/// Walks over the copies of the deck's bodies, and leaves it to a set of rules where each one goes.
+class SceneBuilder {
+ public:
+  virtual ~SceneBuilder() = default;
+  Scene build();
+
+ protected:
+  /// `periodic_margin` is how far a piece may reach past a periodic end.
+  SceneBuilder(const deck::Description& deck, const Mesh& mesh, Messages& messages, double periodic_margin)
+      : deck_(deck),
+        mesh_(mesh),
+        messages_(messages),
+        domain_(mesh.bounds()),
+        periodic_margin_(periodic_margin) {}
+
+  /// Places `body()`, through `place_copies`.
+  virtual void place_body() = 0;
+  virtual void place_copy(const Piece& piece, const Outline& outline, Snapper& snapper) = 0;
+
+  const deck::Body& body() const { return deck_.bodies[body_]; }
+  std::string subject() const { return "body " + quoted_name(body().name); }
+  bool metal() const { return scene_.substances[substance_].metal; }
+
+  /// Places those that meet `within`, and returns whether any does. With a `thickness` the material is a
+  /// conductor with a surface impedance.
+  bool place_copies(int material, double thickness, Outline outline, const Bounds& within);
+  /// The straight runs of mesh edges that follow the part of a line that lies in the mesh. Extends `course`
+  /// round that part.
+  std::vector<Piece> runs_along(const std::vector<Vec3>& points, const Vec3& offset, Snapper& snapper,
+                                Bounds& course) const;
+  void add_piece(Piece piece, int from_axis = 0);
+  void note_extent(const Bounds& bounds);
+
+  const deck::Description& deck_;
+  const Mesh& mesh_;
+  Messages& messages_;
+  Bounds domain_;
+  Scene scene_;
+  int body_ = 0;
+  int substance_ = 0;
+
+ private:
+  int substance_of(int material, const std::string& name, double thickness);
+
+  double periodic_margin_;
+  std::map<std::tuple<int, std::string, double>, int> substance_ids_;
+};
+
+}  // namespace oth::model
