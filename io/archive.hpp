@@ -40,12 +40,12 @@ void members(auto& archive, Is<NearField> auto& field) {
 }
 
 void members(auto& archive, Is<SolveResults> auto& solve) {
-  auto& [source, report, terminals, modes, point_voltages, beside_first_point, power, cross_section,
-         reflectance, transmittance, orders, probes, far_field_scales, far_fields, planes, lines, warnings,
-         faults] = solve;
-  archive(source, report, terminals, modes, point_voltages, beside_first_point, power, cross_section,
-          reflectance, transmittance, orders, probes, far_field_scales, far_fields, planes, lines, warnings,
-          faults);
+  auto& [source, report, terminals, impedance_slope, modes, point_voltages, beside_first_point, power,
+         cross_section, reflectance, transmittance, orders, probes, far_field_scales, far_fields, planes,
+         lines, warnings, faults] = solve;
+  archive(source, report, terminals, impedance_slope, modes, point_voltages, beside_first_point, power,
+          cross_section, reflectance, transmittance, orders, probes, far_field_scales, far_fields, planes,
+          lines, warnings, faults);
 }
 
 struct Packer {

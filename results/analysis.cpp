@@ -2,6 +2,7 @@
 
 #include "blas/profile.hpp"
 #include "results/far_results.hpp"
+#include "results/impedance_slope.hpp"
 #include "results/power.hpp"
 #include "results/waves.hpp"
 
@@ -57,6 +58,8 @@ SolveResults analyse(const Problem& problem, int source, const Vector& u) {
   const bool wants_fields = solution.deck().wants_fields_at(problem.hz());
   SolveResults results{.source = problem.model().source_names().at(source)};
   results.terminals = terminals(solution);
+  if (solution.deck().adaptive_sweep)
+    results.impedance_slope = analysis::impedance_slope(problem, source, u, results.terminals);
   results.modes = analysis::port_modes(problem);
   add_point_voltages(solution, results);
   add_far_results(solution, wants_fields, results);

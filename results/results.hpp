@@ -115,6 +115,8 @@ struct SolveResults {
   SolveReport report;
   /// By port, or by feed.
   std::vector<Terminal> terminals;
+  /// In an adaptive sweep: of the driven lumped port or lone feed, in ohms per hertz.
+  std::optional<Phasor> impedance_slope;
   /// By wave port.
   std::vector<PortMode> modes;
   /// By `point` line, and on the edges one cell before and after the first.

@@ -1,7 +1,7 @@
 oth_joined_sources(analysis analysis.cpp cross_sections.cpp diffraction.cpp far_field.cpp far_results.cpp
   layered_far_field.cpp network.cpp polarisation.cpp power.cpp quadrature.cpp radiation.cpp solution.cpp surface.cpp
   text.cpp waves.cpp)
-oth_sources(network_checks.cpp run_results.cpp CUDA kernels.cu)
+oth_sources(impedance_slope.cpp network_checks.cpp run_results.cpp CUDA kernels.cu)
 
 set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/run_results.cpp PROPERTIES
   COMPILE_DEFINITIONS OTH_VERSION="${PROJECT_VERSION}")

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "results/text.hpp"
 #include "session/rational_fit.hpp"
@@ -19,6 +20,10 @@ constexpr int confirmations_needed = 3;
 /// As a share of the tolerance. A sharp resonance shows at a distance only as a small misfit.
 constexpr double confirming_share = 0.3;
 constexpr double fitting_share = 0.003;
+/// A larger doubt in S only says that the fit is no use there yet.
+constexpr double largest_telling_doubt = 0.03;
+/// In tolerances. After a miss of this size the end is some solves away, so two are chosen at once.
+constexpr double wide_miss = 10;
 /// Beyond this the fit costs more than it saves.
 constexpr std::size_t most_samples = 120;
 
@@ -32,6 +37,19 @@ Values fitted_values(const FrequencyResults& results, const std::vector<InputImp
     values.push_back(InputImpedance{results.zin[i].reference, first[i].reference}.reflection());
   }
   return values;
+}
+
+/// Those of `fitted_values` that the solves have given.
+std::vector<RationalFit::Slope> fitted_slopes(const FrequencyResults& results) {
+  std::vector<RationalFit::Slope> slopes;
+  for (std::size_t i = 0; i < std::min(results.zin.size(), results.solves.size()); ++i) {
+    const std::optional<Phasor>& slope = results.solves[i].impedance_slope;
+    const auto [impedance, reference] = results.zin[i];
+    if (!slope) continue;
+    slopes.push_back({results.s.size() * results.s.size() + 2 * i,
+                      2 * reference * *slope / ((impedance + reference) * (impedance + reference))});
+  }
+  return slopes;
 }
 
 Phasor impedance_of(Phasor reflection, double reference) {
@@ -51,15 +69,15 @@ class AdaptiveSweep {
     for (const double share : first_samples) wanted.push_back(low + share * band);
     std::vector<double> opening;
     for (const double hz : wanted) {
-      const auto nearest = take_best([&](const Point& point) { return -std::abs(point.hz - hz); });
-      if (nearest) opening.push_back(nearest->hz);
+      if (const auto nearest = take_nearest(hz)) opening.push_back(nearest->hz);
     }
-    solve(opening);
+    request_.solve(opening);
+    for (const double hz : opening) add_sample(hz);
     if (samples_.empty()) return {};
 
     AdaptiveOutcome outcome{.fit = {.tolerance = request_.tolerance}};
     const std::size_t limit = samples_.size() + most_samples;
-    while (!open_.empty() && samples_.size() < limit && !outcome.fit.converged) {
+    while (!open_.empty() && (samples_.size() < limit || solved_ahead_) && !outcome.fit.converged) {
       const double doubt = refit();
       outcome.fit.converged = confirmations_ >= confirmations_needed && doubt < request_.tolerance;
       if (!outcome.fit.converged && !test_the_fit()) break;
@@ -80,31 +98,40 @@ class AdaptiveSweep {
     double doubt = 0;
   };
 
-  /// Removes the point with the highest score from those that are open and can be solved.
-  std::optional<Point> take_best(const std::function<double(const Point&)>& score) {
+  using Score = std::function<double(const Point&)>;
+
+  /// The point with the highest score among those that are open and can be solved, or the end.
+  std::vector<Point>::iterator find_best(const Score& score) {
     const auto best = std::ranges::max_element(
         open_, {}, [&](const Point& point) { return std::pair(point.solvable, score(point)); });
-    if (best == open_.end() || !best->solvable) return std::nullopt;
+    return best != open_.end() && best->solvable ? best : open_.end();
+  }
+
+  std::optional<Point> take_best(const Score& score) {
+    const auto best = find_best(score);
+    if (best == open_.end()) return std::nullopt;
     Point point = std::move(*best);
     open_.erase(best);
     return point;
   }
 
-  void solve(const std::vector<double>& frequencies) {
-    request_.solve(frequencies);
-    for (const double hz : frequencies) {
-      const FrequencyResults& results = request_.results(hz);
-      if (samples_.empty()) {
-        ports_ = results.s.size();
-        terminals_ = results.zin;
-      }
-      samples_.push_back({hz, fitted_values(results, terminals_)});
+  std::optional<Point> take_nearest(double hz) {
+    return take_best([&](const Point& point) { return -std::abs(point.hz - hz); });
+  }
+
+  void add_sample(double hz) {
+    const FrequencyResults& results = request_.results(hz);
+    if (samples_.empty()) {
+      ports_ = results.s.size();
+      terminals_ = results.zin;
     }
+    samples_.push_back({hz, fitted_values(results, terminals_), fitted_slopes(results)});
   }
 
   /// Returns the largest doubt.
   double refit() {
-    const RationalFit fit(samples_, fitting_share * request_.tolerance);
+    // Entries of S come in equal pairs, so only one reflection and one transmission are counted on.
+    const RationalFit fit(samples_, fitting_share * request_.tolerance, ports_ > 1 ? 2 : 1);
     double largest = 0;
     for (Point& point : open_) {
       Values predicted = fit(point.hz);
@@ -121,13 +148,36 @@ class AdaptiveSweep {
     return distance;
   }
 
-  /// One fresh solve. Two fits can agree and both be wrong, so the widest gap is tried as well.
-  bool test_the_fit() {
+  /// Two fits can agree and both be wrong, so the widest gap is tried as well. The doubt is largest beside
+  /// the last sample. Another there stands in for a slope, and helps to find sharp resonances; with slopes it
+  /// tells little.
+  std::optional<Point> solve_next() {
+    if (solved_ahead_) return take_nearest(*std::exchange(solved_ahead_, std::nullopt));
     const bool in_widest_gap = confirmations_ == 1 || std::ranges::max(open_, {}, &Point::doubt).doubt == 0;
-    const auto best = take_best(
-        [&](const Point& point) { return in_widest_gap ? distance_to_samples(point) : point.doubt; });
+    const auto weight = [&](const Point& point) {
+      return in_widest_gap ? 1 : std::min(point.doubt, largest_telling_doubt);
+    };
+    const bool spread = in_widest_gap || !samples_.back().slopes.empty();
+    auto best = take_best([&](const Point& point) {
+      return spread ? weight(point) * distance_to_samples(point) : point.doubt;
+    });
+    if (!best) return best;
+    std::vector<double> batch{best->hz};
+    // The host prepares the second while the device solves the first, or other ranks take it.
+    const auto second = find_best([&](const Point& point) {
+      return weight(point) * std::min(distance_to_samples(point), std::abs(point.hz - best->hz));
+    });
+    if (spread && error_ > wide_miss * request_.tolerance && second != open_.end())
+      batch.push_back(solved_ahead_.emplace(second->hz));
+    request_.solve(batch);
+    return best;
+  }
+
+  /// Holds the fit against one fresh solve.
+  bool test_the_fit() {
+    const auto best = solve_next();
     if (!best) return false;
-    solve({best->hz});
+    add_sample(best->hz);
     const double error = largest_difference(best->predicted, samples_.back().values);
     const bool confirms = error < confirming_share * request_.tolerance;
     error_ = confirms && confirmations_ > 0 ? std::max(error_, error) : error;
@@ -145,7 +195,7 @@ class AdaptiveSweep {
       if (point.solvable) rest.push_back(point.hz);
     }
     std::erase_if(open_, [](const Point& point) { return point.solvable; });
-    solve(rest);
+    request_.solve(rest);
     outcome.fit.converged = open_.empty();
     if (outcome.warning.empty()) return;
     outcome.warning +=
@@ -170,6 +220,8 @@ class AdaptiveSweep {
   std::vector<RationalFit::Sample> samples_;
   std::size_t ports_ = 0;
   std::vector<InputImpedance> terminals_;
+  /// An open point that is solved, and has yet to test the fit.
+  std::optional<double> solved_ahead_;
   int confirmations_ = 0;
   double error_ = 0;
 };

@@ -45,9 +45,12 @@ double largest_difference(const RationalFit::Values& a, const RationalFit::Value
   return largest;
 }
 
-RationalFit::RationalFit(std::vector<Sample> samples, double accuracy) {
-  // Entries of S come in equal pairs, so only one of them is counted on to fix the weights.
-  const std::size_t most_support = (samples.size() + 1) / 2;
+RationalFit::RationalFit(std::vector<Sample> samples, double accuracy, std::size_t independent) {
+  // The weights must not outnumber the conditions on them.
+  const auto sloped = std::ranges::count_if(samples, [](const Sample& s) { return !s.slopes.empty(); });
+  const std::size_t most_support = (independent * samples.size() + sloped + 1) / (independent + 1);
+  const auto [first, last] = std::ranges::minmax_element(samples, {}, &Sample::x);
+  reach_ = (last->x - first->x) / static_cast<double>(4 * samples.size());
   auto worst = samples.begin();
   for (double error = 0; support_.size() < most_support && (support_.empty() || error > accuracy);) {
     support_.push_back(std::move(*worst));
@@ -55,7 +58,7 @@ RationalFit::RationalFit(std::vector<Sample> samples, double accuracy) {
     fit_weights(samples);
     error = -1;
     for (auto sample = samples.begin(); sample != samples.end(); ++sample) {
-      if (const double miss = largest_difference((*this)(sample->x), sample->values); miss > error) {
+      if (const double miss = misfit(*sample); miss > error) {
         error = miss;
         worst = sample;
       }
@@ -66,15 +69,35 @@ RationalFit::RationalFit(std::vector<Sample> samples, double accuracy) {
 void RationalFit::fit_weights(const std::vector<Sample>& others) {
   std::vector<Column> loewner(support_.size());
   for (std::size_t j = 0; j < support_.size(); ++j) {
+    const auto secant = [&](const Sample& sample, std::size_t entry) {
+      return (sample.values[entry] - support_[j].values[entry]) / (sample.x - support_[j].x);
+    };
     for (const Sample& sample : others) {
-      for (std::size_t entry = 0; entry < sample.values.size(); ++entry) {
-        loewner[j].push_back((sample.values[entry] - support_[j].values[entry]) / (sample.x - support_[j].x));
-      }
+      for (std::size_t entry = 0; entry < sample.values.size(); ++entry)
+        loewner[j].push_back(secant(sample, entry));
+      for (const auto& [entry, slope] : sample.slopes)
+        loewner[j].push_back((slope - secant(sample, entry)) * reach_ / (sample.x - support_[j].x));
+    }
+    for (const Sample& sample : support_) {
+      for (const auto& [entry, slope] : sample.slopes)
+        loewner[j].push_back(&sample == &support_[j] ? slope : secant(sample, entry));
     }
   }
   const HostMatrix right = singular_values(triangular_factor(std::move(loewner))).right;
   weights_.clear();
   for (int j = 0; j < right.columns; ++j) weights_.push_back(to_std(conj(right(right.rows - 1, j))));
+}
+
+double RationalFit::misfit(const Sample& sample) const {
+  Values fitted = (*this)(sample.x);
+  Values wanted = sample.values;
+  const double step = 1e-4 * reach_;
+  for (const auto& [entry, slope] : sample.slopes) {
+    fitted.push_back(((*this)(sample.x + step)[entry] - (*this)(sample.x - step)[entry]) * reach_ /
+                     (2 * step));
+    wanted.push_back(slope * reach_);
+  }
+  return largest_difference(fitted, wanted);
 }
 
 RationalFit::Values RationalFit::operator()(double x) const {

@@ -1,5 +1,6 @@
 #include <random>
 
+#include "oth/deck_solver.hpp"
 #include "session/adaptive_sweep.hpp"
 #include "tests/app/program.hpp"
 
@@ -15,7 +16,8 @@ struct Swept {
 };
 
 /// From 5 to 10 GHz, with the noise that a solver's tolerance leaves.
-Swept sweep_response(const Response& response, int points, std::vector<double> always_solved = {}) {
+Swept sweep_response(const Response& response, int points, std::vector<double> always_solved = {},
+                     bool with_slopes = false) {
   Swept swept;
   FrequencyResults last;
   std::mt19937 random(1);
@@ -23,7 +25,13 @@ Swept sweep_response(const Response& response, int points, std::vector<double> a
       .always_solved = std::move(always_solved),
       .solve = [&](const std::vector<double>& frequencies) { swept.solves += frequencies.size(); },
       .results = [&](double hz) -> const FrequencyResults& {
-        return last = {.hz = hz, .s = {{response(hz) + std::polar(1e-6, double(random() % 1000))}}};
+        last = {.hz = hz, .s = {{response(hz) + std::polar(1e-6, double(random() % 1000))}}};
+        if (!with_slopes) return last;
+        const auto ohms = [](Phasor reflection) { return 50.0 * (1.0 + reflection) / (1.0 - reflection); };
+        last.zin = {{ohms(last.s[0][0])}};
+        const Phasor slope = (ohms(response(hz + 50)) - ohms(response(hz - 50))) / 100.0;
+        last.solves = {{.impedance_slope = slope * (1.0 + std::polar(1e-5, double(random() % 1000)))}};
+        return last;
       }};
   for (int i = 0; i < points; ++i) request.frequencies.push_back(5e9 + 5e9 * i / (points - 1));
   swept.outcome = sweep_adaptively(request);
@@ -51,16 +59,26 @@ TEST(AdaptiveSweep, AResonatorBehindALineNeedsFewSolves) {
 
 TEST(AdaptiveSweep, FindsAResonanceOfQ5000WhereverItLies) {
   std::mt19937 random(5000);
-  for (int trial = 0; trial < 40; ++trial) {
+  for (int trial = 0; trial < 80; ++trial) {
     const double centre = 5.05e9 + 4.9e9 * (random() % 10000) / 10000;
     const Swept swept = sweep_response(
         [&](double hz) {
           return resonance(hz, centre, 5000, 0.5) * resonance(hz, 7e9, 10, 0.6) * line_delay(hz, 1e-10);
         },
-        4001);
+        4001, {}, trial % 2 == 1);
     EXPECT_LT(swept.error, 1e-3) << centre;
     EXPECT_LE(swept.solves, 30) << centre;
   }
+}
+
+TEST(AdaptiveSweep, SlopesNearlyHalveTheSolvesOfALongEcho) {
+  const Response echo = [](double hz) {
+    return 0.3 * line_delay(hz, 3e-9) + 0.5 * resonance(hz, 7e9, 10, 0.6);
+  };
+  const Swept plain = sweep_response(echo, 401);
+  const Swept sloped = sweep_response(echo, 401, {}, true);
+  EXPECT_LT(sloped.error, 1e-3);
+  EXPECT_LT(sloped.solves, 0.6 * plain.solves);
 }
 
 TEST(AdaptiveSweep, SolvesEverythingAndSaysSoIfNoFitHolds) {
@@ -73,6 +91,33 @@ TEST(AdaptiveSweep, SolvesEverythingAndSaysSoIfNoFitHolds) {
 TEST(AdaptiveSweep, AFlatResponseAndAShortSweepAreExact) {
   EXPECT_LT(sweep_response([](double /*hz*/) { return 0.5; }, 101).error, 1e-5);
   EXPECT_EQ(sweep_response([](double hz) { return line_delay(hz, 1e-9); }, 3, {7.5e9}).solves, 3);
+}
+
+TEST(ImpedanceSlope, IsThatOfTwoSolvesCloseTogether) {
+  const std::string board = R"(units: mm
+frequency: [2.9997 GHz, 3 GHz, 3.0003 GHz]
+mesh: {x: {lines: [-12, 12], cells: [8]}, y: {lines: [-12, 12], cells: [8]}, z: {lines: [-6, 9], cells: [5]}}
+materials: {lossy: {eps: 4, sigma: 0.05}, copper: {sigma: 5.8e7}}
+geometry:
+  - {material: lossy, box: {from: [-9, -9, 0], to: [9, 9, 3]}}
+  - {material: pec, box: {from: [-9, -9, 0], to: [9, 9, 0]}}
+  - {material: copper, box: {from: [-6, 0, 3], to: [6, 3, 3]}}
+ports: [{from: [-6, 0, 0], to: [-6, 3, 3], direction: z}, {from: [6, 0, 0], to: [6, 0, 3], impedance: 75}]
+)";
+  const std::string rod =
+      "OpenFDTD 4 2\nxmesh = -0.03 6 0.03\nymesh = -0.03 6 0.03\nzmesh = -0.045 9 0.045\n"
+      "geometry = 1 1 0 0 0 0 -0.025 0.025\nfeed = Z 0 0 0 1 20 50\n"
+      "frequency1 = 2.9997e9 3.0003e9 2\n";
+  for (const std::string& text : {board, rod + "end\n", rod + "rfeed = 30\nend\n"}) {
+    const DeckSolver solver(deck::parse_deck(text, "d", {"sweep=adaptive", "solver.tolerance=1e-10"}),
+                            Device::cpu());
+    const FrequencyResults below = solver.solve(2.9997e9), middle = solver.solve(3e9),
+                           above = solver.solve(3.0003e9);
+    for (std::size_t i = 0; i < middle.zin.size(); ++i) {
+      const Phasor secant = (above.zin[i].impedance - below.zin[i].impedance) / 6e5;
+      EXPECT_LT(std::abs(middle.solves[i].impedance_slope.value_or(0) / secant - 1.0), 1e-4) << text;
+    }
+  }
 }
 
 using AdaptiveRun = ProgramTest;
