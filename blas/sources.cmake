@@ -1,6 +1,6 @@
 oth_sources(control_groups.cpp dense.cpp device.cpp exchange.cpp host_backend.cpp host_memory.cpp profile.cpp ranks.cpp
   tridiagonal.cpp zgemm.cpp
-  KERNELS fronts.cpp level1.cpp multifrontal.cpp shared_inverse.cpp
+  KERNELS fronts.cpp level1.cpp several_vectors.cpp multifrontal.cpp shared_inverse.cpp
   CUDA cuda/backend.cu cuda/dense.cu cuda/fronts.cu cuda/kernels.cu cuda/vendor_libraries.cpp cuda/zgemm.cu)
 
 find_package(Eigen3 REQUIRED NO_MODULE)

@@ -1,12 +1,18 @@
 #include "solver/current_history.hpp"
 
 #include <algorithm>
+#include <ranges>
+
+#include "blas/several_vectors.hpp"
 
 namespace oth {
 namespace {
 
 /// Of a current that has a norm of 1. Less than this is the error of its solve.
 constexpr double least_news = 1e-8;
+/// Added to the diagonal of the overlaps, so that their rounding cannot break Cholesky's method. It leaves
+/// the basis less orthogonal, and its span the same.
+constexpr double overlap_shift = 1e-13;
 
 }  // namespace
 
@@ -21,7 +27,15 @@ void CurrentHistory::prepare(const Box& box, double bytes, double vector_bytes) 
 void CurrentHistory::add(int source, double wavenumber, const Vector& currents) {
   if (capacity_ == 0) return;
   if (std::ssize(entries_) == capacity_) entries_.pop_front();
-  entries_.push_back({source, wavenumber, currents.copy_to(currents.device())});
+  entries_.push_back({source, wavenumber, currents.copy_to(currents.device()), {}});
+  std::vector<const Vector*> all;
+  for (const Entry& entry : entries_ | std::views::reverse) all.push_back(&entry.currents);
+  entries_.back().overlaps = dot_products(all, currents, true);
+}
+
+Complex CurrentHistory::overlap(int x, int y) const {
+  return (x <= y ? entries_[y].overlaps[y - x] : conj(entries_[x].overlaps[x - y])) /
+         (norm_of(x) * norm_of(y));
 }
 
 double CurrentHistory::bytes() const {
@@ -29,49 +43,66 @@ double CurrentHistory::bytes() const {
 }
 
 std::vector<Vector> CurrentHistory::basis(std::span<const int> sources, double wavenumber) const {
-  std::vector<const Entry*> nearest;
-  for (const Entry& entry : entries_) {
-    if (entry.wavenumber != wavenumber) nearest.push_back(&entry);
+  std::vector<int> nearest;
+  for (int n = 0; n < std::ssize(entries_); ++n) {
+    if (entries_[n].wavenumber != wavenumber && norm_of(n) > 0) nearest.push_back(n);
   }
-  std::ranges::sort(nearest, {}, [&](const Entry* entry) {
-    return std::tuple(std::ranges::find(sources, entry->source) == sources.end(),
-                      std::abs(entry->wavenumber - wavenumber), entry->wavenumber, entry->source);
+  std::ranges::sort(nearest, {}, [&](int n) {
+    const Entry& entry = entries_[n];
+    return std::tuple(std::ranges::find(sources, entry.source) == sources.end(),
+                      std::abs(entry.wavenumber - wavenumber), entry.wavenumber, entry.source);
   });
   nearest.resize(std::min<std::size_t>(nearest.size(), most_used));
+
+  // Cholesky's factor of the overlaps says how much of each earlier basis vector an entry holds.
   std::vector<Vector> basis;
-  for (const Entry* entry : nearest) {
-    Vector next = entry->currents.copy_to(entry->currents.device());
-    const double before = norm(next);
-    for (const Vector& earlier : basis) zaxpy(-zdotc(earlier, next), earlier, next);
-    const double left = norm(next);
-    if (!(left > least_news * before)) continue;
-    zscal(1 / left, next);
-    basis.push_back(std::move(next));
+  basis.reserve(nearest.size());
+  std::vector<const Vector*> terms;
+  std::vector<int> taken;
+  HostMatrix factor(most_used, most_used);
+  for (const int entry : nearest) {
+    const int last = static_cast<int>(taken.size());
+    double left = 1 + overlap_shift;
+    for (int row = 0; row < last; ++row) {
+      Complex share = overlap(taken[row], entry);
+      for (int above = 0; above < row; ++above) share -= conj(factor(above, row)) * factor(above, last);
+      factor(row, last) = share / factor(row, row);
+      left -= abs2(factor(row, last));
+    }
+    const double pivot = std::sqrt(std::max(left, overlap_shift));
+    factor(last, last) = pivot;
+    std::vector<Complex> weights(last + 1, 1 / (norm_of(entry) * pivot));
+    for (int row = 0; row < last; ++row) weights[row] = -factor(row, last) / pivot;
+    terms.resize(last);
+    terms.push_back(&entries_[entry].currents);
+    Vector next = entries_[entry].currents.like();
+    combine(weights, terms, next);
+    if (!(norm(next) * pivot > least_news)) continue;
+    terms.back() = &basis.emplace_back(std::move(next));
+    taken.push_back(entry);
   }
   return basis;
 }
 
+// Without the conjugate, a symmetric system's port parameters err only by the square of the currents' error.
 Projected::Projected(const std::vector<Vector>& basis, const LinearOperator& matrix, bool symmetric)
-    : basis_(basis), symmetric_(symmetric), matrix_(std::ssize(basis), std::ssize(basis)) {
+    : symmetric_(symmetric), matrix_(std::ssize(basis), std::ssize(basis)) {
+  for (const Vector& vector : basis) basis_.push_back(&vector);
   Vector image = basis.front().like();
   for (int column = 0; column < matrix_.columns; ++column) {
     matrix.apply(basis[column], image);
-    for (int row = 0; row < matrix_.rows; ++row)
-      matrix_(row, column) = symmetric && row < column ? matrix_(column, row) : tested(row, image);
+    int row = symmetric ? column : 0;
+    for (const Complex value : dot_products(std::span(basis_).subspan(row), image, !symmetric)) {
+      if (symmetric) matrix_(column, row) = value;
+      matrix_(row++, column) = value;
+    }
   }
-}
-
-/// Without the conjugate, a symmetric system's port parameters err only by the square of the currents' error.
-Complex Projected::tested(int row, const Vector& y) const {
-  return symmetric_ ? zdotu(basis_[row], y) : zdotc(basis_[row], y);
 }
 
 void Projected::solve(const Vector& b, Vector& x) const {
   HostMatrix sources(matrix_.rows, 1);
-  for (int row = 0; row < matrix_.rows; ++row) sources(row, 0) = tested(row, b);
-  const HostMatrix weights = oth::solve(matrix_, std::move(sources));
-  x.zero();
-  for (int row = 0; row < matrix_.rows; ++row) zaxpy(weights(row, 0), basis_[row], x);
+  sources.values = dot_products(basis_, b, !symmetric_);
+  combine(oth::solve(matrix_, std::move(sources)).values, basis_, x);
 }
 
 }  // namespace oth

@@ -23,7 +23,7 @@ class CurrentHistory {
   void add(int source, double wavenumber, const Vector& currents);
   double bytes() const;
 
-  /// An orthonormal basis from the frequencies nearest to this one, those of these sources first.
+  /// A nearly orthonormal basis from the frequencies nearest to this one, those of these sources first.
   std::vector<Vector> basis(std::span<const int> sources, double wavenumber) const;
 
  private:
@@ -31,7 +31,13 @@ class CurrentHistory {
     int source;
     double wavenumber;
     Vector currents;
+    /// Its products x^H y as y: with itself, then with each older entry, the latest first.
+    std::vector<Complex> overlaps;
   };
+
+  /// Of two entries, each scaled to a norm of 1.
+  Complex overlap(int x, int y) const;
+  double norm_of(int entry) const { return std::sqrt(entries_[entry].overlaps[0].re); }
 
   Box box_;
   int capacity_ = 0;
@@ -48,9 +54,7 @@ class Projected {
   void solve(const Vector& b, Vector& x) const;
 
  private:
-  Complex tested(int row, const Vector& y) const;
-
-  const std::vector<Vector>& basis_;
+  std::vector<const Vector*> basis_;
   bool symmetric_;
   HostMatrix matrix_;
 };

@@ -1,5 +1,6 @@
 #include "blas/cuda/launch.cuh"
 #include "blas/level1_kernels.hpp"
+#include "blas/several_vectors_kernels.hpp"
 #include "blas/shared_inverse_kernels.hpp"
 
 namespace oth::cuda {
@@ -13,6 +14,8 @@ template struct Launcher<kernels::Zdotu>;
 template struct Launcher<kernels::Zdotc>;
 template struct Launcher<kernels::SquaredNorm>;
 template struct Launcher<kernels::Project>;
+template struct Launcher<kernels::DotProducts>;
+template struct Launcher<kernels::Combine>;
 template struct Launcher<kernels::TakeColumns>;
 template struct Launcher<kernels::Permute>;
 

@@ -1,5 +1,8 @@
 #include "blas/level1.hpp"
 
+#include <deque>
+
+#include "blas/several_vectors.hpp"
 #include "tests/reference/test_system.hpp"
 #include "tests/support/device_test.hpp"
 
@@ -34,6 +37,32 @@ TEST_P(Level1, UpdatesMatchSerialArithmetic) {
     zscal(b, z);
     zcopy(z, copy);
     EXPECT_LT(relative_difference(copy.to_host(), expected), 1e-15) << n;
+  }
+}
+
+TEST_P(Level1, SeveralVectorsAtOnceMatchSerialArithmetic) {
+  std::mt19937 random(3);
+  constexpr int n = 4097;
+  const HostField y = random_values(n, random);
+  const HostField weights = random_values(13, random);
+  std::deque<Vector> vectors;
+  std::vector<const Vector*> all;
+  HostField sum(n), plain, conjugated;
+  for (const Complex weight : weights) {
+    const HostField x = random_values(n, random);
+    all.push_back(&vectors.emplace_back(device, x));
+    plain.emplace_back();
+    conjugated.emplace_back();
+    for (int i = 0; i < n; ++i) {
+      sum[i] += weight * x[i];
+      plain.back() += x[i] * y[i];
+      conjugated.back() += conj(x[i]) * y[i];
+    }
+    Vector device_y(device, y);
+    EXPECT_LT(relative_difference(dot_products(all, device_y, false), plain), 2e-14) << all.size();
+    EXPECT_LT(relative_difference(dot_products(all, device_y, true), conjugated), 2e-14) << all.size();
+    combine(weights, all, device_y);
+    EXPECT_LT(relative_difference(device_y.to_host(), sum), 1e-15) << all.size();
   }
 }
 
