@@ -114,6 +114,8 @@ constexpr Flag flags[] = {
        p.options.write_log = false;
      }},
     {"prompt", nullptr, "wait for Enter before exiting", [](Parser& p) { p.options.prompt = true; }},
+    {"schema", nullptr, "print the JSON Schema of a deck",
+     [](Parser& p) { p.options.action = Action::schema; }},
     {"help", nullptr, "print this text", [](Parser& p) { p.options.action = Action::help; }},
     {"version", nullptr, "print the version", [](Parser& p) { p.options.action = Action::version; }},
 
@@ -203,7 +205,7 @@ Options parse_options(std::vector<std::string> arguments) {
           fmt::format("{} needs a value, {}, not '{}'", parser.flag, flags[index].value, parser.value));
     }
     flags[index].apply(parser);
-    if (options.action == Action::help || options.action == Action::version) return options;
+    if (!options.needs_deck()) return options;
   }
   options.decks.insert(options.decks.end(), arguments.begin() + optind, arguments.end());
   require_consistent(parser);

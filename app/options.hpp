@@ -17,7 +17,7 @@ class UsageError : public std::runtime_error {
 };
 
 struct Options {
-  enum class Action { run, solve_only, post, check, geometry, convert, help, version };
+  enum class Action { run, solve_only, post, check, geometry, convert, schema, help, version };
   enum class Processor { automatic, gpu, cpu };
 
   Action action = Action::run;
@@ -48,6 +48,9 @@ struct Options {
   /// About flags that were accepted and have no effect.
   std::vector<std::string> notices;
 
+  bool needs_deck() const {
+    return action != Action::schema && action != Action::help && action != Action::version;
+  }
   bool needs_device() const {
     return action == Action::run || action == Action::solve_only || action == Action::post;
   }

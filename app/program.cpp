@@ -42,13 +42,12 @@ ExitStatus run_alone(const Options& options, Console& console) {
 ExitStatus run_with(const Options& options, Console& console, const Program& program) {
   using Action = Options::Action;
   for (const std::string& notice : options.notices) console.notice(notice);
-  if (options.action != Action::help && options.action != Action::version &&
-      options.action != Action::convert) {
-    return program.run_decks(options, console);
-  }
+  if (options.needs_deck() && options.action != Action::convert) return program.run_decks(options, console);
   if (!program.speaks) return ExitStatus::success;
   if (options.action == Action::help) {
     print_result(usage_text());
+  } else if (options.action == Action::schema) {
+    print_result(deck::json_schema());
   } else if (options.action == Action::version) {
     print_result(
         fmt::format("oth_cuda {} ({})\n", program_version(), built_with_cuda ? "GPU and CPU" : "CPU only"));

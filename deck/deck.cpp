@@ -3,7 +3,7 @@
 #include "deck/oth/read.hpp"
 #include "deck/validate.hpp"
 #include "deck/yaml/overrides.hpp"
-#include "deck/yaml/read.hpp"
+#include "deck/yaml/table.hpp"
 #include "text/limits.hpp"
 #include "text/text.hpp"
 #include "text/text_file.hpp"

@@ -26,7 +26,10 @@ Description parse_deck(const std::string& bytes, const std::string& path = "deck
 
 /// YAML with every default filled in, which needs no other file but STL and voxel files, and reads back to
 /// the same description. Expressions are written as their values, so a study is left out.
-std::string to_yaml(const Description& deck);
+std::string to_yaml(Description deck);
+
+/// The JSON Schema of a YAML deck.
+std::string json_schema();
 
 /// Sixteen hex digits that change with anything that changes the fields, `frequencies` included. The title,
 /// the names of bodies, materials and loads, solver and sweep settings and `outputs` do not count.

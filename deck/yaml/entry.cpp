@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include "deck/yaml/names.hpp"
 #include "text/limits.hpp"
 #include "text/ranges.hpp"
 #include "text/text.hpp"
 
 namespace oth::deck::yaml {
 namespace {
+
+constexpr std::string_view spaced_range_keys[] = {"from", "to", "points"};
 
 /// Why a list might have come out longer or shorter than its author meant.
 std::string hint_at_length(const Node& list, std::size_t wanted) {
@@ -74,7 +75,7 @@ void Entry::fail_unknown_key(const Node::Child& child, std::span<const std::stri
                   remedy);
 }
 
-Map Entry::map(std::initializer_list<std::string_view> keys) const {
+Map Entry::map(std::span<const std::string_view> keys) const {
   if (!is_map() && !is_null()) {
     const bool tight_colon = node_->text.find(':') != std::string::npos;
     fail("must be a map", tight_colon ? "Put a space after the colon" : "Its keys are " + listed(keys));
@@ -158,14 +159,6 @@ int Entry::choice_index(std::span<const std::string_view> names) const {
   return found - names.begin();
 }
 
-int Entry::axis() const { return choice(names::axes); }
-
-Direction Entry::direction() const {
-  static constexpr std::string_view spellings[] = {"+x", "+y", "+z", "-x", "-y", "-z", "x", "y", "z"};
-  const int index = choice(spellings);
-  return {index % 3, index / 3 == 1 ? -1 : 1};
-}
-
 void Entry::fail_expression(const ExpressionError& error) const {
   fail("cannot be " + in_quotes(text()) + ": " + error.what(), error.remedy());
 }
@@ -224,28 +217,9 @@ double Entry::length_or_infinity() const {
   return std::isinf(value.real()) && value.imag() == 0 ? value.real() : length();
 }
 
-Unit Entry::length_unit() const {
-  static constexpr std::string_view symbols[] = {"m", "cm", "mm", "um", "nm", "in", "mil"};
-  const std::optional<Unit> unit = find_unit(text());
-  if (!unit || unit->dimension != dimension::length) {
-    fail("cannot be " + in_quotes(text()), suggest(text(), symbols));
-  }
-  return *unit;
-}
-
-Vec3 Entry::point() const {
-  const std::vector<Entry> parts = items(3);
-  return {parts[0].length(), parts[1].length(), parts[2].length()};
-}
-
-Vec2 Entry::pair() const {
-  const std::vector<Entry> parts = items(2);
-  return {parts[0].length(), parts[1].length()};
-}
-
 std::vector<double> Entry::range(const Dimension& dimension) const {
   if (is_map()) {
-    const Map keys = map({"from", "to", "points"});
+    const Map keys = map(spaced_range_keys);
     const double from = keys["from"].real(dimension), to = keys["to"].real(dimension);
     const int points = keys["points"].integer(1, limits::range_points);
     if (points == 1 && from != to) fail("has one point but two ends", "Give one value, or more points");
@@ -265,7 +239,7 @@ Quantity Entry::range_kind() const {
   if (is_list()) {
     values = items();
   } else {
-    const Map keys = map({"from", "to", "points"});
+    const Map keys = map(spaced_range_keys);
     values = {keys["from"], keys["to"]};
   }
   Quantity kind;
@@ -287,11 +261,6 @@ Entry Map::operator[](std::string_view key) const {
   std::optional<Entry> entry = find(key);
   if (!entry) entry_.fail("lacks the key " + in_quotes(key));
   return std::move(*entry);
-}
-
-std::vector<Entry> Map::items(std::string_view key) const {
-  const std::optional<Entry> list = find(key);
-  return list ? list->items() : std::vector<Entry>();
 }
 
 std::optional<Entry> Map::at_most_one_of(std::span<const std::string_view> keys) const {

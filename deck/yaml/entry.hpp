@@ -2,13 +2,11 @@
 
 #include <complex>
 #include <cstdint>
-#include <initializer_list>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "deck/sources.hpp"
 #include "deck/yaml/tree.hpp"
 #include "text/expression.hpp"
 
@@ -32,7 +30,7 @@ class Entry {
   bool is_null() const { return node_->kind == Node::Kind::null; }
 
   /// Refuses any other key. A key with no value counts as an empty map or list.
-  Map map(std::initializer_list<std::string_view> keys) const;
+  Map map(std::span<const std::string_view> keys) const;
   /// Of a map whose keys the user chooses.
   std::vector<Entry> members() const;
   std::vector<Entry> items() const;
@@ -48,9 +46,6 @@ class Entry {
   Enum choice(std::span<const std::string_view> names) const {
     return static_cast<Enum>(choice_index(names));
   }
-  int axis() const;
-  /// "+x", "-z"; no sign means +.
-  Direction direction() const;
 
   /// As written, before a bare number is given a unit.
   Quantity quantity() const;
@@ -61,11 +56,7 @@ class Entry {
   std::int64_t integer(std::int64_t least, std::int64_t most) const;
   double length() const { return real(dimension::length); }
   double length_or_infinity() const;
-  /// The symbol of a unit of length.
-  Unit length_unit() const;
 
-  Vec3 point() const;
-  Vec2 pair() const;
   /// One value, a list, or {from, to, points}, in the order written.
   std::vector<double> range(const Dimension& dimension) const;
   /// The value of a range that tells most of what it holds: the first with a unit, or else a multiple of pi.
@@ -96,8 +87,6 @@ class Map {
   std::optional<Entry> find(std::string_view key) const;
   /// Refuses a map that lacks the key.
   Entry operator[](std::string_view key) const;
-  /// Of the list under the key; none if the key is absent.
-  std::vector<Entry> items(std::string_view key) const;
   /// Refuses a map that has more than one of the keys.
   std::optional<Entry> at_most_one_of(std::span<const std::string_view> keys) const;
   /// Refuses a map that has not exactly one of the keys.

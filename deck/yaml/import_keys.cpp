@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "deck/imports.hpp"
-#include "deck/yaml/read.hpp"
+#include "deck/yaml/table.hpp"
 #include "text/limits.hpp"
 #include "text/text.hpp"
 
@@ -25,10 +25,13 @@ std::string size_report(const Polyhedron& shape, const Description& deck) {
 /// So that the saved deck finds the file from any folder.
 std::string absolute_path(const std::string& path) { return std::filesystem::absolute(path).string(); }
 
-void choose_listed_materials(const Entry& list, const VoxelValues& read, const MaterialIndex& material_index,
-                             Voxels& voxels) {
-  for (const Entry& name : list.items())
-    voxels.listed.push_back(name.is_null() ? transparent : material_index(name));
+std::string voxel_material(const Value& value, int& index) {
+  if (value.describing()) return R"({"anyOf": [{"type": "null"}, )" + form::material(value, index) + "]}";
+  if (value.reading() && value.entry->is_null()) index = transparent;
+  return index == transparent ? "null" : form::material(value, index);
+}
+
+void choose_listed_materials(const Entry& list, const VoxelValues& read, Voxels& voxels) {
   for (const std::complex<double> value : read.values) {
     const double number = value.real();
     if (value != std::round(number) || number < 0 || number >= std::ssize(voxels.listed)) {
@@ -64,31 +67,35 @@ void add_permittivities(const Entry& entry, const VoxelValues& read, Voxels& vox
 
 }  // namespace
 
-Polyhedron read_stl_body(const Entry& entry, Description& deck) {
-  const Map keys = entry.map({"file", "units"});
-  const std::string path = path_beside_deck(keys["file"], deck);
-  const Unit unit = unit_of_file(keys, deck);
-  Polyhedron shape{absolute_path(path), keys.find("units") ? keys["units"].text() : deck.units.name};
-  shape.surface = std::make_shared<Surface>(read_stl(path, unit, entry.where()));
-  deck.notes.push_back(size_report(shape, deck));
-  return shape;
+void stl_keys(Keys& keys, Polyhedron& shape) {
+  if (keys.reading()) shape.units = keys.deck().units.name;
+  keys.required("file", shape.file, form::path);
+  keys.optional("units", shape.units, form::length_unit);
+  if (!keys.reading()) return;
+  shape.surface =
+      std::make_shared<Surface>(read_stl(shape.file, *find_unit(shape.units), keys.entry().where()));
+  shape.file = absolute_path(shape.file);
+  keys.deck().notes.push_back(size_report(shape, keys.deck()));
 }
 
-Voxels read_voxel_body(const Entry& entry, const MaterialIndex& material_index, Description& deck) {
-  const Map keys = entry.map({"file", "dataset", "from", "to", "materials"});
-  const std::string path = path_beside_deck(keys["file"], deck);
-  Voxels voxels{absolute_path(path), keys["dataset"].name(), {keys["from"].point(), keys["to"].point()}};
-  for (int axis = 0; axis < 3; ++axis) {
-    if (voxels.box.from[axis] >= voxels.box.to[axis]) entry.fail("needs 'from' below 'to' on every axis");
-  }
-  VoxelValues read = read_voxels(path, voxels.dataset, entry.where());
-  if (const auto list = keys.find("materials")) {
-    choose_listed_materials(*list, read, material_index, voxels);
+void voxel_keys(Keys& keys, Voxels& voxels) {
+  keys.required("file", voxels.file, form::path);
+  keys.required("dataset", voxels.dataset, form::name, "Indexed [z][y][x].");
+  keys.required("from", voxels.box.from, form::point);
+  keys.required("to", voxels.box.to, form::point);
+  const auto list = keys.optional("materials", voxels.listed, form::list(voxel_material),
+                                  "What 0, 1, ... stand for; null is transparent.");
+  if (!keys.reading()) return;
+  for (int axis = 0; axis < 3; ++axis)
+    keys.refuse(voxels.box.from[axis] >= voxels.box.to[axis], "needs 'from' below 'to' on every axis");
+  VoxelValues read = read_voxels(voxels.file, voxels.dataset, keys.entry().where());
+  voxels.file = absolute_path(voxels.file);
+  if (list) {
+    choose_listed_materials(*list, read, voxels);
   } else {
-    add_permittivities(entry, read, voxels, deck);
+    add_permittivities(keys.entry(), read, voxels, keys.deck());
   }
   voxels.array = std::make_shared<VoxelArray>(std::move(read.array));
-  return voxels;
 }
 
 }  // namespace oth::deck::yaml
