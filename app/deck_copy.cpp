@@ -2,7 +2,6 @@
 
 #include "app/saved_solves.hpp"
 #include "deck/deck.hpp"
-#include "io/hdf5_object.hpp"
 #include "results/text.hpp"
 
 namespace oth {
@@ -45,7 +44,6 @@ bool looks_unedited(const std::filesystem::path& copy) {
   if (!is_deck_copy(copy, copy.parent_path())) return false;
   try {
     const std::string text = deck::read_deck_bytes(copy);
-    const auto lock = lock_hdf5();
     const deck::Description description = deck::parse_deck(text, copy);
     if (text.substr(text.find('\n') + 1) != deck::to_yaml(description)) return false;
     const auto journal = Journal::format.read_origin(copy.parent_path() / journal_name);

@@ -7,7 +7,6 @@
 #include "app/sweep_recorder.hpp"
 #include "blas/errors.hpp"
 #include "deck/deck.hpp"
-#include "io/hdf5_object.hpp"
 #include "io/log_tables.hpp"
 #include "io/report/report.hpp"
 #include "results/text.hpp"
@@ -157,7 +156,6 @@ std::size_t deck_digest(const deck::Description& description) {
 
 Job read_job(JobOrder order, const Options& options) {
   Job job{.order = std::move(order)};
-  const auto lock = lock_hdf5();  // A deck may name a file of voxels.
   job.description = job.phases.time("read", [&] {
     if (job.order.text.empty()) job.order.text = deck::read_deck_bytes(job.order.deck);
     return deck::parse_deck(job.order.text, job.order.deck, options.overrides, job.order.study_point);

@@ -7,6 +7,7 @@
 #include "app/signals.hpp"
 #include "blas/control_groups.hpp"
 #include "deck/deck.hpp"
+#include "hdf5/object.hpp"
 #include "io/atomic_file.hpp"
 #include "results/text.hpp"
 
@@ -65,6 +66,7 @@ ExitStatus run_program(const std::vector<std::string>& arguments) {
 
 ExitStatus run_program(const std::vector<std::string>& arguments, const Program& program) {
   reserve_standard_streams();
+  skip_hdf5_exit_handler();
   Options options;
   try {
     options = parse_options(arguments.empty() ? std::vector<std::string>{"-help"} : arguments);

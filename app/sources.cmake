@@ -4,7 +4,3 @@ oth_joined_sources(app batch.cpp console.cpp deck_copy.cpp device_start.cpp fold
 
 add_executable(oth_cuda ${CMAKE_CURRENT_LIST_DIR}/main.cpp)
 target_link_libraries(oth_cuda PRIVATE oth)
-
-if(OTH_MPI)
-  include(${CMAKE_CURRENT_LIST_DIR}/mpi/sources.cmake)
-endif()

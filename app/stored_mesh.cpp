@@ -4,7 +4,6 @@
 #include "app/job.hpp"
 #include "app/saved_solves.hpp"
 #include "deck/deck.hpp"
-#include "io/hdf5_object.hpp"
 #include "text/constants.hpp"
 
 namespace oth {
@@ -40,7 +39,6 @@ std::vector<StoredMesh> meshes_of_deck_copies(const std::filesystem::path& folde
   for (const auto& place : {folder, folder / OwnFiles::aside_name}) {
     for (const std::filesystem::path& copy : deck_copies_in(place)) {
       try {
-        const auto lock = lock_hdf5();
         // The files that its bodies name may have moved since.
         const deck::Description solved = deck::read_deck(copy, {"geometry=[]"});
         const StoredMesh mesh(solved.mesh.begin(), solved.mesh.end());

@@ -1,7 +1,7 @@
 oth_sources(control_groups.cpp dense.cpp device.cpp exchange.cpp host_backend.cpp host_memory.cpp profile.cpp ranks.cpp
   tridiagonal.cpp zgemm.cpp
-  KERNELS fronts.cpp level1.cpp several_vectors.cpp multifrontal.cpp shared_inverse.cpp
-  CUDA cuda/backend.cu cuda/dense.cu cuda/fronts.cu cuda/kernels.cu cuda/vendor_libraries.cpp cuda/zgemm.cu)
+  KERNELS level1.cpp several_vectors.cpp shared_inverse.cpp
+  CUDA cuda/backend.cu cuda/kernels.cu cuda/vendor_libraries.cpp cuda/zgemm.cu)
 
 find_package(Eigen3 REQUIRED NO_MODULE)
 set(BLA_VENDOR OpenBLAS)

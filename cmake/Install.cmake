@@ -20,7 +20,7 @@ set(inner_folders ${OTH_FOLDERS})
 list(REMOVE_ITEM inner_folders oth)
 install(TARGETS oth EXPORT oth COMPONENT library INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} ${header_dir})
 install(DIRECTORY oth/ ${inner_folders} DESTINATION ${header_dir} COMPONENT library
-  FILES_MATCHING PATTERN *.hpp PATTERN *.cuh PATTERN mpi EXCLUDE PATTERN web EXCLUDE)
+  FILES_MATCHING PATTERN *.hpp PATTERN *.cuh PATTERN web EXCLUDE)
 install(DIRECTORY examples DESTINATION ${data_dir} COMPONENT library PATTERN build EXCLUDE)
 
 set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/oth)

@@ -2,11 +2,11 @@
 
 #include "deck/oth/read.hpp"
 #include "deck/validate.hpp"
-#include "deck/yaml/overrides.hpp"
 #include "deck/yaml/table.hpp"
 #include "text/limits.hpp"
 #include "text/text.hpp"
 #include "text/text_file.hpp"
+#include "yaml/overrides.hpp"
 
 namespace oth::deck {
 namespace {

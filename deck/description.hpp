@@ -10,6 +10,8 @@
 #include "deck/outputs.hpp"
 #include "deck/sources.hpp"
 #include "materials/material.hpp"
+#include "operators/boundary.hpp"
+#include "solver/choices.hpp"
 
 namespace oth::deck {
 
@@ -21,7 +23,7 @@ enum class Rules {
   openfdtd
 };
 
-enum class Boundary { pec, pmc, mur, pml, periodic };
+using oth::Boundary;
 
 /// Without the PML.
 struct MeshAxis {
@@ -57,9 +59,6 @@ struct Pml {
 };
 
 struct SolverSettings {
-  enum class Method { automatic, cocg, bicg, bicgstab };
-  enum class Preconditioner { automatic, none, layered, reduced, slab };
-
   Method method = Method::automatic;
   Preconditioner preconditioner = Preconditioner::automatic;
   double tolerance = 1e-6;

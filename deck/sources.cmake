@@ -1,12 +1,5 @@
 oth_joined_sources(deck box_tree.cpp cavities.cpp deck.cpp description.cpp fingerprint.cpp geometry.cpp stl.cpp
   surface.cpp validate.cpp voxels.cpp oth/read.cpp oth/read_bodies.cpp oth/read_requests.cpp oth/statements.cpp
-  yaml/entry.cpp yaml/overrides.cpp yaml/parameters.cpp yaml/screen.cpp yaml/tree.cpp)
+  yaml/parameters.cpp)
 oth_joined_sources(deck_keys yaml/body_keys.cpp yaml/domain_keys.cpp yaml/forms.cpp yaml/import_keys.cpp yaml/keys.cpp
   yaml/material_keys.cpp yaml/output_keys.cpp yaml/source_keys.cpp yaml/table.cpp)
-
-find_package(yaml-cpp 0.7 REQUIRED)
-# The target gained its namespace in 0.8.
-target_link_libraries(oth PRIVATE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
-
-find_package(HDF5 REQUIRED COMPONENTS C)
-target_link_libraries(oth PRIVATE HDF5::HDF5)

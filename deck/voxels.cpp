@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "deck/imports.hpp"
+#include "hdf5/object.hpp"
 #include "text/limits.hpp"
 #include "text/text.hpp"
 
@@ -16,43 +17,12 @@ namespace {
 /// More distinct values than this are rounded, since each becomes a material.
 constexpr std::size_t most_exact_values = 4096;
 
-class Hdf5Id {
- public:
-  explicit Hdf5Id(hid_t id) : id_(id) {}
-  Hdf5Id(Hdf5Id&& other) noexcept : id_(std::exchange(other.id_, -1)) {}
-  ~Hdf5Id() {
-    if (id_ >= 0) H5Idec_ref(id_);
-  }
-  operator hid_t() const { return id_; }
-
- private:
-  hid_t id_;
-};
-
-/// Keeps HDF5 from printing its own account of a failure.
-class QuietHdf5 {
- public:
-  QuietHdf5() {
-    H5Eget_auto2(H5E_DEFAULT, &printer_, &stream_);
-    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-  }
-  QuietHdf5(const QuietHdf5&) = delete;
-  ~QuietHdf5() { H5Eset_auto2(H5E_DEFAULT, printer_, stream_); }
-
- private:
-  H5E_auto2_t printer_ = nullptr;
-  void* stream_ = nullptr;
-};
-
-Hdf5Id open_for_reading(const std::string& file, const Location& where) {
-  const Hdf5Id access(H5Pcreate(H5P_FILE_ACCESS));
-  // Reading needs no lock, and cluster file systems often have none.
-  H5Pset_file_locking(access, false, true);
-  Hdf5Id id(H5Fopen(file.c_str(), H5F_ACC_RDONLY, access));
-  if (id >= 0) return id;
-  if (std::error_code error; !std::filesystem::exists(file, error))
-    throw DeckError(where, "cannot read '" + file + "': No such file or directory");
-  throw DeckError(where, "'" + file + "' cannot be opened as an HDF5 file");
+Hdf5Object open_for_reading(const std::string& file, const Location& where) {
+  return Hdf5Object::open_file(file, [=] {
+    if (std::error_code error; !std::filesystem::exists(file, error))
+      throw DeckError(where, "cannot read '" + file + "': No such file or directory");
+    throw DeckError(where, "'" + file + "' cannot be opened as an HDF5 file");
+  });
 }
 
 std::vector<std::string> top_names(hid_t file) {
@@ -112,17 +82,7 @@ class VoxelReader {
       : subject_("the dataset " + in_quotes(dataset) + " of '" + file + "'"),
         where_(where),
         file_(open_for_reading(file, where)),
-        dataset_(H5Dopen2(file_, dataset.c_str(), H5P_DEFAULT)) {
-    if (dataset_ >= 0) return;
-    if (H5Lexists(file_, dataset.c_str(), H5P_DEFAULT) > 0) {
-      fail(
-          "is not a dataset that HDF5 " + std::to_string(H5_VERS_MAJOR) + "." +
-              std::to_string(H5_VERS_MINOR) + " can open",
-          "If it holds the native complex type of HDF5 2, store a compound of r and i instead, as h5py does");
-    }
-    const std::vector<std::string> names = top_names(file_);
-    fail("does not exist", suggest(dataset, std::vector<std::string_view>(names.begin(), names.end())));
-  }
+        dataset_(open_dataset(dataset)) {}
 
   VoxelValues read() const {
     std::optional<VoxelValues> exact = labelled(false);
@@ -134,14 +94,26 @@ class VoxelReader {
     throw DeckError(where_, subject_ + " " + fault, remedy);
   }
 
+  Hdf5Object open_dataset(const std::string& dataset) const {
+    if (const hid_t id = H5Dopen2(file_.id(), dataset.c_str(), H5P_DEFAULT); id >= 0) return file_.adopt(id);
+    if (file_.contains(dataset)) {
+      fail(
+          "is not a dataset that HDF5 " + std::to_string(H5_VERS_MAJOR) + "." +
+              std::to_string(H5_VERS_MINOR) + " can open",
+          "If it holds the native complex type of HDF5 2, store a compound of r and i instead, as h5py does");
+    }
+    const std::vector<std::string> names = top_names(file_.id());
+    fail("does not exist", suggest(dataset, std::vector<std::string_view>(names.begin(), names.end())));
+  }
+
   VoxelIndex shape() const {
-    const Hdf5Id space(H5Dget_space(dataset_));
-    const int rank = H5Sget_simple_extent_ndims(space);
+    const Hdf5Object space = file_.adopt(H5Dget_space(dataset_.id()));
+    const int rank = H5Sget_simple_extent_ndims(space.id());
     if (rank != 3)
       fail("has " + std::to_string(rank) + " dimensions, not 3",
            "Index it [z][y][x], with length 1 where it is flat");
     VoxelIndex sizes{};
-    H5Sget_simple_extent_dims(space, sizes.data(), nullptr);
+    H5Sget_simple_extent_dims(space.id(), sizes.data(), nullptr);
     const double total = static_cast<double>(sizes[0]) * sizes[1] * sizes[2];
     if (total == 0) fail("is empty");
     limits::check(static_cast<std::int64_t>(std::min(total, 1e18)), limits::voxels, "voxels", where_);
@@ -150,24 +122,25 @@ class VoxelReader {
 
   /// One number, or two for a complex one: HDF5 2's own type, or a compound with the names that h5py or
   /// MATLAB give its parts.
-  Hdf5Id memory_type() const {
-    const Hdf5Id stored(H5Dget_type(dataset_));
-    const H5T_class_t kind = H5Tget_class(stored);
+  Hdf5Object memory_type() const {
+    const Hdf5Object stored = file_.adopt(H5Dget_type(dataset_.id()));
+    const H5T_class_t kind = H5Tget_class(stored.id());
     if (kind == H5T_INTEGER || kind == H5T_FLOAT || kind == H5T_ENUM)
-      return Hdf5Id(H5Tcopy(H5T_NATIVE_DOUBLE));
+      return file_.adopt(H5Tcopy(H5T_NATIVE_DOUBLE));
 #if H5_VERS_MAJOR >= 2
-    if (kind == H5T_COMPLEX) return Hdf5Id(H5Tcomplex_create(H5T_NATIVE_DOUBLE));
+    if (kind == H5T_COMPLEX) return file_.adopt(H5Tcomplex_create(H5T_NATIVE_DOUBLE));
 #endif
     // HDF5 would convert some others to a real number, and drop the rest without a word.
     if (kind != H5T_COMPOUND) fail("holds neither real nor complex numbers");
     for (const auto& [real, imaginary] :
          {std::pair("r", "i"), std::pair("real", "imag"), std::pair("re", "im")}) {
-      if (H5Tget_member_index(stored, real) < 0 || H5Tget_member_index(stored, imaginary) < 0) continue;
+      if (H5Tget_member_index(stored.id(), real) < 0 || H5Tget_member_index(stored.id(), imaginary) < 0)
+        continue;
       // In the file's own precision, since HDF5 converts a compound slowly.
-      const hid_t part = H5Tget_size(stored) == 2 * sizeof(float) ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
-      Hdf5Id type(H5Tcreate(H5T_COMPOUND, 2 * H5Tget_size(part)));
-      H5Tinsert(type, real, 0, part);
-      H5Tinsert(type, imaginary, H5Tget_size(part), part);
+      const hid_t part = H5Tget_size(stored.id()) == 2 * sizeof(float) ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
+      Hdf5Object type = file_.adopt(H5Tcreate(H5T_COMPOUND, 2 * H5Tget_size(part)));
+      H5Tinsert(type.id(), real, 0, part);
+      H5Tinsert(type.id(), imaginary, H5Tget_size(part), part);
       return type;
     }
     fail("is a compound whose parts are not named r and i");
@@ -176,9 +149,9 @@ class VoxelReader {
   /// Nothing if, without rounding, there are too many values.
   std::optional<VoxelValues> labelled(bool rounding) const {
     const auto [nz, ny, nx] = shape();
-    const Hdf5Id type = memory_type();
-    const std::size_t parts = H5Tget_class(type) == H5T_FLOAT ? 1 : 2;
-    const bool single = H5Tget_size(type) == parts * sizeof(float);
+    const Hdf5Object type = memory_type();
+    const std::size_t parts = H5Tget_class(type.id()) == H5T_FLOAT ? 1 : 2;
+    const bool single = H5Tget_size(type.id()) == parts * sizeof(float);
     VoxelValues voxels{.array = {.count = {static_cast<int>(nx), static_cast<int>(ny), static_cast<int>(nz)}},
                        .rounded = rounding};
     voxels.array.labels.reserve(nx * ny * nz);
@@ -187,7 +160,7 @@ class VoxelReader {
     for (VoxelIndex start{}, count{}; start[0] < nz; advance(start, count, {nz, ny, nx})) {
       count = block_at(start, {nz, ny, nx});
       const std::vector<double> block =
-          single ? read_block<float>(start, count, type) : read_block<double>(start, count, type);
+          single ? read_block<float>(start, count, type.id()) : read_block<double>(start, count, type.id());
       for (std::size_t i = 0; i < block.size(); i += parts) {
         std::complex<double> value(block[i] + 0.0, parts == 2 ? block[i + 1] + 0.0 : 0);
         if (!std::isfinite(std::norm(value))) fail("holds a value that is not finite");
@@ -206,10 +179,11 @@ class VoxelReader {
 
   template <class Part>
   std::vector<double> read_block(const VoxelIndex& start, const VoxelIndex& count, hid_t type) const {
-    const Hdf5Id stored(H5Dget_space(dataset_)), wanted(H5Screate_simple(3, count.data(), nullptr));
-    H5Sselect_hyperslab(stored, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr);
+    const Hdf5Object stored = file_.adopt(H5Dget_space(dataset_.id()));
+    const Hdf5Object wanted = file_.space({count.begin(), count.end()});
+    H5Sselect_hyperslab(stored.id(), H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr);
     std::vector<Part> block(count[0] * count[1] * count[2] * H5Tget_size(type) / sizeof(Part));
-    if (H5Dread(dataset_, type, wanted, stored, H5P_DEFAULT, block.data()) < 0) {
+    if (H5Dread(dataset_.id(), type, wanted.id(), stored.id(), H5P_DEFAULT, block.data()) < 0) {
       fail("cannot be read as numbers", "Store it uncompressed or with gzip");
     }
     return {block.begin(), block.end()};
@@ -217,9 +191,9 @@ class VoxelReader {
 
   std::string subject_;
   Location where_;
-  QuietHdf5 quiet_;
-  Hdf5Id file_;
-  Hdf5Id dataset_;
+  Hdf5Lock lock_;
+  Hdf5Object file_;
+  Hdf5Object dataset_;
 };
 
 }  // namespace

@@ -2,13 +2,17 @@
 
 #include <algorithm>
 
+#include "hdf5/object.hpp"
 #include "io/atomic_file.hpp"
 #include "io/fields_xdmf.hpp"
-#include "io/hdf5_object.hpp"
 #include "results/text.hpp"
 
 namespace oth {
 namespace {
+
+Hdf5Object::Failure failure_to(const char* action, const std::filesystem::path& file) {
+  return [=] { throw_file_error(action, file); };
+}
 
 constexpr int fields_format = 1;
 constexpr const char* part_names[] = {"E_re", "E_im", "H_re", "H_im"};
@@ -123,9 +127,9 @@ std::filesystem::path FieldsFile::volume_file(const SolveKey& key) const {
 }
 
 void FieldsFile::save_volume(const SolveKey& key, const FieldInBox& field_in) const {
-  const auto lock = lock_hdf5();
+  const Hdf5Lock lock;
   const PendingFile pending(volume_file(key));
-  Hdf5Object file = Hdf5Object::create_file(pending.path(), volume_file(key));
+  Hdf5Object file = Hdf5Object::create_file(pending.path(), failure_to("write", volume_file(key)));
   {
     const Box nodes = all_nodes(model_);
     write_header(file, model_);
@@ -141,8 +145,9 @@ void FieldsFile::save_volume(const SolveKey& key, const FieldInBox& field_in) co
 bool FieldsFile::has_volume(const SolveKey& key) const {
   if (exists(volume_file(key))) return true;
   const auto whole = files_.folder() / "fields.h5";
-  const auto lock = lock_hdf5();
-  return exists(whole) && Hdf5Object::open_file(whole).contains("volume/" + solve_path(key));
+  const Hdf5Lock lock;
+  return exists(whole) &&
+         Hdf5Object::open_file(whole, failure_to("read", whole)).contains("volume/" + solve_path(key));
 }
 
 void FieldsFile::discard_volumes(const std::filesystem::path& folder) {
@@ -150,10 +155,10 @@ void FieldsFile::discard_volumes(const std::filesystem::path& folder) {
 }
 
 void FieldsFile::write(const RunResults& run, const MaterialsInBox& materials_in) const {
-  const auto lock = lock_hdf5();
+  const Hdf5Lock lock;
   const auto path = files_.folder() / "fields.h5";
   const PendingFile pending(path);
-  Hdf5Object file = Hdf5Object::create_file(pending.path(), path);
+  Hdf5Object file = Hdf5Object::create_file(pending.path(), failure_to("write", path));
   write_header(file, model_);
   std::vector<std::string> materials;
   for (const deck::Material& material : model_.description().materials) materials.push_back(material.name);
@@ -179,8 +184,9 @@ void FieldsFile::write(const RunResults& run, const MaterialsInBox& materials_in
       if (!wants_volume(key.hz)) continue;
       const Box nodes = all_nodes(model_);
       const std::string group = enter("volume", nodes, key);
+      const auto source = exists(volume_file(key)) ? volume_file(key) : path;
       SolveGroup(file, group, model_, key, nodes)
-          .copy(Hdf5Object::open_file(exists(volume_file(key)) ? volume_file(key) : path), group, nodes);
+          .copy(Hdf5Object::open_file(source, failure_to("read", source)), group, nodes);
     }
   }
   for (const FieldRegion& region : regions) {

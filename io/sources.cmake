@@ -1,8 +1,9 @@
-oth_joined_sources(files atomic_file.cpp field_store.cpp fields_file.cpp fields_xdmf.cpp hdf5_object.cpp journal.cpp
+oth_joined_sources(files atomic_file.cpp field_store.cpp fields_file.cpp fields_xdmf.cpp journal.cpp
   log_tables.cpp origin.cpp own_files.cpp record_file.cpp results_json.cpp text_files.cpp touchstone.cpp)
 
 file(GLOB_RECURSE rule_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-  deck/*pp geometry/*pp io/*pp materials/*pp mesh/*pp operators/*pp physics/*pp raster/*pp results/*pp solver/*pp text/*pp)
+  deck/*pp geometry/*pp guides/*pp io/*pp materials/*pp mesh/*pp operators/*pp physics/*pp raster/*pp
+  results/*pp solver/*pp text/*pp yaml/*pp)
 list(FILTER rule_sources EXCLUDE REGEX "^io/report/")
 add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/present_rules.cpp
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=${PROJECT_BINARY_DIR}/present_rules.cpp "-DSOURCES=${rule_sources}"
@@ -10,8 +11,7 @@ add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/present_rules.cpp
   DEPENDS ${rule_sources} ${CMAKE_CURRENT_LIST_DIR}/rules.cmake WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} VERBATIM)
 target_sources(oth PRIVATE ${PROJECT_BINARY_DIR}/present_rules.cpp)
 
-find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(nlohmann_json 3.9 REQUIRED)
-target_link_libraries(oth PRIVATE HDF5::HDF5 nlohmann_json::nlohmann_json)
+target_link_libraries(oth PRIVATE nlohmann_json::nlohmann_json)
 
 include(${CMAKE_CURRENT_LIST_DIR}/report/sources.cmake)

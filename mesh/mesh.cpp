@@ -9,22 +9,6 @@
 namespace oth::model {
 namespace {
 
-Boundary grid_boundary(deck::Boundary boundary) {
-  switch (boundary) {
-    case deck::Boundary::pec:
-      return Boundary::pec;
-    case deck::Boundary::pmc:
-      return Boundary::pmc;
-    case deck::Boundary::mur:
-      return Boundary::mur;
-    case deck::Boundary::periodic:
-      return Boundary::periodic;
-    case deck::Boundary::pml:
-      break;
-  }
-  return Boundary::pml;
-}
-
 /// Rounding must not decide a tie.
 bool nearer_to_upper(double position, double lower, double upper) {
   return position - (lower + upper) / 2 > 1e-9 * (upper - lower);
@@ -71,8 +55,7 @@ Mesh::Mesh(const deck::Description& deck) {
     if (deck.mesh[axis].automatic()) throw std::logic_error("an automatic axis has not been meshed");
     lines[axis] = deck.mesh[axis].nodes();
     try {
-      axes[axis] = make_axis_mesh(
-          lines[axis], {grid_boundary(deck.boundary[axis][0]), grid_boundary(deck.boundary[axis][1])}, pml);
+      axes[axis] = make_axis_mesh(lines[axis], deck.boundary[axis], pml);
     } catch (const std::invalid_argument& error) {
       throw deck::DeckError(deck.mesh[axis].where, error.what());
     }

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "blas/dense.hpp"
+#include "direct/dense_solver.hpp"
 #include "operators/direct_kernels.hpp"
 
 namespace oth {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "blas/lattice.hpp"
-#include "blas/multifrontal.hpp"
+#include "direct/multifrontal.hpp"
 #include "operators/grid.hpp"
 
 // Nested dissection of a Yee grid. An edge lies at doubled coordinates, of which exactly one is odd. A box of

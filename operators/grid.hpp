@@ -3,11 +3,10 @@
 #include <array>
 #include <vector>
 
+#include "operators/boundary.hpp"
 #include "operators/layout.hpp"
 
 namespace oth {
-
-enum class Boundary { pec, pmc, mur, pml, periodic };
 
 /// The stretch at depth t (0 to 1) into a layer of thickness L is 1 - j (order + 1) ln(1/reflection) t^order
 /// / 2kL.

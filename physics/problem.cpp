@@ -5,7 +5,7 @@
 #include "deck/conventions.hpp"
 #include "physics/distant_pml.hpp"
 #include "physics/grazing_orders.hpp"
-#include "physics/guides/pml.hpp"
+#include "physics/guide_pml.hpp"
 #include "physics/in_parallel.hpp"
 #include "physics/source.hpp"
 #include "raster/raster.hpp"

@@ -1,7 +1,5 @@
 oth_joined_sources(modelling checks.cpp distant_pml.cpp exterior.cpp illumination.cpp meshed_view.cpp metal_reader.cpp
   model.cpp)
-oth_joined_sources(driving grazing_orders.cpp grid_view.cpp incident.cpp layered_wave.cpp matched_layer.cpp modes.cpp
-  problem.cpp source.cpp wave_port.cpp)
-oth_joined_sources(guiding guides/choice.cpp guides/isolation.cpp guides/line.cpp guides/pml.cpp guides/section.cpp
-  guides/sign.cpp)
-oth_sources(sparse_eigen.cpp CUDA kernels.cu)
+oth_joined_sources(driving grazing_orders.cpp grid_view.cpp incident.cpp layered_wave.cpp matched_layer.cpp
+  guide_pml.cpp problem.cpp source.cpp wave_port.cpp)
+oth_sources(CUDA kernels.cu)

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "physics/guides/pml.hpp"
-#include "physics/guides/sign.hpp"
-#include "physics/modes.hpp"
+#include "guides/modes.hpp"
+#include "guides/sign.hpp"
+#include "physics/guide_pml.hpp"
 #include "raster/raster.hpp"
 
 namespace oth::model {

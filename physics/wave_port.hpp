@@ -1,7 +1,7 @@
 #pragma once
 
-#include "physics/guides/choice.hpp"
-#include "physics/guides/line.hpp"
+#include "guides/choice.hpp"
+#include "guides/line.hpp"
 #include "raster/elements.hpp"
 #include "raster/excerpt.hpp"
 #include "raster/mixture.hpp"

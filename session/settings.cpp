@@ -3,14 +3,9 @@
 namespace oth {
 
 SolverOptions solver_options(const deck::SolverSettings& settings, OperatorMode mode) {
-  // In the order of the deck's enumerations.
-  static constexpr Method methods[] = {Method::automatic, Method::cocg, Method::bicg, Method::bicgstab};
-  static constexpr Preconditioner preconditioners[] = {Preconditioner::automatic, Preconditioner::none,
-                                                       Preconditioner::layered, Preconditioner::reduced,
-                                                       Preconditioner::slab};
   SolverOptions options{.mode = mode,
-                        .method = methods[static_cast<int>(settings.method)],
-                        .preconditioner = preconditioners[static_cast<int>(settings.preconditioner)],
+                        .method = settings.method,
+                        .preconditioner = settings.preconditioner,
                         .tolerance = settings.tolerance};
   if (settings.max_iterations) options.max_iterations = *settings.max_iterations;
   return options;

@@ -3,6 +3,7 @@
 #include <variant>
 
 #include "blas/shared_inverse.hpp"
+#include "direct/dense_solver.hpp"
 #include "operators/layered_inverse.hpp"
 #include "solver/costs.hpp"
 #include "solver/dense_block_kernels.hpp"

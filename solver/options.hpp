@@ -5,12 +5,11 @@
 #include <vector>
 
 #include "blas/complex.hpp"
+#include "solver/choices.hpp"
 
 namespace oth {
 
 enum class OperatorMode { matrix_free, stored_matrix };
-enum class Method { automatic, cocg, bicg, bicgstab };
-enum class Preconditioner { automatic, none, layered, reduced, slab };
 
 struct SolverOptions {
   OperatorMode mode = OperatorMode::matrix_free;
@@ -62,9 +61,5 @@ struct SolveReport {
 
   bool converged() const { return status == SolveStatus::converged; }
 };
-
-/// The names used in decks and results.
-const char* name_of(Method method);
-const char* name_of(Preconditioner preconditioner);
 
 }  // namespace oth

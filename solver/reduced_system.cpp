@@ -1,7 +1,7 @@
 #include "solver/reduced_system.hpp"
 
-#include "blas/fronts.hpp"
 #include "blas/launch.hpp"
+#include "direct/fronts.hpp"
 
 namespace oth {
 

@@ -2,4 +2,4 @@ oth_sources(KERNELS dense_block.cpp krylov.cpp local_term.cpp reduced.cpp reduce
   resonance.cpp slab_elements.cpp slab_term.cpp structure.cpp whole_system.cpp
   CUDA kernels.cu)
 oth_joined_sources(solver costs.cpp current_history.cpp field_solver.cpp iteration_forecast.cpp memory_need.cpp
-  options.cpp padding.cpp padding_fit.cpp planner.cpp reduced_plan.cpp rounding.cpp selector.cpp smoothing.cpp term_plans.cpp)
+  padding.cpp padding_fit.cpp planner.cpp reduced_plan.cpp rounding.cpp selector.cpp smoothing.cpp term_plans.cpp)

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "deck/description.hpp"
-#include "deck/yaml/entry.hpp"
+#include "yaml/entry.hpp"
 
 // The table of keys is a set of functions, one for each kind of map, with a row for each key:
 //

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "deck/description.hpp"
-#include "deck/yaml/entry.hpp"
+#include "yaml/entry.hpp"
 
 namespace oth::deck::yaml {
 

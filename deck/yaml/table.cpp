@@ -53,11 +53,8 @@ std::string sweep_kind(const Value& value, Sweep& sweep) {
 }
 
 void solver_keys(Keys& keys, SolverSettings& solver) {
-  static constexpr std::string_view methods[] = {"auto", "cocg", "bicg", "bicgstab"};
-  static constexpr std::string_view preconditioners[] = {"auto", "none", "layered", "reduced", "slab"};
-  keys.optional("method", solver.method, form::choice<SolverSettings::Method>(methods));
-  keys.optional("preconditioner", solver.preconditioner,
-                form::choice<SolverSettings::Preconditioner>(preconditioners));
+  keys.optional("method", solver.method, form::choice<Method>(method_names));
+  keys.optional("preconditioner", solver.preconditioner, form::choice<Preconditioner>(preconditioner_names));
   keys.optional("tolerance", solver.tolerance, form::positive(), "The relative residual (1e-6).");
   keys.refuse_key(solver.tolerance >= 1, "tolerance", "must be less than 1",
                   "It is a relative residual, such as 1e-6");

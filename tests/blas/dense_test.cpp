@@ -1,4 +1,4 @@
-#include "blas/dense.hpp"
+#include "direct/dense_solver.hpp"
 
 #include <numbers>
 

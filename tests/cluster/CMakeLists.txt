@@ -1,4 +1,4 @@
-oth_test(cluster_test ${PROJECT_SOURCE_DIR}/app/mpi/plan.cpp ${PROJECT_SOURCE_DIR}/tests/app/program.cpp
+oth_test(cluster_test ${PROJECT_SOURCE_DIR}/cluster/plan.cpp ${PROJECT_SOURCE_DIR}/tests/app/program.cpp
   failures_test.cpp groups_test.cpp mpi_program.cpp pitfalls_test.cpp plan_test.cpp slabs_test.cpp)
 set_target_properties(cluster_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(cluster_test PRIVATE HDF5::HDF5 nlohmann_json::nlohmann_json)

@@ -1,4 +1,4 @@
-#include "app/mpi/plan.hpp"
+#include "cluster/plan.hpp"
 
 #include "deck/deck.hpp"
 #include "tests/app/program.hpp"

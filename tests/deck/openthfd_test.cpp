@@ -179,7 +179,7 @@ TEST(OpenThfdDeck, TakesOverridesByTheirYamlKeys) {
     return parse_deck(thfd_start + feed_line + "odd = 1", "a.oth", {set});
   };
   Description expected = oth_with("odd = 1");
-  expected.solver.method = SolverSettings::Method::bicgstab;
+  expected.solver.method = oth::Method::bicgstab;
   EXPECT_TRUE(read("solver.method=bicgstab") == expected);
   EXPECT_EQ(read("boundary.all=pec").boundary[2][1], Boundary::pec);
   EXPECT_TRUE(mentions_all(refusal([&] { read("mesh.smoothing=true"); }), {"rules: native"}));

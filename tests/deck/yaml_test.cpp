@@ -179,7 +179,7 @@ TEST(YamlDeck, AppliesOverrides) {
       read_deck(dipole_path, {"solver.method=bicg", "boundary=mur", "boundary.zmin=pec",
                               "ports.feed.impedance=75", "mesh.z.cells[1]=21", "geometry.0.name=rod",
                               "title=Case 2: [thin]", "outputs.far_field=null"});
-  EXPECT_EQ(deck.solver.method, SolverSettings::Method::bicg);
+  EXPECT_EQ(deck.solver.method, oth::Method::bicg);
   EXPECT_EQ(deck.boundary[2], (std::array{Boundary::pec, Boundary::mur}));
   EXPECT_EQ(deck.ports[0].impedance, 75);
   EXPECT_EQ(deck.mesh[2].cells, (std::vector{10, 21, 10}));

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+#include "cluster/protocol.hpp"
+
+namespace oth::mpi {
+
+/// A group whose ranks, this one perhaps among them, get their orders by post. Their errors come as Failure.
+class RemoteGroup final : public Group {
+ public:
+  /// Sets `stranded` if a rank fails and leaves the others waiting for it. Then only `abort_all` ends them.
+  RemoteGroup(Post& post, std::vector<int> ranks, const Job& job, std::atomic<bool>& stranded);
+  ~RemoteGroup() override;
+
+  std::string claim_device() override;
+  std::vector<std::string> rasterise() override;
+  std::future<MeshedGeometry> geometry() override;
+  std::vector<int> materials(const Box& nodes) override;
+
+  void begin(const SolveKey& key) override;
+  void read_field(std::span<Complex> piece, Index first) override;
+  void write_field(std::span<const Complex> piece, Index first) override;
+  SolveReport solve(const std::vector<int>& later_sources, const SolveObserver& observer) override;
+  SolveResults analyse() override;
+  NearField near_field(const Box& nodes) override;
+
+  std::vector<RankUsage> usage() override;
+  std::string profile() override;
+
+ private:
+  enum class Work { apart, collective };
+
+  /// Returns the answers in the order of `ranks`.
+  std::vector<Letter> call(std::span<const int> ranks, const std::string& order, Work work,
+                           const SolveObserver& observer = {});
+  /// The first rank's answer to an order for all.
+  template <class T>
+  T ask(const std::string& order, Work work, const SolveObserver& observer = {});
+  void open_once();
+
+  Post& post_;
+  std::vector<int> ranks_;
+  const Job& job_;
+  std::atomic<bool>& stranded_;
+  bool opened_ = false;
+  /// The elements of a field that each rank holds.
+  Shares elements_;
+  /// The report is drawn on another thread.
+  std::mutex mutex_;
+  std::optional<Outcome> stranding_failure_;
+};
+
+}  // namespace oth::mpi

@@ -1,0 +1,123 @@
+#include "cluster/server.hpp"
+
+#include "app/signals.hpp"
+#include "cluster/driver.hpp"
+
+namespace oth::mpi {
+
+Server::Server(Post& post, Machine& machine, const Options& options, Console& console)
+    : post_(post), machine_(machine), options_(options), console_(console) {}
+
+ExitStatus Server::run() {
+  while (true) {
+    const Letter letter = post_.receive(Topic::order);
+    Reader reader(letter);
+    const auto order = reader.next<Order>();
+    if (order == Order::quit) return reader.next<ExitStatus>();
+    if (order == Order::drive) {
+      start_driver(reader);
+      continue;
+    }
+    std::string answer;
+    Outcome outcome = outcome_of([&] {
+      answer = carry_out(order, reader, letter.sender);
+      return ExitStatus::success;
+    });
+    if (outcome.status != ExitStatus::success) {
+      // A fault in the deck is the same on every rank.
+      if (outcome.status != ExitStatus::bad_input)
+        outcome.message = rank_name(post_.rank()) + ": " + outcome.message;
+      answer = pack(Reply::failure, outcome);
+    }
+    post_.send(letter.sender, Topic::reply, std::move(answer));
+  }
+}
+
+void Server::start_driver(Reader& reader) {
+  auto order = reader.next<JobOrder>();
+  auto ranks = reader.next<std::vector<int>>();
+  const int slabs = reader.next<int>();
+  driver_ = std::jthread(
+      [this, order = std::move(order), ranks = std::move(ranks), slabs, threads = cpu_threads()] {
+        set_cpu_threads(threads);
+        drive(post_, options_, order, ranks, slabs);
+      });
+}
+
+std::string Server::carry_out(Order order, Reader& reader, int driver) {
+  switch (order) {
+    case Order::open:
+      open(reader);
+      break;
+    case Order::claim_device:
+      return answer_once(session_->claim_device());
+    case Order::rasterise: {
+      const std::vector<std::string> warnings = session_->rasterise();
+      return pack(Reply::answer, session_->elements(), warnings);
+    }
+    case Order::geometry:
+      return answer_once(session_->geometry().get());
+    case Order::materials:
+      return answer_once(session_->materials(reader.next<Box>()));
+    case Order::begin:
+      session_->begin(reader.next<SolveKey>());
+      break;
+    case Order::read_field: {
+      const auto part = reader.next<Interval>();
+      std::vector<Complex> values(part.size());
+      session_->read_field(values, part.first);
+      return pack(Reply::answer, values);
+    }
+    case Order::write_field: {
+      const auto first = reader.next<Index>();
+      session_->write_field(reader.next<std::vector<Complex>>(), first);
+      break;
+    }
+    case Order::solve:
+      return answer_once(solve(reader.next<std::vector<int>>(), driver));
+    case Order::analyse:
+      return answer_once(session_->analyse());
+    case Order::near_field:
+      return answer_once(session_->near_field(reader.next<Box>()));
+    case Order::usage:
+      return pack(Reply::answer, session_->usage().front());
+    case Order::profile:
+      return answer_once(session_->profile());
+    case Order::close:
+      session_.reset();
+      ranks_ = {};
+      break;
+    case Order::quit:
+    case Order::drive:
+      throw std::logic_error("this order is not a group's");
+  }
+  return pack(Reply::answer);
+}
+
+void Server::open(Reader& reader) {
+  const auto order = reader.next<JobOrder>();
+  // First, since the others wait for it whether or not this rank can read the deck.
+  ranks_ = join_group(reader.next<std::vector<int>>(), machine_.messages_reach_gpu());
+  const Job job = read_job_again(order, options_, post_.rank());
+  session_ = machine_.device().session(std::make_shared<Model>(job_model(job, options_)), ranks_, options_,
+                                       console_);
+}
+
+SolveReport Server::solve(const std::vector<int>& later_sources, int driver) {
+  const auto cancelled = [&] { return post_.receive_until({}, Topic::cancel).has_value(); };
+  while (cancelled()) {  // These came too late for the last solve.
+  }
+  Post::Clock::time_point next_report;
+  const auto progress = [&](const Progress& state) {
+    if (!ranks_.is_first() || Post::Clock::now() < next_report) return !stop_requested();
+    next_report = Post::Clock::now() + std::chrono::milliseconds(100);
+    post_.send(driver, Topic::reply, pack(Reply::progress, state));
+    return !cancelled() && !stop_requested();
+  };
+  const auto note = [&](const std::string& text) {
+    if (ranks_.is_first()) post_.send(driver, Topic::reply, pack(Reply::note, text));
+  };
+  return session_->solve(later_sources, {progress, note});
+}
+
+}  // namespace oth::mpi

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <thread>
+
+#include "cluster/machine.hpp"
+#include "cluster/protocol.hpp"
+#include "session/session.hpp"
+
+namespace oth::mpi {
+
+/// Carries out the orders that a rank gets.
+class Server {
+ public:
+  Server(Post& post, Machine& machine, const Options& options, Console& console);
+
+  /// Until the order to quit, whose status it returns.
+  ExitStatus run();
+
+ private:
+  void start_driver(Reader& reader);
+  /// Returns the answer.
+  std::string carry_out(Order order, Reader& reader, int driver);
+  void open(Reader& reader);
+  SolveReport solve(const std::vector<int>& later_sources, int driver);
+  /// Of a result that the whole group has, only the first rank sends its copy.
+  std::string answer_once(const auto& value) const {
+    return ranks_.is_first() ? pack(Reply::answer, value) : pack(Reply::answer);
+  }
+
+  Post& post_;
+  Machine& machine_;
+  const Options& options_;
+  Console& console_;
+  Ranks ranks_;
+  std::unique_ptr<Session> session_;
+  std::jthread driver_;
+};
+
+}  // namespace oth::mpi

@@ -1,0 +1,287 @@
+#include "guides/modes.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "blas/dense.hpp"
+#include "guides/sparse_eigen.hpp"
+#include "raster/mixture.hpp"
+#include "text/constants.hpp"
+
+// With h = eta0 H x s, Maxwell's equations in a uniform guide are dE/ds = -j Z h and dh/ds = -j Y E, where
+//   k Y = k^2 eps - curl (1/mu) curl    and    k Z = k^2 mu + grad (1/eps) div.
+// A mode is an eigenvector of Z Y = k^2 mu eps - mu curl (1/mu) curl + grad (1/eps) div eps.
+namespace oth::model {
+namespace {
+
+using Field = std::vector<Phasor>;
+
+/// A few edges with weights: the curl over a cell, or the divergence at a node, times its area.
+struct Stencil {
+  int node = 0;
+  double area = 0;
+  std::vector<std::pair<int, double>> edges;
+
+  template <class Value>
+  Phasor operator()(const Value& value) const {
+    Phasor sum;
+    for (const auto& [edge, weight] : edges) sum += weight * value(edge);
+    return sum;
+  }
+};
+
+class GuideOperator {
+ public:
+  explicit GuideOperator(const GuideSection& section) : section_(section), unknown_(section.eps.size(), -1) {
+    for (int edge = 0; edge < std::ssize(unknown_); ++edge) {
+      if (section.free_edge[edge]) unknown_[edge] = order_++;
+    }
+    for (int node = 0; node < section.nodes(); ++node) add_stencils(node);
+  }
+
+  /// The eigenpairs of Z Y. At cut-off those of -k^2 are wanted, which are those of Z Y at k = 0 over mu eps.
+  std::vector<EigenPair> eigenpairs(double wavenumber, const EigenSearch& search) const {
+    std::vector<SparseEntry> entries;
+    const auto add = [&](int row, int column, Phasor value) {
+      const Phasor medium = section_.mu_across[row] * section_.eps[row];
+      entries.push_back({unknown_[row], unknown_[column], wavenumber > 0 ? value : value / medium});
+    };
+    for (int edge = 0; edge < std::ssize(unknown_); ++edge) {
+      if (section_.free_edge[edge])
+        add(edge, edge, wavenumber * wavenumber * section_.mu_across[edge] * section_.eps[edge]);
+    }
+    for (const bool curl : {true, false}) {
+      for (const Stencil& stencil : curl ? curls_ : divergences_) {
+        const Phasor medium = (curl ? section_.mu_along : section_.eps_along)[stencil.node] * stencil.area;
+        for (const auto& [row, left] : stencil.edges) {
+          for (const auto& [column, right] : stencil.edges) {
+            add(row, column,
+                -left * right / section_.area(row) / medium *
+                    (curl ? section_.mu_across[row] : section_.eps[column]));
+          }
+        }
+      }
+    }
+    std::vector<EigenPair> pairs = eigenpairs_near(order_, entries, search);
+    for (EigenPair& pair : pairs) {
+      Field on_edges(unknown_.size());
+      for (std::size_t edge = 0; edge < unknown_.size(); ++edge) {
+        if (unknown_[edge] >= 0) on_edges[edge] = pair.vector[unknown_[edge]];
+      }
+      pair.vector = std::move(on_edges);
+    }
+    return pairs;
+  }
+
+  /// Y e.
+  Field admitted(const Field& e, double wavenumber) const {
+    Field h(e.size());
+    for (std::size_t edge = 0; edge < e.size(); ++edge) h[edge] = wavenumber * section_.eps[edge] * e[edge];
+    for (const Stencil& curl : curls_) {
+      const Phasor axial =
+          curl([&](int edge) { return e[edge]; }) / (wavenumber * section_.mu_along[curl.node] * curl.area);
+      for (const auto& [edge, weight] : curl.edges) h[edge] -= weight * axial / section_.area(edge);
+    }
+    return h;
+  }
+
+  /// The integral of the product of two fields' E along the guide, up to a common factor.
+  Phasor axial_overlap(const Field& a, const Field& b) const {
+    Phasor sum;
+    for (const Stencil& divergence : divergences_) {
+      const auto axial = [&](const Field& e) {
+        return divergence([&](int edge) { return section_.eps[edge] * e[edge]; }) /
+               section_.eps_along[divergence.node];
+      };
+      sum += std::conj(axial(a)) * axial(b) / divergence.area;
+    }
+    return sum;
+  }
+
+ private:
+  void add_stencils(int node) {
+    const GuideSection& s = section_;
+    const std::array at{s.coordinate(node, 0), s.coordinate(node, 1)};
+    const auto add = [&](Stencil& stencil, int axis, int from, double weight) {
+      if (s.free_edge[axis * s.nodes() + from]) stencil.edges.emplace_back(axis * s.nodes() + from, weight);
+    };
+    if (at[0] + 1 < s.nodes(0) && at[1] + 1 < s.nodes(1)) {
+      Stencil& curl = curls_.emplace_back(Stencil{node, s.widths[0][at[0]] * s.widths[1][at[1]]});
+      for (int axis = 0; axis < 2; ++axis) {
+        const double length = (axis == 0 ? 1 : -1) * s.widths[axis][at[axis]];
+        add(curl, axis, node, length);
+        add(curl, axis, node + s.stride(1 - axis), -length);
+      }
+    }
+    if (!s.free_node[node]) return;
+    Stencil& divergence =
+        divergences_.emplace_back(Stencil{node, s.dual_widths[0][at[0]] * s.dual_widths[1][at[1]]});
+    for (int axis = 0; axis < 2; ++axis) {
+      const double width = s.dual_widths[1 - axis][at[1 - axis]];
+      add(divergence, axis, node, width);
+      if (at[axis] > 0) add(divergence, axis, node - s.stride(axis), -width);
+    }
+  }
+
+  const GuideSection& section_;
+  std::vector<int> unknown_;
+  int order_ = 0;
+  std::vector<Stencil> curls_;
+  std::vector<Stencil> divergences_;
+};
+
+/// Any combination of modes with one index is a mode. This picks those for which a fixed measure is
+/// stationary.
+Field separated(const GuideSection& section, const GuideOperator& guide, const std::vector<Field>& modes,
+                int rank) {
+  const int count = static_cast<int>(modes.size());
+  const auto across = [&](int axis) {
+    return std::reduce(section.widths[axis].begin(), section.widths[axis].end());
+  };
+  HostMatrix norms(count, count);
+  HostMatrix measures(count, count);
+  for (int a = 0; a < count; ++a) {
+    for (int b = 0; b < count; ++b) {
+      measures(a, b) = -1e3 * across(0) * across(1) * guide.axial_overlap(modes[a], modes[b]);
+      for (int edge = 0; edge < 2 * section.nodes(); ++edge) {
+        if (!section.free_edge[edge]) continue;
+        const Phasor product = std::conj(modes[a][edge]) * modes[b][edge] * section.area(edge);
+        // A slight preference for low positions parts the modes of lines that lie side by side.
+        const int node = edge % section.nodes();
+        const double position = 1.0 * section.coordinate(node, 0) / section.nodes(0) +
+                                0.3 * section.coordinate(node, 1) / section.nodes(1);
+        norms(a, b) += product;
+        measures(a, b) += product * ((edge < section.nodes() ? 1 : 0) - 1e-3 * position);
+      }
+    }
+  }
+  const HostMatrix inverse_norms = inverse(norms);
+  HostMatrix quotient(count, count);
+  for (int n = 0; n < count * count * count; ++n) {
+    const int inner = n / (count * count);
+    quotient(n % count, n / count % count) +=
+        inverse_norms(n % count, inner) * measures(inner, n / count % count);
+  }
+  const EigenPairs stationary = eigen_pairs(quotient);
+  std::vector<int> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, std::greater{}, [&](int n) { return stationary.values[n].re; });
+  Field field(modes[0].size());
+  for (int n = 0; n < count; ++n) {
+    for (std::size_t edge = 0; edge < field.size(); ++edge)
+      field[edge] += to_std(stationary.vectors(order[rank], n)) * modes[n][edge];
+  }
+  return field;
+}
+
+/// Above the squared wavenumber of every mode of dielectrics.
+double ceiling_for(const GuideSection& section, double wavenumber) {
+  return 1.05 * std::pow(section.highest_index() * wavenumber, 2);
+}
+
+/// A wide core has many modes close together, which only a shift just above them parts quickly. Between
+/// plain walls no mode is slower than the slowest slab that can be cut from the section.
+double shift_for(const GuideSection& section, double wavenumber) {
+  constexpr double margin = 1.003;
+  bool plain = !section.magnetic();
+  for (int edge = 0; edge < section.edges(); ++edge) {
+    const int node = edge % section.nodes();
+    plain = plain && (!section.free_edge[edge] || is_dielectric(section.eps[edge])) &&
+            section.free_node[node] != section.in_side[node];
+  }
+  double shift = ceiling_for(section, wavenumber);
+  for (int axis = 0; axis < 2 && plain; ++axis) {
+    const double level = std::ranges::max(slices(section, axis, wavenumber), {}, &Slice::level).level;
+    shift = std::min(shift, margin * level * wavenumber * wavenumber);
+  }
+  const double expected = section.expected_index * wavenumber;
+  return plain ? shift : std::max(shift, margin * expected * expected);
+}
+
+GuideMode normalised_mode(const GuideSection& section, const GuideOperator& guide, double wavenumber,
+                          Phasor square, Field e) {
+  const double shift = ceiling_for(section, wavenumber);
+  // Rounding must not make a lossless wave grow, nor put one exactly at its cut-off.
+  const bool lossless = std::abs(square.imag()) < 1e-9 * std::abs(square - shift);
+  GuideMode mode{decaying_root(std::abs(square) < 1e-10 * shift ? 1e-10 * shift
+                               : lossless                       ? square.real()
+                                                                : square)};
+  mode.e = std::move(e);
+  mode.h = guide.admitted(mode.e, wavenumber);
+  Phasor product;
+  for (int edge = 0; edge < 2 * section.nodes(); ++edge) {
+    mode.h[edge] /= mode.wavenumber * deck::eta0;
+    if (section.free_edge[edge]) product += mode.e[edge] * mode.h[edge] * section.area(edge);
+  }
+  const Phasor scale = 1.0 / std::sqrt(product);
+  for (Phasor& value : mode.e) value *= scale;
+  for (Phasor& value : mode.h) value *= scale;
+  return mode;
+}
+
+/// eps mu, if each is the same wherever the guide has a field.
+std::optional<Phasor> sole_medium(const GuideSection& section) {
+  const auto first = std::ranges::find(section.free_edge, true) - section.free_edge.begin();
+  const Phasor eps = section.eps.at(first);
+  const Phasor mu = section.mu_across.at(first);
+  const auto same = [](Phasor a, Phasor b) { return std::norm(a - b) <= 1e-26 * std::norm(b); };
+  for (int edge = 0; edge < 2 * section.nodes(); ++edge) {
+    const int node = edge % section.nodes();
+    if (section.free_edge[edge] && !(same(section.eps[edge], eps) && same(section.mu_across[edge], mu)))
+      return std::nullopt;
+    if (!same(section.mu_along[node], mu) || (section.free_node[node] && !same(section.eps_along[node], eps)))
+      return std::nullopt;
+  }
+  return eps * mu;
+}
+
+}  // namespace
+
+std::vector<GuideMode> solve_modes(const GuideSection& section, double wavenumber, int count) {
+  const EigenSearch search{shift_for(section, wavenumber), count, ceiling_for(section, wavenumber)};
+  const GuideOperator guide(section);
+  const std::vector<EigenPair> pairs = guide.eigenpairs(wavenumber, search);
+  std::vector<GuideMode> modes;
+  for (auto pair = pairs.begin(); std::ssize(modes) < count;) {
+    const Phasor square = pair->value;
+    std::vector<Field> equals{(pair++)->vector};
+    for (; pair != pairs.end() && search.are_equal(pair->value, square); ++pair)
+      equals.push_back(pair->vector);
+    for (int rank = 0; rank < std::ssize(equals) && std::ssize(modes) < count; ++rank) {
+      modes.push_back(
+          normalised_mode(section, guide, wavenumber, square,
+                          equals.size() == 1 ? equals[0] : separated(section, guide, equals, rank)));
+    }
+  }
+  return modes;
+}
+
+std::vector<Phasor> wavenumbers_near_cutoff(const GuideSection& section, double wavenumber, int count) {
+  // A deck may well ask for the very frequency of a cut-off, at which a shift of 0 is singular.
+  const EigenSearch search{-1e-3 * wavenumber * wavenumber, count, ceiling_for(section, wavenumber)};
+  std::vector<Phasor> wavenumbers;
+  for (const EigenPair& pair : GuideOperator(section).eigenpairs(wavenumber, search))
+    wavenumbers.push_back(decaying_root(pair.value));
+  return wavenumbers;
+}
+
+std::optional<GuideMode> mode_of_filled_guide(const GuideSection& section, double wavenumber,
+                                              const GuideSection& known_section, double known_wavenumber,
+                                              const GuideMode& known) {
+  const std::optional<Phasor> filling = sole_medium(section);
+  const std::optional<Phasor> known_filling = sole_medium(known_section);
+  if (!filling || !known_filling || section.free_edge != known_section.free_edge) return std::nullopt;
+  const Phasor square = known.wavenumber * known.wavenumber + wavenumber * wavenumber * *filling -
+                        known_wavenumber * known_wavenumber * *known_filling;
+  return normalised_mode(section, GuideOperator(section), wavenumber, square, known.e);
+}
+
+double cutoff_wavenumber(const GuideSection& section, int number) {
+  double size = 0;
+  for (const std::vector<double>& widths : section.widths) size += std::reduce(widths.begin(), widths.end());
+  const double shift = 1 / (size * size);
+  const double square = -GuideOperator(section).eigenpairs(0, {shift, number})[number - 1].value.real();
+  return square > 1e-5 * shift ? std::sqrt(square) : 0;
+}
+
+}  // namespace oth::model

@@ -1,0 +1,149 @@
+#include "guides/section.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace oth::model {
+namespace {
+
+/// By node. One that is fixed takes after the densest edge that leaves it.
+std::vector<double> permittivities(const GuideSection& section) {
+  std::vector<double> eps(section.nodes(), 1);
+  for (int node = 0; node < section.nodes(); ++node) {
+    if (section.free_node[node] && is_dielectric(section.eps_along[node]))
+      eps[node] = section.eps_along[node].real();
+  }
+  for (int edge = 0; edge < section.edges(); ++edge) {
+    if (!section.free_edge[edge] || !is_dielectric(section.eps[edge])) continue;
+    for (const int node : section.ends(edge)) {
+      if (!section.free_node[node]) eps[node] = std::max(eps[node], section.eps[edge].real());
+    }
+  }
+  return eps;
+}
+
+/// Sturm's test for layers with open ends, as a ladder of admittances so that no large terms cancel.
+bool exceeds_all_waves(double level, const std::vector<double>& eps, const std::vector<double>& widths,
+                       double wavenumber) {
+  double admittance = 0;
+  for (std::size_t node = 0; node < eps.size(); ++node) {
+    const double dual_width = (widths[node] + (node > 0 ? widths[node - 1] : 0)) / 2;
+    admittance += wavenumber * wavenumber * (level - eps[node]) * dual_width;
+    const double pivot = 1 + widths[node] * admittance;
+    if (pivot <= 0) return false;
+    admittance /= pivot;
+  }
+  return admittance > 0;
+}
+
+/// A side doubles the tail of the E that is normal to it, but cancels that of the E along it. For an edge one
+/// cell from an open side, this factor gives what doubling would. It is 0 for other edges, and without a
+/// tail.
+double growth_to_open_side(const GuideSection& section, int edge, double decay) {
+  const int across = 1 - section.axis_of(edge);
+  const int node = section.ends(edge)[0];
+  const int at = section.coordinate(node, across);
+  const int step = at == 1 ? -1 : at == section.nodes(across) - 2 ? 1 : 0;
+  if (step == 0 || !section.in_open_side[node + step * section.stride(across)] || section.in_side[node])
+    return 0;
+  const bool has_tail = decay * section.positions(across).back() > 1;
+  return has_tail ? 1 / std::sinh(decay * section.widths[across][std::min(at, at + step)]) : 0;
+}
+
+}  // namespace
+
+double GuideSection::area(int edge) const {
+  const int across = 1 - axis_of(edge);
+  return length(edge) * dual_widths[across][coordinate(edge % nodes(), across)];
+}
+
+std::vector<double> GuideSection::positions(int axis) const {
+  std::vector<double> all(widths[axis].size());
+  std::exclusive_scan(widths[axis].begin(), widths[axis].end(), all.begin(), 0.0);
+  return all;
+}
+
+double GuideSection::highest_index() const {
+  double highest = 1;
+  for (int edge = 0; edge < edges(); ++edge) {
+    const Value square = eps[edge] * mu_across[edge];
+    if (free_edge[edge] && is_dielectric(square)) highest = std::max(highest, square.real());
+  }
+  return std::sqrt(highest);
+}
+
+bool GuideSection::magnetic() const {
+  const auto differs = [](Value mu) { return mu != 1.0; };
+  return std::ranges::any_of(mu_across, differs) || std::ranges::any_of(mu_along, differs);
+}
+
+bool GuideSection::closed() const {
+  for (int edge = 0; edge < edges(); ++edge) {
+    if (free_edge[edge] && touches_open_side(edge) && is_dielectric(eps[edge])) return false;
+  }
+  return true;
+}
+
+void GuideMode::reverse_sign() {
+  for (Value& value : e) value = -value;
+  for (Value& value : h) value = -value;
+}
+
+std::vector<Slice> slices(const GuideSection& section, int axis, double wavenumber) {
+  constexpr int halvings = 30;
+  const std::vector<double> all = permittivities(section);
+  const int along = 1 - axis;
+  std::vector<Slice> found;
+  std::vector<double> eps(section.nodes(along));
+  for (int line = 0; line < section.nodes(axis); ++line) {
+    for (int i = 0; i < section.nodes(along); ++i)
+      eps[i] = all[line * section.stride(axis) + i * section.stride(along)];
+    auto [low, high] = std::ranges::minmax(eps);
+    // A corner of two walls has no edge to take after.
+    const bool uniform = std::ranges::all_of(eps.begin() + 1, eps.end() - 1,
+                                             [&](double value) { return value > (1 - 1e-6) * high; });
+    for (int halving = 0; halving < halvings && !uniform; ++halving) {
+      const double middle = (low + high) / 2;
+      (exceeds_all_waves(middle, eps, section.widths[along], wavenumber) ? high : low) = middle;
+    }
+    found.push_back({high, uniform});
+  }
+  return found;
+}
+
+std::complex<double> likeness(const GuideSection& section, const GuideMode& a, const GuideMode& b) {
+  std::complex<double> overlap;
+  std::array<double, 2> squares{};
+  for (int edge = 0; edge < section.edges(); ++edge) {
+    const double area = section.area(edge);
+    overlap += std::conj(a.e[edge]) * b.e[edge] * area;
+    squares[0] += std::norm(a.e[edge]) * area;
+    squares[1] += std::norm(b.e[edge]) * area;
+  }
+  return overlap / std::sqrt(squares[0] * squares[1]);
+}
+
+std::complex<double> wave_impedance(const GuideSection& section, const GuideMode& mode) {
+  std::complex<double> sum;
+  for (int edge = 0; edge < section.edges(); ++edge) sum += mode.e[edge] * mode.e[edge] * section.area(edge);
+  return sum;
+}
+
+double share_at_open_sides(const GuideSection& section, const GuideMode& mode, double wavenumber) {
+  double at_sides = 0;
+  double anywhere = 0;
+  for (int edge = 0; edge < section.edges(); ++edge) {
+    if (!section.free_edge[edge]) continue;
+    const double field = std::abs(mode.e[edge]);
+    anywhere = std::max(anywhere, field);
+    if (section.touches_open_side(edge)) at_sides = std::max(at_sides, field);
+    const double decay_square = (mode.wavenumber * mode.wavenumber -
+                                 wavenumber * wavenumber * section.eps[edge] * section.mu_across[edge])
+                                    .real();
+    at_sides = std::max(at_sides,
+                        field * growth_to_open_side(section, edge, std::sqrt(std::max(decay_square, 0.0))));
+  }
+  return at_sides / anywhere;
+}
+
+}  // namespace oth::model

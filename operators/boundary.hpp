@@ -1,0 +1,7 @@
+#pragma once
+
+namespace oth {
+
+enum class Boundary { pec, pmc, mur, pml, periodic };
+
+}  // namespace oth
