@@ -68,7 +68,7 @@ TEST_P(DenseAlgebra, SolverRecoversAKnownVector) {
     for (Index i = 0; i < std::ssize(matrix); ++i) b[i / n] += matrix[i] * x[i % n];
     Vector solution(device, b);
     DenseSolver(Vector(device, matrix), n).solve(solution);
-    EXPECT_LT(relative_difference(solution.to_host(), x), 1e-10) << n;
+    EXPECT_LT(relative_difference(solution.to_host(), x), 5e-12) << n;
   }
 }
 
@@ -87,7 +87,7 @@ TEST_P(DenseAlgebra, SymmetricSolverRecoversSeveralVectors) {
   }
   Vector solution(device, b);
   DenseSolver(Vector(device, matrix), n, DenseSolver::Symmetry::symmetric).solve(solution);
-  EXPECT_LT(relative_difference(solution.to_host(), x), 1e-9);
+  EXPECT_LT(relative_difference(solution.to_host(), x), 5e-11);
 }
 
 TEST_P(DenseAlgebra, SingularMatrixIsRefused) {
@@ -103,7 +103,7 @@ TEST(Chain, UniformChainHasCosineEigenvalues) {
       std::ranges::sort(pairs.values, std::greater{}, abs2);
       for (int i = 0; i < order / 2; ++i) {
         const Complex exact = 2 * std::cos(std::numbers::pi * (i + 1) / (order + 1)) * link;
-        EXPECT_LT(magnitude(pairs.values[i] - exact), 1e-12);
+        EXPECT_LT(magnitude(pairs.values[i] - exact), 3e-14);
       }
     }
   }
@@ -118,7 +118,7 @@ TEST(Chain, BothSolversGiveEigenvectors) {
       for (int k = 0; k <= 30; ++k) {
         const Complex product = (k > 0 ? chain[k - 1] * pairs.vectors(i, k - 1) : 0) +
                                 (k < 30 ? chain[k] * pairs.vectors(i, k + 1) : 0);
-        EXPECT_LT(magnitude(product - pairs.values[i] * pairs.vectors(i, k)), 1e-12);
+        EXPECT_LT(magnitude(product - pairs.values[i] * pairs.vectors(i, k)), 1e-13);
       }
     }
   }

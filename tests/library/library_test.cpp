@@ -26,7 +26,7 @@ TEST_P(Library, ALinearSolveSaysHowItEnded) {
   EXPECT_EQ(capped.iterations, 2);
 
   EXPECT_TRUE(solve(Diagonal(), b, x).converged());
-  EXPECT_LT(magnitude(x.read(2) - Complex(0.3, -0.1)), 1e-8);
+  EXPECT_LT(magnitude(x.read(2) - Complex(0.3, -0.1)), 1e-14);
   EXPECT_EQ(solve(Diagonal(), b, x).iterations, 0);
   EXPECT_FALSE(solve(Diagonal(), b, x, {.tolerance = -1, .max_iterations = 50}).converged());
 
@@ -65,7 +65,7 @@ ports: [{from: [0, 0, -1], to: [0, 0, 1]}]
   const auto interpolated =
       std::ranges::find_if(band, [](const FrequencyResults& r) { return r.solves.empty(); });
   ASSERT_NE(interpolated, band.end());
-  EXPECT_LT(std::abs(solver.solve(interpolated->hz).s[0][0] - interpolated->s[0][0]), 1e-3);
+  EXPECT_LT(std::abs(solver.solve(interpolated->hz).s[0][0] - interpolated->s[0][0]), 1e-5);
 }
 
 TEST_P(Library, ADeckThatIsNotSolvedGivesNoResult) {

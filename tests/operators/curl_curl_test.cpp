@@ -47,10 +47,10 @@ TEST_P(CurlCurl, MatchesTheReferenceMatrixAndItsTranspose) {
     const ReferenceMatrix reference(model.system);
     // Values on the fixed edges must drive their neighbours.
     const HostField everywhere = random_values(model.layout().size(), random);
-    EXPECT_LT(relative_difference(times(model, matrix, everywhere), reference.times(everywhere)), 1e-13);
+    EXPECT_LT(relative_difference(times(model, matrix, everywhere), reference.times(everywhere)), 3e-15);
     const HostField u = model.random_field(random);
     EXPECT_LT(relative_difference(times(model, matrix.transposed(), u), reference.transposed_times(u)),
-              1e-13);
+              3e-15);
   });
 }
 
@@ -66,9 +66,9 @@ TEST_P(CurlCurl, MatchesTheReferenceOnATallGrid) {
   const HostField u = model.random_field(random);
   const HostField expected = ReferenceMatrix(model.system).times(u);
   EXPECT_LT(relative_difference(times(model, *make_matrix_free_operator(device, model.system), u), expected),
-            1e-13);
+            2e-15);
   EXPECT_LT(relative_difference(times(model, *make_stored_operator(device, model.system), u), expected),
-            1e-13);
+            2e-15);
 }
 
 TEST_P(CurlCurl, IsComplexSymmetricWithoutAPhase) {
@@ -77,7 +77,7 @@ TEST_P(CurlCurl, IsComplexSymmetricWithoutAPhase) {
     const HostField v = model.random_field(random);
     const Complex one_way = zdotu(Vector(device, v), Vector(device, times(model, matrix, u)));
     const Complex other_way = zdotu(Vector(device, u), Vector(device, times(model, matrix, v)));
-    EXPECT_LT(magnitude(one_way - other_way), 1e-11 * magnitude(one_way));
+    EXPECT_LT(magnitude(one_way - other_way), 5e-14 * magnitude(one_way));
   });
 }
 
@@ -88,8 +88,8 @@ TEST_P(CurlCurl, FusedProjectionEqualsTheSeparateSums) {
     Vector out = u.like();
     Buffer<DotAndNorm> sum(device, 1);
     matrix.apply_and_project(u, out, Projection::dotc(partner, sum.data()));
-    EXPECT_LT(magnitude(sum.read().dot() - zdotc(partner, out)), 1e-13 * norm(partner) * norm(out));
-    EXPECT_NEAR(std::sqrt(sum.read().norm2), norm(out), 1e-13 * norm(out));
+    EXPECT_LT(magnitude(sum.read().dot() - zdotc(partner, out)), 1e-15 * norm(partner) * norm(out));
+    EXPECT_NEAR(std::sqrt(sum.read().norm2), norm(out), 5e-15 * norm(out));
   });
 }
 

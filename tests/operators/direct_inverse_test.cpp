@@ -72,7 +72,7 @@ TEST_P(Direct, UndoesTheOperatorForEveryKindOfBoundary) {
          random_axis(1 + n % 3, ends[(3 * n + 1) % ends.size()], random)},
         0.8, n % 3 == 0, {-1, 1, 1});
     paint_at_random(model);
-    EXPECT_LT(error_of_undoing(model, factored(model, Precision::full), 1 + n % 4, false), 1e-10)
+    EXPECT_LT(error_of_undoing(model, factored(model, Precision::full), 1 + n % 4, false), 1e-13)
         << "model " << n;
   }
 }
@@ -86,7 +86,7 @@ TEST_P(Direct, UndoesTheOperatorAndItsTransposeUnderFloquetPhases) {
     paint_at_random(model);
     const DirectInverse inverse = factored(model, Precision::full);
     for (const bool transposed : {false, true})
-      EXPECT_LT(error_of_undoing(model, inverse, 2, transposed), 1e-10);
+      EXPECT_LT(error_of_undoing(model, inverse, 2, transposed), 4e-14);
   }
 }
 
@@ -94,8 +94,8 @@ TEST_P(Direct, FrontsOfManyPivotBlocksWorkInBothPrecisions) {
   TestSystem model(
       {random_axis(19, periodic, random), random_axis(13, mur, random), random_axis(11, pec, random)}, 0.8);
   paint_at_random(model);
-  EXPECT_LT(error_of_undoing(model, factored(model, Precision::full), 3, false), 1e-10);
-  EXPECT_LT(error_of_undoing(model, factored(model, Precision::single), 4, false), 3e-5);
+  EXPECT_LT(error_of_undoing(model, factored(model, Precision::full), 3, false), 5e-14);
+  EXPECT_LT(error_of_undoing(model, factored(model, Precision::single), 4, false), 3e-6);
 }
 
 TEST_P(Direct, KeepsTheFieldsOfChargesOnTinyCells) {

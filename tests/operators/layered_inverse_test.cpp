@@ -63,7 +63,7 @@ TEST_P(Layered, UndoesTheOperatorOnAxesOfOneCell) {
     TestSystem model({random_axis(5, pml, random), random_axis(1, y, random), random_axis(5, mur, random)},
                      0.8, true);
     paint_layers(model, false);
-    EXPECT_LT(error_of_undoing(model, basis_of(model)), 1e-9);
+    EXPECT_LT(error_of_undoing(model, basis_of(model)), 2e-14);
   }
 }
 
@@ -72,7 +72,7 @@ TEST_P(Layered, CopesWithTheEqualModesOfALongSymmetricAxis) {
   std::iota(lines.begin(), lines.end(), 0);
   TestSystem model({make_axis_mesh(lines, pml), uniform_axis(60, mur), uniform_axis(4, pml)}, 0.3, true);
   paint_layers(model, false);
-  EXPECT_LT(error_of_undoing(model, basis_of(model)), 1e-8);
+  EXPECT_LT(error_of_undoing(model, basis_of(model)), 5e-11);
 }
 
 TEST_P(Layered, BetweenTwoBoxesEqualsPartOfTheWholeInverse) {
@@ -99,7 +99,7 @@ TEST_P(Layered, BetweenTwoBoxesEqualsPartOfTheWholeInverse) {
   Vector out(device, to.size());
   LayeredInverse(basis, layers, 0.8, Slabs({}, from.box.joined(to.box)))
       .apply({in.data(), from, from.box}, {out.data(), to, to.box});
-  EXPECT_LT(relative_difference(out.to_host(), expected), 1e-11);
+  EXPECT_LT(relative_difference(out.to_host(), expected), 1e-14);
 }
 
 }  // namespace

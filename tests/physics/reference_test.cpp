@@ -97,7 +97,7 @@ TEST_P(References, YamlDipoleInBothModesWithEveryMethod) {
            {std::pair{2e9, Phasor{34.698, -104.314}}, {3e9, {135.008, 85.048}}}) {
         const Phasor impedance =
             solve_at(device, model, hz, {.mode = mode, .method = method}).zin.at(0).impedance;
-        EXPECT_LT(figure(name_of(method), std::abs(impedance / expected - 1.0)), 1e-3);
+        EXPECT_LT(figure(name_of(method), std::abs(impedance / expected - 1.0)), 2e-5);
       }
     }
   }

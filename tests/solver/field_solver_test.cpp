@@ -54,7 +54,7 @@ TEST_P(Solve, EveryMethodAndPreconditionerGivesTheFieldOfSparseLu) {
       const Solved solved = solve(device, model, source, {mode, method, preconditioner, 1e-10});
       SCOPED_TRACE(testing::Message() << "model " << n << ": " << solved.notes << solved.report.explanation);
       EXPECT_TRUE(solved.report.converged());
-      EXPECT_LT(relative_difference(solved.field, exact), 1e-7);
+      EXPECT_LT(relative_difference(solved.field, exact), 3e-9);
     }
   }
 }
@@ -69,7 +69,7 @@ TEST_P(Solve, ReportsTheTrueResidual) {
     const Solved solved = solve(device, model, source, {.preconditioner = preconditioner, .tolerance = 1e-4});
     const double residual =
         relative_difference(ReferenceMatrix(model.system).times(solved.field), source.values());
-    EXPECT_NEAR(solved.report.residual, residual, 1e-12);
+    EXPECT_NEAR(solved.report.residual, residual, 1e-15);
     EXPECT_LE(residual, 1e-4);
   }
 }
@@ -86,7 +86,7 @@ TEST_P(Solve, KrylovLoopsCarryTheTrueResidualAtEveryStop) {
       Vector r = model.upload(device, b);
       EXPECT_EQ(iterate(method, *matrix, nullptr, x, r, {0, limit, 3}).iterations, limit);
       zaxpy(1, Vector(device, reference.times(x.to_host())), r);
-      EXPECT_LT(relative_difference(r.to_host(), b), 1e-12);
+      EXPECT_LT(relative_difference(r.to_host(), b), 3e-14);
     }
   }
 }
@@ -104,7 +104,7 @@ TEST_P(Solve, IsReciprocal) {
       solve(device, model, GivenSource(layout, 0, here), {.tolerance = 1e-11}).field[layout.index(2, there)];
   const Complex back =
       solve(device, model, GivenSource(layout, 2, there), {.tolerance = 1e-11}).field[layout.index(0, here)];
-  EXPECT_LT(magnitude(forth - back), 1e-8 * magnitude(forth));
+  EXPECT_LT(magnitude(forth - back), 3e-11 * magnitude(forth));
 }
 
 TEST_P(Solve, HeldEdgesDriveTheField) {
@@ -121,7 +121,7 @@ TEST_P(Solve, HeldEdgesDriveTheField) {
   for (const Preconditioner preconditioner : preconditioners) {
     const Solved solved =
         solve(device, model, GivenSource({}, held), {.preconditioner = preconditioner, .tolerance = 1e-10});
-    EXPECT_LT(relative_difference(solved.field, exact), 1e-8);
+    EXPECT_LT(relative_difference(solved.field, exact), 4e-10);
   }
 }
 
@@ -146,7 +146,7 @@ TEST_P(Solve, AWaveOnAGoodConductorScattersAsOnMetal) {
     for (const Preconditioner preconditioner : preconditioners) {
       const Solved solved = solve(device, copper, GivenSource(source), {.preconditioner = preconditioner});
       EXPECT_TRUE(solved.report.converged()) << solved.notes << solved.report.explanation;
-      EXPECT_LT(relative_difference(solved.field, expected), 1e-3) << solved.notes;
+      EXPECT_LT(relative_difference(solved.field, expected), 3e-4) << solved.notes;
     }
   }
 }
@@ -162,7 +162,7 @@ TEST_P(Solve, ChargesAreRightOnElectricallyTinyCells) {
   for (const Preconditioner preconditioner : preconditioners) {
     const Solved solved = solve(device, model, GivenSource({}, held), {.preconditioner = preconditioner});
     EXPECT_TRUE(solved.report.converged()) << solved.notes << solved.report.explanation;
-    EXPECT_LT(relative_difference(solved.field, exact), 3e-4) << solved.notes;
+    EXPECT_LT(relative_difference(solved.field, exact), 2e-6) << solved.notes;
   }
 }
 
@@ -177,7 +177,7 @@ TEST_P(Solve, KeepsAGoodGuessAndDropsABadOne) {
   EXPECT_EQ(solver.solve(source, good).iterations, 0);
   Vector bad = model.upload(device, HostField(exact.size(), std::nan("")));
   EXPECT_TRUE(solver.solve(source, bad).converged());
-  EXPECT_LT(relative_difference(bad.to_host(), exact), 1e-7);
+  EXPECT_LT(relative_difference(bad.to_host(), exact), 2e-9);
 }
 
 TEST_P(Solve, GivesTheSameBitsEachTime) {

@@ -33,7 +33,7 @@ TEST_P(Recovery, CircularPolarisationBreaksCocgAndIsStillSolved) {
     const Solved solved =
         solve(device, model, GivenSource(circular), {{}, Method::cocg, preconditioner, 1e-10});
     EXPECT_TRUE(mentions(solved.notes, "cocg broke down")) << solved.notes;
-    EXPECT_LT(relative_difference(solved.field, exact), 1e-8);
+    EXPECT_LT(relative_difference(solved.field, exact), 3e-10);
   }
 }
 
@@ -50,7 +50,7 @@ TEST_P(Recovery, ACavityAtAModeOfItsEmptySelfIsSolved) {
       const Solved solved =
           solve(device, model, source, {.preconditioner = preconditioner, .tolerance = 1e-9});
       EXPECT_TRUE(solved.report.converged()) << solved.notes;
-      EXPECT_LT(relative_difference(solved.field, exact), 1e-7);
+      EXPECT_LT(relative_difference(solved.field, exact), 1e-8);
       if (preconditioner != Preconditioner::layered) {
         EXPECT_LE(solved.report.iterations, 50) << solved.notes;
       }
@@ -83,7 +83,7 @@ TEST_P(Recovery, AnUnreachableToleranceEndsAsStagnation) {
     const auto [report, field, notes] = solve(device, model, GivenSource(model.layout(), 2, {2, 2, 2}),
                                               {.preconditioner = preconditioner, .tolerance = 1e-19});
     EXPECT_EQ(report.status, SolveStatus::stagnated) << notes;
-    EXPECT_LT(report.residual, 1e-12);
+    EXPECT_LT(report.residual, 3e-14);
     EXPECT_LT(report.iterations, 5000);
   }
 }

@@ -88,8 +88,8 @@ TEST_P(Reduced, EverySetOfTermsGivesTheFieldAndItsResidual) {
           make_reduced_corrector(structure, basis, form, memory.currents)
               ->correct(sides == mur ? Method::cocg : Method::bicg, u, r, {1e-8 * scale, 2000}, {});
       EXPECT_EQ(result.status, SolveStatus::converged);
-      EXPECT_LT(relative_difference(u.to_host(), exact), 1e-6);
-      EXPECT_NEAR(relative_difference(reference.times(u.to_host()), b), result.residual / scale, 1e-11);
+      EXPECT_LT(relative_difference(u.to_host(), exact), 4e-8);
+      EXPECT_NEAR(relative_difference(reference.times(u.to_host()), b), result.residual / scale, 1e-14);
     }
   }
 }
@@ -104,7 +104,7 @@ TEST_P(Reduced, MagneticLayersAreBackgroundAndMagneticBodiesAreNot) {
     const Solved solved =
         solve(device, model, source, {.preconditioner = Preconditioner::reduced, .tolerance = 1e-10});
     EXPECT_EQ(solved.report.preconditioner, body ? Preconditioner::layered : Preconditioner::reduced);
-    EXPECT_LT(relative_difference(solved.field, ReferenceMatrix(model.system).solve(source.values())), 1e-7);
+    EXPECT_LT(relative_difference(solved.field, ReferenceMatrix(model.system).solve(source.values())), 1e-9);
   }
 }
 

@@ -60,7 +60,7 @@ class OnSlabs : public DeviceTest {
       const Solved solved = solve(own, model, GivenSource(slab_of(model, b)), options);
       SCOPED_TRACE(testing::Message() << ranks << " ranks: " << solved.notes << solved.report.explanation);
       EXPECT_TRUE(solved.report.converged());
-      EXPECT_LT(relative_difference(solved.field, exact), 1e-5);
+      EXPECT_LT(relative_difference(solved.field, exact), 6e-8);
       EXPECT_EQ(solved.report.preconditioner, alone.report.preconditioner);
       EXPECT_NEAR(solved.report.iterations, alone.report.iterations, 0.1 * alone.report.iterations);
     });
@@ -85,8 +85,8 @@ TEST_P(OnSlabs, BothProductsAndTheirSumsEqualThoseOfTheAssembledMatrix) {
           Vector out = in.like();
           Buffer<DotAndNorm> sum(own, 1);
           make(own, model.system)->apply_and_project(in, out, Projection::dotu(in, sum.data()));
-          EXPECT_LT(relative_difference(own.ranks().concatenate(out.to_host()), expected), 1e-13);
-          EXPECT_LT(magnitude(sum.read().dot() - dot), 1e-12 * magnitude(dot));
+          EXPECT_LT(relative_difference(own.ranks().concatenate(out.to_host()), expected), 2e-15);
+          EXPECT_LT(magnitude(sum.read().dot() - dot), 2e-14 * magnitude(dot));
         }
       });
     }
@@ -117,7 +117,7 @@ TEST_P(OnSlabs, TheLayeredInverseUndoesTheOperatorAcrossJoinsAndMetalPlanes) {
       LayeredInverse(basis, find_layers(model.system), 0.8, slabs)
           .apply({field.data(), model.layout(), slabs.whole()},
                  {field.data(), model.layout(), slabs.whole()});
-      EXPECT_LT(relative_difference(field.to_host(), u), 1e-9);
+      EXPECT_LT(relative_difference(field.to_host(), u), 6e-14);
     });
   }
 }
@@ -156,7 +156,7 @@ TEST_P(OnSlabs, EverySetOfReducedTermsGivesTheFieldAndItsResidual) {
                                       ->correct(Method::cocg, u, r, {1e-7 * scale, 2000}, {});
       EXPECT_EQ(result.status, SolveStatus::converged);
       const HostField field = own.ranks().concatenate(u.to_host());
-      EXPECT_NEAR(relative_difference(reference.times(field), b), result.residual / scale, 1e-10);
+      EXPECT_NEAR(relative_difference(reference.times(field), b), result.residual / scale, 1e-14);
     }
   });
 }
@@ -196,7 +196,7 @@ TEST_P(OnSlabs, ASharedInversePivotsAndReportsASingularMatrixEverywhere) {
       const std::span<const Complex> share(matrix.data() + rows.first * order, rows.size() * order);
       Vector solved(own, b);
       SharedInverse(Vector(own, share), order).solve(solved);
-      EXPECT_LT(relative_difference(solved.to_host(), x), 1e-11);
+      EXPECT_LT(relative_difference(solved.to_host(), x), 4e-13);
       Vector singular(own, share);
       if (rows.last == order) singular.zero();
       EXPECT_THROW(SharedInverse(std::move(singular), order), SingularMatrix);
