@@ -107,6 +107,8 @@ void Console::open_log(const std::filesystem::path& path, bool extend) {
   require_whole_log();
 }
 
+bool Console::has_log() const { return state_->log.is_open(); }
+
 void Console::require_whole_log() const {
   if (state_->log_error == 0) return;
   errno = state_->log_error;

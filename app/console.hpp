@@ -41,6 +41,7 @@ class Console {
 
   /// The log starts with what has been said since the last `close_log`. Throws ResourceError.
   void open_log(const std::filesystem::path& path, bool extend);
+  bool has_log() const;
   /// Throws ResourceError if the log lost a line.
   void require_whole_log() const;
   void close_log();

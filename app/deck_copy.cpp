@@ -54,11 +54,13 @@ bool looks_unedited(const std::filesystem::path& copy) {
   }
 }
 
-deck::Description without_field_outputs(deck::Description description) {
+deck::Description without_field_outputs(deck::Description description, bool keeps_patterns) {
   deck::Outputs& outputs = description.outputs;
-  outputs.far_field.reset();
-  outputs.far_direction.reset();
-  outputs.cuts.clear();
+  if (!keeps_patterns) {
+    outputs.far_field.reset();
+    outputs.far_direction.reset();
+    outputs.cuts.clear();
+  }
   outputs.lines.clear();
   outputs.planes.clear();
   outputs.volume = false;

@@ -24,6 +24,6 @@ bool is_deck_copy(const std::filesystem::path& deck, const std::filesystem::path
 bool looks_unedited(const std::filesystem::path& copy);
 
 /// -solver leaves patterns and near fields to -post.
-deck::Description without_field_outputs(deck::Description description);
+deck::Description without_field_outputs(deck::Description description, bool keeps_patterns = false);
 
 }  // namespace oth

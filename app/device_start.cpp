@@ -30,10 +30,11 @@ const Device& DeviceStart::get(Console& console) {
 }
 
 std::unique_ptr<Session> DeviceStart::session(std::shared_ptr<Model> model, const Ranks& ranks,
-                                              const Options& options, Console& console) {
-  const auto claim = [this, &own = *model, slabs = ranks.count(), &options, &console] {
+                                              const Options& options, Console& console, bool partner) {
+  const auto claim = [this, &own = *model, slabs = ranks.count(), &options, &console, partner] {
     const Device& device = get(console);
     require_memory(own, options, slabs, device);
+    if (partner) return device;
     device.reset_peak();
     device.set_profiling(options.verbose);
     device.take_profile();

@@ -17,8 +17,9 @@ class DeviceStart {
   /// Waits for it. Throws ResourceError if a GPU was demanded and cannot be had.
   const Device& get(Console& console);
   /// A session for one of these ranks. When it claims the device, a model that does not fit there is refused.
+  /// A `partner` works beside another session, and leaves its counts of memory and kernels running.
   std::unique_ptr<Session> session(std::shared_ptr<Model> model, const Ranks& ranks, const Options& options,
-                                   Console& console);
+                                   Console& console, bool partner = false);
 
  private:
   bool may_fall_back_;

@@ -1,5 +1,6 @@
 #include "app/job.hpp"
 
+#include "app/check_log.hpp"
 #include "app/deck_copy.hpp"
 #include "app/outcome.hpp"
 #include "app/signals.hpp"
@@ -10,15 +11,36 @@
 #include "io/log_tables.hpp"
 #include "io/report/report.hpp"
 #include "results/text.hpp"
-#include "session/sweep.hpp"
+#include "session/accuracy_check.hpp"
+#include "session/coarse_partner.hpp"
 
 namespace oth {
 namespace {
 
+/// Before its axes get their lines, and without the outputs that the options leave for later.
+deck::Description solved_description(const Job& job, const Options& options) {
+  if (options.action != Options::Action::solve_only) return job.description;
+  // The mesh is checked for its gain too.
+  return without_field_outputs(job.description, job.description.automatic_mesh.accuracy.has_value());
+}
+
+/// What lasts through all the meshes on which a job is solved.
+struct Passes {
+  /// Null unless the mesh is to be checked.
+  AccuracyCheck* check = nullptr;
+  /// Held from the first solve on.
+  std::optional<FolderLock> lock;
+  /// Of the deck and its models.
+  std::set<std::string> warnings_printed;
+};
+
+/// A job on one mesh.
 class JobRun {
  public:
-  JobRun(Job& job, Crew& crew, const Options& options, Console& console)
+  JobRun(Job& job, Crew& crew, const Options& options, Console& console, Passes& passes)
       : job_(job),
+        passes_(passes),
+        check_(passes.check),
         crew_(crew),
         options_(options),
         console_(console),
@@ -30,7 +52,11 @@ class JobRun {
         run_{.model = model_, .name = job.name()} {}
 
   ExitStatus run() {
-    console_.say(opening_text(model_, need_, crew_.slabs()));
+    if (passes_.lock) {
+      console_.say(pass_text(model_, check_->state().passes));
+    } else {
+      console_.say(opening_text(model_, need_, crew_.slabs()));
+    }
     gather_warnings(model_.warnings());
     if (options_.action == Options::Action::check) {
       check();
@@ -48,15 +74,18 @@ class JobRun {
  private:
   /// Adds the deck's and the model's warnings that the run does not have yet.
   void gather_warnings(const std::vector<std::string>& of_model) {
-    const std::set<std::string> known(run_.warnings.begin(), run_.warnings.end());
     run_.warnings = model_.description().warnings;
     run_.warnings.insert(run_.warnings.end(), of_model.begin(), of_model.end());
     for (const std::string& warning : run_.warnings) {
-      if (!known.contains(warning)) console_.warn(warning);
+      if (passes_.warnings_printed.insert(warning).second) console_.warn(warning);
     }
   }
 
   void check() {
+    if (const auto& target = job_.description.automatic_mesh.accuracy) {
+      console_.say(fmt::format("Accuracy = {:g}. This is the first mesh; a run refines it until that is met.",
+                               *target));
+    }
     if (forecast(model_, options_, 1).host > quick_host_bytes) {
       console_.say(
           "The deck is valid. The model is large, so the bodies were not put on the mesh; -geom does that.");
@@ -90,13 +119,41 @@ class JobRun {
     };
     const bool quick = need_.host <= quick_host_bytes;
     if (!quick) await_device();
+    if (check_ != nullptr) check_->start(shared_model_);
     gather_warnings(phases_.time("rasterise", [&] { return group.rasterise(); }));
     std::future<MeshedGeometry> geometry = group.geometry();
     if (options_.action != Options::Action::post && !options_.resume) {
       phases_.time("solve", [&] { group.anticipate(first_frequency(model_.description())); });
     }
+    if (check_ != nullptr) check_->prepare();
     if (quick) await_device();
     return geometry;
+  }
+
+  void save_accuracy(OutputFolder& folder) const {
+    if (check_ != nullptr) {
+      folder.saved().save_accuracy(check_->state());
+    } else if (job_.order.stored_accuracy) {
+      folder.saved().save_accuracy(*job_.order.stored_accuracy);
+    }
+  }
+
+  /// From the check of this run, or of the one that saved the solves.
+  void state_accuracy(OutputFolder& folder) {
+    const auto& target = job_.description.automatic_mesh.accuracy;
+    if (!target) return;
+    if (check_ != nullptr) {
+      save_accuracy(folder);
+    } else if (const auto& stored = job_.order.stored_accuracy; stored && stored->ended()) {
+      run_.accuracy = stored;
+      run_.accuracy->target = *target;
+      if (stored->met()) run_.accuracy->obstacle = "it was solved to a looser one";
+    } else {
+      console_.notice("the mesh of the saved solves has not been checked for its accuracy");
+    }
+    if (!run_.accuracy) return;
+    console_.say(accuracy_text(*run_.accuracy));
+    if (run_.misses_accuracy()) console_.warn(run_.warnings.emplace_back(run_.accuracy->shortfall_text()));
   }
 
   void solve() {
@@ -104,18 +161,24 @@ class JobRun {
     std::future<MeshedGeometry> geometry = prepare(*group);
 
     throw_if_stop_requested();
-    const FolderLock lock(path_);
-    OutputFolder folder(job_, lock, model_, need_.disk, options_, console_);
-    console_.say(fmt::format("Device = {}, -{}", run_.device,
-                             options_.mode == OperatorMode::matrix_free ? "nomatrix" : "matrix"));
-    phases_.end_setup();
+    const bool first_pass = !passes_.lock;
+    if (first_pass) passes_.lock.emplace(path_);
+    OutputFolder folder(job_, *passes_.lock, model_, need_.disk, options_, console_);
+    if (first_pass) {
+      console_.say(fmt::format("Device = {}, -{}", run_.device,
+                               options_.mode == OperatorMode::matrix_free ? "nomatrix" : "matrix"));
+      phases_.end_setup();
+    }
+    if (!folder.saved().resumed()) save_accuracy(folder);
 
     try {
       GroupPool groups(*group, &crew_);
       SweepRecorder recorder(model_, folder, options_, console_, phases_);
+      if (check_ != nullptr) check_->survey();
       console_.say(solve_heading());
-      Sweep(run_, groups, recorder, phases_).run();
+      Sweep(run_, groups, recorder, phases_, check_).run();
       console_.say(verdict_text(run_));
+      state_accuracy(folder);
     } catch (const Stopped&) {
       folder.publish(run_, phases_, *group);
       throw;
@@ -137,6 +200,8 @@ class JobRun {
   }
 
   Job& job_;
+  Passes& passes_;
+  AccuracyCheck* check_;
   Crew& crew_;
   const Options& options_;
   Console& console_;
@@ -147,6 +212,14 @@ class JobRun {
   Forecast need_;
   RunResults run_;
 };
+
+/// Saved solves keep their mesh, unless -resume can go on with its check.
+bool checks_mesh(const Job& job, const Options& options) {
+  const auto& target = job.description.automatic_mesh.accuracy;
+  const auto& stored = job.order.stored_accuracy;
+  return target && options.solves(job.description) && options.action != Options::Action::post &&
+         job.order.stored_mesh.empty() && !(stored && stored->estimate <= *target);
+}
 
 }  // namespace
 
@@ -172,9 +245,9 @@ Model job_model(const Job& job, const Options& options) {
   // A far field that -post would refuse is refused before the solve.
   if (options.action == Options::Action::solve_only && job.description.outputs.wants_far_field())
     static_cast<void>(Model(job.description));
-  deck::Description description = options.action == Options::Action::solve_only
-                                      ? without_field_outputs(job.description)
-                                      : job.description;
+  deck::Description description = solved_description(job, options);
+  if (job.order.partner) return Model(partner_description(std::move(description), job.order.refinement));
+  description.automatic_mesh.refinement = job.order.refinement;
   if (!job.order.stored_mesh.empty()) {
     description = on_mesh(std::move(description), job.order.stored_mesh);
     description.warnings.push_back(
@@ -190,7 +263,21 @@ Model job_model(const Job& job, const Options& options) {
 }
 
 ExitStatus run_job(Job& job, Crew& crew, const Options& options, Console& console) {
-  return JobRun(job, crew, options, console).run();
+  Passes passes;
+  if (!checks_mesh(job, options)) return JobRun(job, crew, options, console, passes).run();
+
+  CheckLog log(console, job.description.solver.tolerance);
+  AccuracyCheck check(solved_description(job, options), job.order.stored_accuracy, crew, log, job.phases);
+  passes.check = &check;
+  Options of_pass = options;
+  ExitStatus status{};
+  check.run([&] {
+    job.order.refinement = check.state().refinement;
+    // Only the first pass has anything to go on from.
+    if (passes.lock) of_pass.resume = false;
+    status = JobRun(job, crew, of_pass, console, passes).run();
+  });
+  return status;
 }
 
 }  // namespace oth

@@ -18,8 +18,13 @@ struct JobOrder {
   std::string text;
   /// Unless it is 0, the `deck_digest` to expect. It covers the files that the deck names.
   std::size_t digest = 0;
-  /// As `find_stored_mesh` gave it before the job began to change its folder.
+  /// As `recall_mesh` found it before the job began to change its folder.
   std::vector<deck::MeshAxis> stored_mesh;
+  /// What the saved solves tell of the check of their mesh.
+  std::optional<MeshAccuracy> stored_accuracy;
+  /// Of the pass in hand or, for a `partner`, of the mesh that it is compared with.
+  deck::Refinement refinement;
+  bool partner = false;
 };
 
 /// One description, checked, drawn or solved as the options say.

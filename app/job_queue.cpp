@@ -9,7 +9,7 @@ std::optional<Job> read_or_fail(JobQueue& queue, JobOrder order, const Options& 
   std::optional<Job> job;
   const Outcome outcome = outcome_of([&] {
     Job read = read_job(std::move(order), options);
-    read.order.stored_mesh = read.phases.time("mesh", [&] { return find_stored_mesh(read, options); });
+    read.phases.time("mesh", [&] { recall_mesh(read, options); });
     job = std::move(read);
     return ExitStatus::success;
   });
@@ -33,6 +33,11 @@ void LocalQueue::submit_failure(Outcome outcome, Ended ended) {
 
 std::unique_ptr<Group> LocalQueue::hire(std::shared_ptr<Model> model) {
   return device_.session(std::move(model), {}, options_, console_);
+}
+
+std::unique_ptr<Group> LocalQueue::hire_partner(std::shared_ptr<Model> model,
+                                                const deck::Refinement& /*refinement*/) {
+  return device_.session(std::move(model), {}, options_, console_, true);
 }
 
 }  // namespace oth

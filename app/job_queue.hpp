@@ -40,6 +40,8 @@ class LocalQueue final : public JobQueue, private Crew {
  private:
   int slabs() const override { return std::max(options_.slabs, 1); }
   std::unique_ptr<Group> hire(std::shared_ptr<Model> model) override;
+  std::unique_ptr<Group> hire_partner(std::shared_ptr<Model> model,
+                                      const deck::Refinement& refinement) override;
 
   const Options& options_;
   Console& console_;

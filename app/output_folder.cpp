@@ -40,7 +40,7 @@ OutputFolder::OutputFolder(const Job& job, const FolderLock& lock, const Model& 
 
   clear_other_models();
   saved_.begin(files_, console);
-  if (options.write_log) open_log();
+  if (options.write_log && !console.has_log()) open_log();
   if (deck_name_ != deck_copy_name(0)) {
     console.notice("the folder's deck.yaml is left as it is; the deck as solved goes into " + deck_name_);
   }
@@ -67,7 +67,10 @@ void OutputFolder::require_spare_field_name() const {
 
 void OutputFolder::clear_other_models() {
   const std::string model = present_rules() + " " + deck::fingerprint(model_.description());
-  if (!goes_on() || files_.owner().model != model) claim_.clear();
+  // The log goes on through all the passes of a mesh's check.
+  std::set<std::string> kept;
+  if (console_.has_log()) kept.insert(log_name);
+  if (!goes_on() || files_.owner().model != model) claim_.clear(kept);
   claim_.take(model);
   claim_.drop_cases();
 }

@@ -91,6 +91,9 @@ void SavedSolves::open_fields() {
         open_store(field_path_, fields_in_the_way_ ? Access::read : Access::extend);
     return;
   }
+  // The passes of one check make way for each other, whatever their meshes.
+  const auto checked = FieldStore::format.read_accuracy(field_path_, unmeshed_);
+  if (checked && checked->target == unmeshed_.automatic_mesh.accuracy) return;
   fields_in_the_way_ =
       !origin || !origin->matches(origin_of(field_path_, deck::fingerprint, model_, unmeshed_));
   if (!fields_in_the_way_ || !origin || origin->deck.empty() || is_this_decks(*origin)) return;
@@ -237,6 +240,11 @@ void SavedSolves::save_solve(const SolveKey& key, const SolveResults& results, G
   // Last, as it vouches for the others.
   journal_->save(key, results, options_.action != Options::Action::post);
   if (resumed_) remove(guess_file(key));
+}
+
+void SavedSolves::save_accuracy(const MeshAccuracy& accuracy) {
+  if (options_.saves_fields()) store_->save(accuracy);
+  journal_->save(accuracy);
 }
 
 void SavedSolves::save_guess(const SolveKey& key, const SolveReport& report, Group& group) const {

@@ -48,6 +48,7 @@ class SavedSolves {
   void load_outdated_field(const SolveKey& key, Group& group) const;
 
   void save_solve(const SolveKey& key, const SolveResults& results, Group& group);
+  void save_accuracy(const MeshAccuracy& accuracy);
   void save_guess(const SolveKey& key, const SolveReport& report, Group& group) const;
 
  private:

@@ -1,4 +1,4 @@
-oth_joined_sources(app batch.cpp console.cpp deck_copy.cpp device_start.cpp folder_claim.cpp folder_lock.cpp forecast.cpp
+oth_joined_sources(app batch.cpp check_log.cpp console.cpp deck_copy.cpp device_start.cpp folder_claim.cpp folder_lock.cpp forecast.cpp
   job.cpp job_queue.cpp options.cpp outcome.cpp output_folder.cpp program.cpp progress.cpp saved_solves.cpp signals.cpp
   stored_mesh.cpp study.cpp summary.cpp sweep_recorder.cpp unrecorded_files.cpp)
 

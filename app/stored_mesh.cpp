@@ -51,18 +51,11 @@ std::vector<StoredMesh> meshes_of_deck_copies(const std::filesystem::path& folde
   return meshes;
 }
 
-}  // namespace
-
-std::vector<deck::MeshAxis> find_stored_mesh(const Job& job, const Options& options) {
+/// Empty if the job gets that mesh anyway, or if the file is another model's.
+StoredMesh find_stored_mesh(const Job& job, const Options& options, const std::filesystem::path& path,
+                            bool from_journal) {
   const deck::Description& description = job.description;
-  if (!description.has_automatic_axis() || !description.study.empty() ||
-      !(options.resume || options.action == Options::Action::post)) {
-    return {};
-  }
   const std::filesystem::path folder = job.order.folder;
-  const bool from_journal = options.action == Options::Action::run && exists(folder / journal_name);
-  if (!from_journal && options.action == Options::Action::run && !options.saves_fields()) return {};
-  const auto path = from_journal ? folder / journal_name : field_file(folder, options);
   const auto origin = (from_journal ? Journal::format : FieldStore::format).read_origin(path);
   const DeckKey key_of = from_journal ? Journal::key_of : deck::fingerprint;
   if (!origin || origin->matches(origin_of(path, key_of, job_model(job, options), description))) return {};
@@ -80,6 +73,25 @@ std::vector<deck::MeshAxis> find_stored_mesh(const Job& job, const Options& opti
     if (key_of(on_mesh(description, mesh)) == origin->plain_key) return mesh;
   }
   return {};
+}
+
+}  // namespace
+
+void recall_mesh(Job& job, const Options& options) {
+  const deck::Description& description = job.description;
+  if (!description.has_automatic_axis() || !description.study.empty() ||
+      !(options.resume || options.action == Options::Action::post)) {
+    return;
+  }
+  JobOrder& order = job.order;
+  const std::filesystem::path folder = order.folder;
+  const bool from_journal = options.action == Options::Action::run && exists(folder / journal_name);
+  if (!from_journal && options.action == Options::Action::run && !options.saves_fields()) return;
+  const auto path = from_journal ? folder / journal_name : field_file(folder, options);
+  order.stored_accuracy =
+      (from_journal ? Journal::format : FieldStore::format).read_accuracy(path, description);
+  if (order.stored_accuracy) order.refinement = order.stored_accuracy->refinement;
+  order.stored_mesh = find_stored_mesh(job, options, path, from_journal);
 }
 
 }  // namespace oth

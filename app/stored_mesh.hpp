@@ -6,8 +6,9 @@ namespace oth {
 
 struct Job;
 
-/// The mesh that the saved solves of a job lie on, by axis, if -post or -resume reads them and the deck would
-/// now get another: the mesher has changed, or planes and probes have. Otherwise it is empty.
-std::vector<deck::MeshAxis> find_stored_mesh(const Job& job, const Options& options);
+/// If -post or -resume reads saved solves, fills in the job's order so that it gets their mesh: by the
+/// refinement that they were solved with, or by its lines if the deck would now get another, since the mesher
+/// has changed, or planes and probes have.
+void recall_mesh(Job& job, const Options& options);
 
 }  // namespace oth

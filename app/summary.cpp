@@ -26,20 +26,23 @@ std::string source_text(const deck::Description& description) {
   return joined(kinds, ", ");
 }
 
+std::string size_text(const Model& model) {
+  const Point3 cells = model.cells();
+  return fmt::format("Cells = {} x {} x {} = {}\nUnknowns = {}\n", cells[0], cells[1], cells[2],
+                     Index{cells[0]} * cells[1] * cells[2], model.layout().size());
+}
+
 }  // namespace
 
 std::string opening_text(const Model& model, const Forecast& need, int slabs) {
   const deck::Description& description = model.description();
-  const Point3 cells = model.cells();
   const SolverOptions solver = solver_options(description.solver, {});
   std::string text =
       fmt::format("<<< oth_cuda {}, log format {} >>>\n{}", program_version(), log_format, date_text());
   append(text, "Deck = {}\n", one_line(description.where.file));
   if (!description.title.empty()) append(text, "Title = {}\n", one_line(description.title));
   append(text, "Source = {}\n", source_text(description));
-  append(text, "Cells = {} x {} x {} = {}\n", cells[0], cells[1], cells[2],
-         Index{cells[0]} * cells[1] * cells[2]);
-  append(text, "Unknowns = {}\n", model.layout().size());
+  text += size_text(model);
   for (const auto& [name, count] : {std::pair{"Materials", description.materials.size()},
                                     {"Geometries", description.bodies.size()},
                                     {"Feeds", description.feeds.size()},
@@ -58,6 +61,16 @@ std::string opening_text(const Model& model, const Forecast& need, int slabs) {
   append(text, "Disk space = {}\n", bytes_text(need.disk));
   for (const std::string& note : description.notes) append(text, "Note = {}\n", one_line(note));
   return text;
+}
+
+std::string pass_text(const Model& model, int pass) {
+  return fmt::format("=== pass {} ===\n{}", pass, size_text(model));
+}
+
+std::string accuracy_text(const MeshAccuracy& accuracy) {
+  return fmt::format("Estimated error = {}, which {} the target of {:g} after {} pass{}",
+                     accuracy.estimate_text(), accuracy.met() ? "meets" : "MISSES", accuracy.target,
+                     accuracy.passes, accuracy.passes == 1 ? "" : "es");
 }
 
 std::string solve_heading() {

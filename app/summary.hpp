@@ -8,6 +8,9 @@ namespace oth {
 
 std::string opening_text(const Model& model, const Forecast& need, int slabs);
 
+/// For a later pass of the mesh's check, in the place of the opening.
+std::string pass_text(const Model& model, int pass);
+std::string accuracy_text(const MeshAccuracy& accuracy);
 std::string solve_heading();
 std::string solve_row(double hz, const SolveResults& solve, std::string_view remark);
 /// The line that ends the rows.

@@ -1,5 +1,7 @@
 #include "cluster/driver.hpp"
 
+#include <deque>
+
 #include "cluster/remote_group.hpp"
 
 namespace oth::mpi {
@@ -9,25 +11,43 @@ class RemoteCrew final : public Crew {
  public:
   RemoteCrew(Post& post, const Job& job, const std::vector<int>& first_ranks, int slabs,
              std::atomic<bool>& stranded)
-      : post_(post), job_(job), first_ranks_(first_ranks), slabs_(slabs), stranded_(stranded) {}
+      : post_(post), job_(job), first_{.ranks = first_ranks}, slabs_(slabs), stranded_(stranded) {}
 
   int slabs() const override { return slabs_; }
 
   std::unique_ptr<Group> hire(std::shared_ptr<Model> /*model*/) override {
-    return std::make_unique<RemoteGroup>(post_, first_ranks_, job_, stranded_);
+    rehired_ = 0;
+    return std::make_unique<RemoteGroup>(post_, first_, job_.order, stranded_);
   }
 
+  std::unique_ptr<Group> hire_partner(std::shared_ptr<Model> /*model*/,
+                                      const deck::Refinement& refinement) override {
+    JobOrder order = job_.order;
+    order.refinement = refinement;
+    order.partner = true;
+    return std::make_unique<RemoteGroup>(post_, first_, std::move(order), stranded_);
+  }
+
+  bool is_local() const override { return false; }
+
   std::unique_ptr<Group> hire_idle() override {
-    post_.send(0, Topic::news, pack(News::wants_ranks, slabs_));
-    std::vector<int> ranks;
-    unpack(post_.receive(Topic::idle_ranks).bytes, ranks);
-    return ranks.empty() ? nullptr : std::make_unique<RemoteGroup>(post_, std::move(ranks), job_, stranded_);
+    if (rehired_ == lent_.size()) {
+      post_.send(0, Topic::news, pack(News::wants_ranks, slabs_));
+      std::vector<int> ranks;
+      unpack(post_.receive(Topic::idle_ranks).bytes, ranks);
+      if (ranks.empty()) return nullptr;
+      lent_.emplace_back().ranks = std::move(ranks);
+    }
+    return std::make_unique<RemoteGroup>(post_, lent_[rehired_++], job_.order, stranded_);
   }
 
  private:
   Post& post_;
   const Job& job_;
-  const std::vector<int>& first_ranks_;
+  Team first_;
+  /// The job keeps these to its end. So many of them work in the pass in hand.
+  std::deque<Team> lent_;
+  std::size_t rehired_ = 0;
   int slabs_;
   std::atomic<bool>& stranded_;
 };
@@ -38,7 +58,7 @@ std::string study_results(const RunResults& run) {
   for (const FrequencyResults& frequency : run.frequencies) {
     for (SolveResults& solve : frequencies.emplace_back(frequency).solves) solve.planes = solve.lines = {};
   }
-  return pack(News::results, run.warnings, frequencies, run.complete, run.fit);
+  return pack(News::results, run.warnings, frequencies, run.complete, run.fit, run.accuracy);
 }
 
 }  // namespace

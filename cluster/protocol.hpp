@@ -27,9 +27,12 @@ enum class Order {
   solve,
   analyse,
   near_field,
+  variation,
   usage,
   profile,
   close,
+  /// Followed by one of the orders from `open` on, which is for the coarser mesh of a check.
+  for_partner,
 };
 
 /// From a server to its driver. Every order ends in an answer or a failure from each rank that got it.
@@ -41,7 +44,7 @@ enum class News {
   text,
   /// How many. Topic::idle_ranks brings them, or none.
   wants_ranks,
-  /// RunResults' warnings, frequencies, complete and fit.
+  /// RunResults' warnings, frequencies, complete, fit and accuracy.
   results,
   /// The Outcome, and whether ranks are left waiting for one that failed.
   ended,
@@ -80,8 +83,8 @@ void members(auto& archive, Is<deck::Parameter> auto& parameter) {
 void members(auto& archive, Is<deck::MeshAxis> auto& axis) { archive(axis.lines, axis.cells); }
 
 void members(auto& archive, Is<JobOrder> auto& order) {
-  auto& [deck, study_point, folder, text, digest, stored_mesh] = order;
-  archive(deck, study_point, folder, text, digest, stored_mesh);
+  auto& [deck, study_point, folder, text, digest, stored_mesh, stored_accuracy, refinement, partner] = order;
+  archive(deck, study_point, folder, text, digest, stored_mesh, stored_accuracy, refinement, partner);
 }
 
 void members(auto& archive, Is<Outcome> auto& outcome) {

@@ -18,8 +18,8 @@ T value_in(const Letter& answer) {
 
 }  // namespace
 
-RemoteGroup::RemoteGroup(Post& post, std::vector<int> ranks, const Job& job, std::atomic<bool>& stranded)
-    : post_(post), ranks_(std::move(ranks)), job_(job), stranded_(stranded) {}
+RemoteGroup::RemoteGroup(Post& post, Team& team, JobOrder order, std::atomic<bool>& stranded)
+    : post_(post), team_(team), ranks_(team.ranks), order_(std::move(order)), stranded_(stranded) {}
 
 RemoteGroup::~RemoteGroup() {
   // The answers show that the ranks are free for another job.
@@ -31,9 +31,10 @@ RemoteGroup::~RemoteGroup() {
 
 std::vector<Letter> RemoteGroup::call(std::span<const int> ranks, const std::string& order, Work work,
                                       const SolveObserver& observer) {
-  const std::lock_guard lock(mutex_);
-  if (stranding_failure_) throw Failure(*stranding_failure_);
-  for (const int rank : ranks) post_.send(rank, Topic::order, order);
+  const std::lock_guard lock(team_.mutex);
+  if (team_.stranding_failure) throw Failure(*team_.stranding_failure);
+  const std::string addressed = order_.partner ? pack(Order::for_partner) + order : order;
+  for (const int rank : ranks) post_.send(rank, Topic::order, addressed);
 
   std::vector<Letter> answers(ranks.size());
   std::optional<Outcome> failure;
@@ -41,7 +42,7 @@ std::vector<Letter> RemoteGroup::call(std::span<const int> ranks, const std::str
   for (std::size_t ended = 0; ended < ranks.size();) {
     std::optional<Letter> letter = post_.receive_until(deadline, Topic::reply, ranks);
     if (!letter) {
-      stranding_failure_ = failure;
+      team_.stranding_failure = failure;
       stranded_ = true;
       break;
     }
@@ -76,7 +77,7 @@ T RemoteGroup::ask(const std::string& order, Work work, const SolveObserver& obs
 
 void RemoteGroup::open_once() {
   if (std::exchange(opened_, true)) return;
-  call(ranks_, pack(Order::open, job_.order, ranks_), Work::apart);
+  call(ranks_, pack(Order::open, order_, ranks_), Work::apart);
 }
 
 std::string RemoteGroup::claim_device() {
@@ -132,6 +133,10 @@ SolveResults RemoteGroup::analyse() { return ask<SolveResults>(pack(Order::analy
 
 NearField RemoteGroup::near_field(const Box& nodes) {
   return ask<NearField>(pack(Order::near_field, nodes), Work::collective);
+}
+
+FieldVariation RemoteGroup::variation() {
+  return ask<FieldVariation>(pack(Order::variation), Work::collective);
 }
 
 std::vector<RankUsage> RemoteGroup::usage() {

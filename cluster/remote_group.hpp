@@ -7,11 +7,19 @@
 
 namespace oth::mpi {
 
+/// Ranks that work together. Several groups may be made of them, which then take turns.
+struct Team {
+  std::vector<int> ranks;
+  /// The report is drawn on another thread.
+  std::mutex mutex;
+  std::optional<Outcome> stranding_failure;
+};
+
 /// A group whose ranks, this one perhaps among them, get their orders by post. Their errors come as Failure.
 class RemoteGroup final : public Group {
  public:
   /// Sets `stranded` if a rank fails and leaves the others waiting for it. Then only `abort_all` ends them.
-  RemoteGroup(Post& post, std::vector<int> ranks, const Job& job, std::atomic<bool>& stranded);
+  RemoteGroup(Post& post, Team& team, JobOrder order, std::atomic<bool>& stranded);
   ~RemoteGroup() override;
 
   std::string claim_device() override;
@@ -25,6 +33,7 @@ class RemoteGroup final : public Group {
   SolveReport solve(const std::vector<int>& later_sources, const SolveObserver& observer) override;
   SolveResults analyse() override;
   NearField near_field(const Box& nodes) override;
+  FieldVariation variation() override;
 
   std::vector<RankUsage> usage() override;
   std::string profile() override;
@@ -41,15 +50,13 @@ class RemoteGroup final : public Group {
   void open_once();
 
   Post& post_;
-  std::vector<int> ranks_;
-  const Job& job_;
+  Team& team_;
+  const std::vector<int>& ranks_;
+  JobOrder order_;
   std::atomic<bool>& stranded_;
   bool opened_ = false;
   /// The elements of a field that each rank holds.
   Shares elements_;
-  /// The report is drawn on another thread.
-  std::mutex mutex_;
-  std::optional<Outcome> stranding_failure_;
 };
 
 }  // namespace oth::mpi

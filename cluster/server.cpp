@@ -12,7 +12,9 @@ ExitStatus Server::run() {
   while (true) {
     const Letter letter = post_.receive(Topic::order);
     Reader reader(letter);
-    const auto order = reader.next<Order>();
+    auto order = reader.next<Order>();
+    seat_ = order == Order::for_partner ? &partner_ : &own_;
+    if (order == Order::for_partner) order = reader.next<Order>();
     if (order == Order::quit) return reader.next<ExitStatus>();
     if (order == Order::drive) {
       start_driver(reader);
@@ -45,50 +47,54 @@ void Server::start_driver(Reader& reader) {
 }
 
 std::string Server::carry_out(Order order, Reader& reader, int driver) {
+  std::unique_ptr<Session>& session = seat_->session;
   switch (order) {
     case Order::open:
       open(reader);
       break;
     case Order::claim_device:
-      return answer_once(session_->claim_device());
+      return answer_once(session->claim_device());
     case Order::rasterise: {
-      const std::vector<std::string> warnings = session_->rasterise();
-      return pack(Reply::answer, session_->elements(), warnings);
+      const std::vector<std::string> warnings = session->rasterise();
+      return pack(Reply::answer, session->elements(), warnings);
     }
     case Order::geometry:
-      return answer_once(session_->geometry().get());
+      return answer_once(session->geometry().get());
     case Order::materials:
-      return answer_once(session_->materials(reader.next<Box>()));
+      return answer_once(session->materials(reader.next<Box>()));
     case Order::begin:
-      session_->begin(reader.next<SolveKey>());
+      session->begin(reader.next<SolveKey>());
       break;
     case Order::read_field: {
       const auto part = reader.next<Interval>();
       std::vector<Complex> values(part.size());
-      session_->read_field(values, part.first);
+      session->read_field(values, part.first);
       return pack(Reply::answer, values);
     }
     case Order::write_field: {
       const auto first = reader.next<Index>();
-      session_->write_field(reader.next<std::vector<Complex>>(), first);
+      session->write_field(reader.next<std::vector<Complex>>(), first);
       break;
     }
     case Order::solve:
       return answer_once(solve(reader.next<std::vector<int>>(), driver));
     case Order::analyse:
-      return answer_once(session_->analyse());
+      return answer_once(session->analyse());
     case Order::near_field:
-      return answer_once(session_->near_field(reader.next<Box>()));
+      return answer_once(session->near_field(reader.next<Box>()));
+    case Order::variation:
+      return answer_once(session->variation());
     case Order::usage:
-      return pack(Reply::answer, session_->usage().front());
+      return pack(Reply::answer, session->usage().front());
     case Order::profile:
-      return answer_once(session_->profile());
+      return answer_once(session->profile());
     case Order::close:
-      session_.reset();
-      ranks_ = {};
+      session.reset();
+      seat_->ranks = {};
       break;
     case Order::quit:
     case Order::drive:
+    case Order::for_partner:
       throw std::logic_error("this order is not a group's");
   }
   return pack(Reply::answer);
@@ -97,10 +103,10 @@ std::string Server::carry_out(Order order, Reader& reader, int driver) {
 void Server::open(Reader& reader) {
   const auto order = reader.next<JobOrder>();
   // First, since the others wait for it whether or not this rank can read the deck.
-  ranks_ = join_group(reader.next<std::vector<int>>(), machine_.messages_reach_gpu());
+  seat_->ranks = join_group(reader.next<std::vector<int>>(), machine_.messages_reach_gpu());
   const Job job = read_job_again(order, options_, post_.rank());
-  session_ = machine_.device().session(std::make_shared<Model>(job_model(job, options_)), ranks_, options_,
-                                       console_);
+  seat_->session = machine_.device().session(std::make_shared<Model>(job_model(job, options_)), seat_->ranks,
+                                             options_, console_, order.partner);
 }
 
 SolveReport Server::solve(const std::vector<int>& later_sources, int driver) {
@@ -109,15 +115,15 @@ SolveReport Server::solve(const std::vector<int>& later_sources, int driver) {
   }
   Post::Clock::time_point next_report;
   const auto progress = [&](const Progress& state) {
-    if (!ranks_.is_first() || Post::Clock::now() < next_report) return !stop_requested();
+    if (!seat_->ranks.is_first() || Post::Clock::now() < next_report) return !stop_requested();
     next_report = Post::Clock::now() + std::chrono::milliseconds(100);
     post_.send(driver, Topic::reply, pack(Reply::progress, state));
     return !cancelled() && !stop_requested();
   };
   const auto note = [&](const std::string& text) {
-    if (ranks_.is_first()) post_.send(driver, Topic::reply, pack(Reply::note, text));
+    if (seat_->ranks.is_first()) post_.send(driver, Topic::reply, pack(Reply::note, text));
   };
-  return session_->solve(later_sources, {progress, note});
+  return seat_->session->solve(later_sources, {progress, note});
 }
 
 }  // namespace oth::mpi

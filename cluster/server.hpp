@@ -17,6 +17,12 @@ class Server {
   ExitStatus run();
 
  private:
+  /// This rank's part in a group.
+  struct Seat {
+    Ranks ranks;
+    std::unique_ptr<Session> session;
+  };
+
   void start_driver(Reader& reader);
   /// Returns the answer.
   std::string carry_out(Order order, Reader& reader, int driver);
@@ -24,15 +30,17 @@ class Server {
   SolveReport solve(const std::vector<int>& later_sources, int driver);
   /// Of a result that the whole group has, only the first rank sends its copy.
   std::string answer_once(const auto& value) const {
-    return ranks_.is_first() ? pack(Reply::answer, value) : pack(Reply::answer);
+    return seat_->ranks.is_first() ? pack(Reply::answer, value) : pack(Reply::answer);
   }
 
   Post& post_;
   Machine& machine_;
   const Options& options_;
   Console& console_;
-  Ranks ranks_;
-  std::unique_ptr<Session> session_;
+  Seat own_;
+  Seat partner_;
+  /// The one that the order in hand is for.
+  Seat* seat_ = &own_;
   std::jthread driver_;
 };
 

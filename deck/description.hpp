@@ -40,6 +40,23 @@ struct MeshAxis {
   bool operator==(const MeshAxis&) const = default;
 };
 
+/// What the check of accuracy asks of the automatic mesh. No deck can say it.
+struct Refinement {
+  /// No cell from `low` to `high` is to be wider than `width`.
+  struct Limit {
+    double low = 0;
+    double high = 0;
+    double width = 0;
+    bool operator==(const Limit&) const = default;
+  };
+
+  /// By axis.
+  std::array<std::vector<Limit>, 3> limits;
+  /// Whether the mesh then loses a third of its cells along each axis, to be compared with the whole one.
+  bool thinned = false;
+  bool operator==(const Refinement&) const = default;
+};
+
 /// Guides the axes that the deck gives no lines for.
 struct AutomaticMesh {
   double cells_per_wavelength = 20;
@@ -48,6 +65,9 @@ struct AutomaticMesh {
   std::optional<double> min_cell;
   /// Flat or infinite limits leave that axis or end to the mesher.
   std::optional<Box> region;
+  /// The error that the mesh may leave. Unset, the mesh is not checked.
+  std::optional<double> accuracy;
+  Refinement refinement;
   bool operator==(const AutomaticMesh&) const = default;
 };
 

@@ -47,6 +47,7 @@ Description physical_part(Description deck) {
   deck.units = {};
   deck.parameters.clear();
   deck.adaptive_sweep.reset();
+  deck.automatic_mesh.accuracy.reset();
   deck.solver = {};
   deck.outputs = {};
   for (std::size_t i = 0; i < deck.materials.size(); ++i) {

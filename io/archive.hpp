@@ -7,6 +7,7 @@
 #include <string_view>
 #include <type_traits>
 
+#include "results/mesh_accuracy.hpp"
 #include "results/results.hpp"
 
 // Values as bytes that give back the same bits, on machines of the same byte order. What results hold
@@ -46,6 +47,16 @@ void members(auto& archive, Is<SolveResults> auto& solve) {
   archive(source, report, terminals, impedance_slope, modes, point_voltages, beside_first_point, power,
           cross_section, reflectance, transmittance, orders, probes, far_field_scales, far_fields, planes,
           lines, warnings, faults);
+}
+
+void members(auto& archive, Is<deck::Refinement> auto& refinement) {
+  auto& [limits, thinned] = refinement;
+  archive(limits[0], limits[1], limits[2], thinned);
+}
+
+void members(auto& archive, Is<MeshAccuracy> auto& accuracy) {
+  auto& [target, estimate, quantity, hz, passes, obstacle, refinement] = accuracy;
+  archive(target, estimate, quantity, hz, passes, obstacle, refinement);
 }
 
 struct Packer {

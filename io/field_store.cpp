@@ -27,6 +27,7 @@ FieldStore::FieldStore(const std::filesystem::path& path, RecordFile::Access acc
       stored_(format.read_origin(path).value()),
       field_bytes_(model.layout().size() * sizeof(Complex)) {
   for (RecordFile::Record& record : file_.take_records()) {
+    if (is_accuracy_record(record.head)) continue;
     Archive<Unpacker> head{{record.head}};
     SolveKey key;
     SolveReport report;

@@ -30,6 +30,7 @@ class FieldStore {
   const SolveReport& report(const SolveKey& key) const { return entries_.at(key).report; }
   void load(const SolveKey& key, const Piece& take) const;
   void save(const SolveKey& key, const SolveReport& report, const Piece& fill);
+  void save(const MeshAccuracy& accuracy) { file_.append(accuracy_record(accuracy)); }
 
  private:
   struct Entry {

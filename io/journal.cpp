@@ -38,6 +38,7 @@ Journal::Journal(const std::filesystem::path& path, RecordFile::Access access, c
       settings_(packed_settings(model.description().solver)) {
   if (format.read_origin(path).value().outdated()) return;
   for (RecordFile::Record& record : file_.take_records()) {
+    if (is_accuracy_record(record.head)) continue;
     SolveKey key;
     SolveResults results;
     std::string settings;

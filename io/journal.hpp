@@ -31,6 +31,7 @@ class Journal {
   std::optional<Entry> take(const SolveKey& key);
   /// A field that was loaded and not `solved` says nothing of the present settings.
   void save(const SolveKey& key, const SolveResults& results, bool solved);
+  void save(const MeshAccuracy& accuracy) { file_.append(accuracy_record(accuracy)); }
 
  private:
   RecordFile file_;

@@ -12,7 +12,13 @@ std::string signature_of(std::string_view name, int number) {
   return fmt::format("{}, format {}", name, number);
 }
 
+/// In the place of a solve's frequency and source.
+std::string accuracy_mark() { return pack(0.0, -1); }
+
 }  // namespace
+
+std::string accuracy_record(const MeshAccuracy& accuracy) { return accuracy_mark() + pack(accuracy); }
+bool is_accuracy_record(std::string_view head) { return head.starts_with(accuracy_mark()); }
 
 void members(auto& archive, Is<Origin> auto& origin) {
   auto& [rules, key, plain_key, grid, deck, unmeshed, lines, cells] = origin;
@@ -68,6 +74,19 @@ std::optional<Origin> StoreFormat::read_origin(const std::filesystem::path& path
     return std::nullopt;
   }
   return origin;
+}
+
+std::optional<MeshAccuracy> StoreFormat::read_accuracy(const std::filesystem::path& path,
+                                                       const deck::Description& unmeshed) const {
+  const auto origin = read_origin(path);
+  if (!origin || origin->outdated() || origin->unmeshed != deck::fingerprint(unmeshed)) return std::nullopt;
+  std::optional<MeshAccuracy> accuracy;
+  RecordFile file(path, RecordFile::Access::read, RecordFile::identity_of(path).value());
+  for (const RecordFile::Record& record : file.take_records()) {
+    if (is_accuracy_record(record.head))
+      unpack(std::string_view(record.head).substr(accuracy_mark().size()), accuracy.emplace());
+  }
+  return accuracy;
 }
 
 RecordFile::Identity StoreFormat::identity(const std::filesystem::path& path, RecordFile::Access access,

@@ -2,6 +2,7 @@
 
 #include "io/record_file.hpp"
 #include "physics/model.hpp"
+#include "results/mesh_accuracy.hpp"
 
 namespace oth {
 
@@ -47,6 +48,10 @@ Origin origin_of(const std::filesystem::path& path, DeckKey key_of, const Model&
 /// Relative, so that a project can be moved or copied as a whole.
 std::string deck_seen_from(const std::filesystem::path& folder, const std::string& deck);
 
+/// The head of a record that stands among those of the solves. The last of a file holds.
+std::string accuracy_record(const MeshAccuracy& accuracy);
+bool is_accuracy_record(std::string_view head);
+
 /// A kind of file that starts with an Origin.
 struct StoreFormat {
   /// The first line, without the number.
@@ -59,6 +64,9 @@ struct StoreFormat {
   bool is_one(const std::filesystem::path& path) const;
   /// Nothing if the file is missing, damaged, or of neither format.
   std::optional<Origin> read_origin(const std::filesystem::path& path) const;
+  /// What the check of the mesh had found, if the file is of this deck and of the present rules.
+  std::optional<MeshAccuracy> read_accuracy(const std::filesystem::path& path,
+                                            const deck::Description& unmeshed) const;
   /// Throws deck::DeckError, with this cause and remedy, unless the file matches `now`.
   RecordFile::Identity identity(const std::filesystem::path& path, RecordFile::Access access,
                                 const Origin& now, const std::string& other_key,

@@ -172,6 +172,13 @@ Json summary_json(const RunResults& run) {
     json["sweep"] = {
         {"converged", run.fit->converged}, {"tolerance", run.fit->tolerance}, {"error", run.fit->error}};
   }
+  if (const auto& accuracy = run.accuracy) {
+    json["accuracy"] = {{"target", accuracy->target},
+                        {"estimate", accuracy->known() ? Json(accuracy->estimate) : Json()},
+                        {"met", accuracy->met()},
+                        {"passes", accuracy->passes}};
+    if (accuracy->known()) json["accuracy"].update({{"quantity", accuracy->quantity}, {"hz", accuracy->hz}});
+  }
   json["faults"] = run.faults();
   json["warnings"] = run.warnings;
   json["seconds"] = {

@@ -67,7 +67,7 @@ std::string touchstone_text(const RunResults& run) {
   std::vector<std::string> comments{fmt::format("Written by oth_cuda {}, format 1", program_version()),
                                     "Title: " + run.heading(), "Power waves, time factor exp(+jwt)"};
   if (!run.complete) comments.emplace_back("INCOMPLETE: the sweep had not ended");
-  if (!run.solves_converged() || (run.fit && !run.fit->converged)) {
+  if (!run.solves_converged() || (run.fit && !run.fit->converged) || run.misses_accuracy()) {
     comments.emplace_back("NOT CONVERGED: see the warnings in results.json");
   }
   if (const auto faults = run.faults(); !faults.empty()) {

@@ -6,6 +6,7 @@
 
 #include "mesh/lines.hpp"
 #include "mesh/region.hpp"
+#include "mesh/resizing.hpp"
 #include "mesh/wavelengths.hpp"
 #include "text/limits.hpp"
 
@@ -40,13 +41,9 @@ class Mesher {
 
   const Bounds& region() const { return region_; }
 
-  deck::MeshAxis mesh(int axis) {
-    const std::vector<double> lines =
-        choose_lines(features_[axis].anchors, field(axis), grading(axis), deck_.smoothing);
-    std::vector<Limit> limits = features_[axis].limits;
-    for (std::size_t i = 0; i + 1 < lines.size(); ++i)
-      limits.push_back({lines[i], lines[i + 1], lines[i + 1] - lines[i]});
-    deck::MeshAxis result = graded_axis(lines, limits, grading(axis));
+  deck::MeshAxis mesh(int axis) const {
+    deck::MeshAxis result =
+        resized_axis(survey_, axis, [&](const std::vector<Limit>& more) { return rule(axis, more); });
     result.where = deck_.mesh[axis].where;
     deck::limits::check(result.cell_count(), deck::limits::cells_per_axis, "cells along one automatic axis",
                         result.where);
@@ -54,6 +51,15 @@ class Mesher {
   }
 
  private:
+  RuledAxis rule(int axis, std::vector<Limit> limits) const {
+    limits.insert(limits.end(), features_[axis].limits.begin(), features_[axis].limits.end());
+    const std::vector<double> lines =
+        choose_lines(features_[axis].anchors, grading(axis).field(limits), grading(axis), deck_.smoothing);
+    for (std::size_t i = 0; i + 1 < lines.size(); ++i)
+      limits.push_back({lines[i], lines[i + 1], lines[i + 1] - lines[i]});
+    return {lines, graded_axis(lines, limits, grading(axis))};
+  }
+
   /// Before any is built, since a slip in the units may ask for billions of cells.
   void check_cell_counts() const {
     double total = 1;

@@ -49,7 +49,8 @@ double shortened(double position, double width) {
   return std::round(position * scale) / scale + 0.0;
 }
 
-/// Runs of equal cells become one span, but every one of `lines` is kept bit for bit.
+}  // namespace
+
 deck::MeshAxis compacted(const std::vector<double>& nodes, const std::vector<double>& lines) {
   deck::MeshAxis axis{.lines = {nodes[0]}};
   double run_width = 0;
@@ -65,8 +66,6 @@ deck::MeshAxis compacted(const std::vector<double>& nodes, const std::vector<dou
   }
   return axis;
 }
-
-}  // namespace
 
 SizeField Grading::field(std::vector<Limit> limits) const {
   for (Limit& limit : limits) limit.width = std::max(limit.width, min_cell);

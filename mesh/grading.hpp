@@ -22,4 +22,7 @@ struct Grading {
 deck::MeshAxis graded_axis(const std::vector<double>& lines, const std::vector<Limit>& limits,
                            const Grading& grading);
 
+/// Runs of equal cells become one span, but every one of `lines` is kept bit for bit.
+deck::MeshAxis compacted(const std::vector<double>& nodes, const std::vector<double>& lines);
+
 }  // namespace oth::model::automatic

@@ -5,11 +5,10 @@
 #include "blas/errors.hpp"
 #include "deck/deck.hpp"
 #include "physics/model.hpp"
+#include "results/mesh_accuracy.hpp"
 #include "results/results.hpp"
 
 namespace oth {
-
-class Session;
 
 class NotConverged : public std::runtime_error {
  public:
@@ -35,9 +34,14 @@ class DeckSolver {
   /// Meshes the deck. One with a study is refused: `deck::read_deck` gives its cases one by one.
   DeckSolver(deck::Description description, const Device& device);
 
-  const Model& model() const { return *model_; }
+  /// If the deck has an `accuracy`, the first `solve` or `sweep` checks the mesh, and may put a finer one in
+  /// its place for good. Earlier references stay valid.
+  const Model& model() const;
+  /// What that check found. `sweep` holds the whole band against a coarser mesh, and `solve` a few telling
+  /// frequencies. A target that is missed is a fault of every result.
+  const std::optional<MeshAccuracy>& accuracy() const;
   /// Those that the deck asks for, in Hz and rising.
-  std::vector<double> frequencies() const { return model_->description().all_frequencies(); }
+  std::vector<double> frequencies() const { return model().description().all_frequencies(); }
   /// About the deck and its mesh. Each result has its own.
   std::vector<std::string> warnings() const;
 
@@ -51,8 +55,8 @@ class DeckSolver {
   std::vector<FrequencyResults> sweep() const;
 
  private:
-  std::shared_ptr<Model> model_;
-  std::shared_ptr<Session> session_;
+  class State;
+  std::shared_ptr<State> state_;
 };
 
 }  // namespace oth

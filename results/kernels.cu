@@ -7,6 +7,7 @@ template struct Launcher<analysis::ReadSamples>;
 template struct Launcher<analysis::ReadNodes>;
 template struct Launcher<analysis::OutwardPower>;
 template struct Launcher<analysis::HeatInSubstance>;
+template struct Launcher<analysis::VariationInRow>;
 template struct Launcher<analysis::GatherSide>;
 template struct Launcher<analysis::FillPhases>;
 template struct Launcher<analysis::SumAlongColumns>;

@@ -132,6 +132,48 @@ struct HeatInSubstance {
   }
 };
 
+/// Adds up, along one row of a plane of nodes, the energy of the field's change from the plane before. The
+/// tangential E and the normal H are taken, since they do not jump at a face that lies in the plane.
+struct VariationInRow {
+  static constexpr const char* name = "VariationInRow";
+  static constexpr int bytes = 8192;
+  FieldView field;
+  Box nodes;
+  int axis;
+  /// By edge id: the permittivity's magnitude, or 0 in metal.
+  const double* weights;
+  double impedance;
+  /// By row, with the planes varying fastest.
+  double* sums;
+
+  OTH_HD void operator()(Index i) const {
+    const int across = (axis + 1) % 3;
+    const int along = (axis + 2) % 3;
+    Point3 at = nodes.low;
+    at[axis] += static_cast<int>(i % nodes.size(axis));
+    at[across] += static_cast<int>(i / nodes.size(axis));
+    double sum = 0;
+    for (; at[along] < nodes.high[along]; ++at[along]) {
+      Point3 before = at;
+      --before[axis];
+      double energy = impedance * impedance * abs2(field.h(axis, at) - field.h(axis, before));
+      for (int turn = 1; turn < 3; ++turn) {
+        const int c = (axis + turn) % 3;
+        energy += weight_between(c, at, before) * abs2(field.e(c, at) - field.e(c, before));
+      }
+      sum += energy * field.grid.axes[along].widths[at[along]].re;
+    }
+    sums[i] = sum * field.grid.axes[across].widths[at[across]].re;
+  }
+
+ private:
+  OTH_HD double weight_between(int c, const Point3& a, const Point3& b) const {
+    const double first = weights[field.ids.edges[field.grid.locate(c, a).index]];
+    const double second = weights[field.ids.edges[field.grid.locate(c, b).index]];
+    return first == 0 || (second != 0 && second < first) ? second : first;
+  }
+};
+
 /// Writes E and H times their signed area as [row][column][end][E, H], rows running along `row_axis`.
 struct GatherSide {
   static constexpr const char* name = "GatherSide";

@@ -7,6 +7,7 @@
 
 #include "blas/ranks.hpp"
 #include "physics/model.hpp"
+#include "results/mesh_accuracy.hpp"
 #include "results/results.hpp"
 
 namespace oth {
@@ -61,6 +62,8 @@ struct RunResults {
   /// Whether every frequency of the deck is there.
   bool complete = false;
   std::optional<SweepFit> fit;
+  /// Unset unless the mesh was checked, to the end of the sweep.
+  std::optional<MeshAccuracy> accuracy;
   RunSeconds seconds;
   /// By group and slab, as of each group's last solve. Empty if this run did none.
   std::vector<std::vector<RankUsage>> groups;
@@ -74,8 +77,12 @@ struct RunResults {
   bool has_faults() const;
   /// Those of all frequencies, each once. `warnings` has them too.
   std::vector<std::string> faults() const;
-  /// Whether the sweep ended, and its solves and its fit met their tolerances. There may still be faults.
-  bool met_tolerances() const { return complete && solves_converged() && (!fit || fit->converged); }
+  /// Whether the sweep ended, and its solves, its fit and its mesh met their tolerances. There may still be
+  /// faults.
+  bool met_tolerances() const {
+    return complete && solves_converged() && (!fit || fit->converged) && !misses_accuracy();
+  }
+  bool misses_accuracy() const { return accuracy && !accuracy->met(); }
   /// Whether the results can be used.
   bool converged() const { return met_tolerances() && !has_faults(); }
 };

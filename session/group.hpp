@@ -6,6 +6,7 @@
 #include "physics/meshed_view.hpp"
 #include "results/run_results.hpp"
 #include "results/solve_key.hpp"
+#include "results/variation.hpp"
 
 namespace oth {
 
@@ -34,6 +35,7 @@ class Group {
   virtual SolveReport solve(const std::vector<int>& later_sources, const SolveObserver& observer) = 0;
   virtual SolveResults analyse() = 0;
   virtual NearField near_field(const Box& nodes) = 0;
+  virtual FieldVariation variation() = 0;
 
   virtual std::vector<RankUsage> usage() = 0;
   /// The first rank's table of kernels, under -verbose.
@@ -48,6 +50,11 @@ class Crew {
   virtual int slabs() const = 0;
   /// The first group. It may rasterise `model`.
   virtual std::unique_ptr<Group> hire(std::shared_ptr<Model> model) = 0;
+  /// The same ranks, for the coarser mesh that the first group's is compared with. The two take turns.
+  virtual std::unique_ptr<Group> hire_partner(std::shared_ptr<Model> model,
+                                              const deck::Refinement& refinement) = 0;
+  /// Whether its groups are of this process alone, and so can take a model that is rasterised.
+  virtual bool is_local() const { return true; }
   /// One more, or null if no ranks are idle.
   virtual std::unique_ptr<Group> hire_idle() { return nullptr; }
 };

@@ -31,7 +31,7 @@ class Phases {
     RunSeconds seconds = seconds_;
     seconds.total = since_start_.seconds();
     for (const auto& [name, spent] : seconds.phases) {
-      if (name == "solve") seconds.solve = spent;
+      if (name == "solve" || name == "check") seconds.solve += spent;
     }
     return seconds;
   }

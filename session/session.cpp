@@ -160,6 +160,10 @@ NearField Session::near_field(const Box& nodes) {
   return with_room([&] { return oth::near_field(problem(), source_, field_, nodes); });
 }
 
+FieldVariation Session::variation() {
+  return with_room([&] { return field_variation(problem(), source_, field_); });
+}
+
 std::vector<RankUsage> Session::usage() {
   rusage process{};
   getrusage(RUSAGE_SELF, &process);

@@ -41,6 +41,7 @@ class Session final : public Group {
   SolveReport solve(const std::vector<int>& later_sources, const SolveObserver& observer) override;
   SolveResults analyse() override;
   NearField near_field(const Box& nodes) override;
+  FieldVariation variation() override;
 
   std::vector<RankUsage> usage() override;
   std::string profile() override;

@@ -12,11 +12,12 @@ double first_frequency(const deck::Description& description) {
                                : always_solved.front();
 }
 
-Sweep::Sweep(RunResults& run, GroupPool& groups, SweepObserver& observer, Phases& phases)
+Sweep::Sweep(RunResults& run, GroupPool& groups, SweepObserver& observer, Phases& phases, SweepJudge* judge)
     : run_(run),
       groups_(groups),
       observer_(observer),
       phases_(phases),
+      judge_(judge),
       frequencies_(run.description().all_frequencies()),
       warned_(run.warnings.begin(), run.warnings.end()) {}
 
@@ -24,10 +25,19 @@ void Sweep::run() {
   if (const auto& tolerance = run_.description().adaptive_sweep) {
     run_adaptively(*tolerance);
   } else {
-    solves_planned_ = frequencies_.size() * run_.model.source_names().size();
-    add_frequencies(frequencies_);
+    run_directly();
   }
   run_.complete = true;
+  if (judge_ != nullptr) judge_->judge(run_);
+}
+
+void Sweep::run_directly() {
+  solves_planned_ = frequencies_.size() * run_.model.source_names().size();
+  const std::vector<double> first = judge_ != nullptr ? judge_->first_frequencies() : frequencies_;
+  add_frequencies(first);
+  std::vector<double> rest;
+  std::ranges::set_difference(frequencies_, first, std::back_inserter(rest));
+  if (!rest.empty()) add_frequencies(rest);
 }
 
 void Sweep::run_adaptively(double tolerance) {
@@ -48,6 +58,7 @@ void Sweep::run_adaptively(double tolerance) {
 }
 
 void Sweep::add_frequencies(const std::vector<double>& frequencies) {
+  if (judge_ != nullptr && !run_.frequencies.empty()) judge_->judge(run_);
   solves_before_batch_ += batch_.size();
   batch_.clear();
   reported_ = 0;
@@ -117,7 +128,7 @@ SolveReport Sweep::solve(const GroupPool::Assignment& assignment) {
   SolveObserver observer =
       observer_.starting({key, number, solves_planned_, seconds_after}, assignment.group);
   observer.progress = [this, own = observer.progress](const Progress& state) {
-    return (!own || own(state)) && !groups_.failed();
+    return (!own || own(state)) && !groups_.failed() && (judge_ == nullptr || judge_->lets_go_on(state));
   };
 
   std::vector<int> later_sources;
@@ -131,6 +142,7 @@ SolveReport Sweep::solve(const GroupPool::Assignment& assignment) {
     assignment.group.anticipate(batch_[next].key.hz);
 
   SolveReport report = assignment.group.solve(later_sources, observer);
+  if (judge_ != nullptr) judge_->solve_ended(report);
   if (report.status == SolveStatus::stopped) {
     observer_.stopped(key, report, assignment.group);
     throw Stopped("the sweep was stopped");
@@ -174,12 +186,12 @@ void Sweep::warn(const std::string& text) {
   observer_.warn(text);
 }
 
-RunResults sweep(const Model& model, Group& group, SweepObserver&& observer) {
+RunResults sweep(const Model& model, Group& group, SweepObserver&& observer, SweepJudge* judge) {
   RunResults run{.model = model, .device = group.claim_device(), .warnings = model.description().warnings};
   run.warnings.insert(run.warnings.end(), model.warnings().begin(), model.warnings().end());
   GroupPool groups(group, nullptr);
   Phases phases;
-  Sweep(run, groups, observer, phases).run();
+  Sweep(run, groups, observer, phases, judge).run();
   run.seconds = phases.seconds();
   return run;
 }

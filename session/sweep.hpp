@@ -10,10 +10,25 @@ namespace oth {
 /// The frequency that a sweep solves first.
 double first_frequency(const deck::Description& description);
 
+/// Decides whether a sweep is worth going on with. It ends one that is not by throwing.
+class SweepJudge {
+ public:
+  virtual ~SweepJudge() = default;
+
+  /// Rising. A sweep that solves all its frequencies begins with these.
+  virtual std::vector<double> first_frequencies() const = 0;
+  /// These two come from the threads of all groups. A solve that may not go on ends as stopped.
+  virtual bool lets_go_on(const Progress& progress) = 0;
+  virtual void solve_ended(const SolveReport& report) = 0;
+  /// While no group is at work: before the run gains more frequencies, and when it is complete.
+  virtual void judge(RunResults& run) = 0;
+};
+
 /// Fills a run with the results at its deck's frequencies, directly or through an adaptive fit.
 class Sweep {
  public:
-  Sweep(RunResults& run, GroupPool& groups, SweepObserver& observer, Phases& phases);
+  Sweep(RunResults& run, GroupPool& groups, SweepObserver& observer, Phases& phases,
+        SweepJudge* judge = nullptr);
 
   /// Throws Stopped if the observer stops it.
   void run();
@@ -27,6 +42,7 @@ class Sweep {
     bool finished = false;
   };
 
+  void run_directly();
   void run_adaptively(double tolerance);
   void add_frequencies(const std::vector<double>& frequencies);
   void compute(const GroupPool::Assignment& assignment);
@@ -40,6 +56,7 @@ class Sweep {
   GroupPool& groups_;
   SweepObserver& observer_;
   Phases& phases_;
+  SweepJudge* judge_;
   std::vector<double> frequencies_;
   /// How many solves there will be, or 0 if that is not known.
   std::size_t solves_planned_ = 0;
@@ -56,6 +73,7 @@ class Sweep {
 };
 
 /// The whole sweep of a model on one group.
-RunResults sweep(const Model& model, Group& group, SweepObserver&& observer = {});
+RunResults sweep(const Model& model, Group& group, SweepObserver&& observer = {},
+                 SweepJudge* judge = nullptr);
 
 }  // namespace oth

@@ -1,4 +1,4 @@
-// The keys mesh, boundary and pml.
+// The keys mesh, accuracy, boundary and pml.
 #include <algorithm>
 
 #include "deck/conventions.hpp"
@@ -121,11 +121,29 @@ void pml_keys(Keys& keys, Pml& pml) {
                   "It is an amplitude ratio, such as 1e-5");
 }
 
+std::string accuracy_or_off(const Value& value, std::optional<double>& accuracy) {
+  static constexpr std::string_view words[] = {"off"};
+  const bool off = value.reading() && value.entry->is_scalar() && value.entry->text() == words[0];
+  int word = 0;
+  double target = accuracy.value_or(0);
+  std::string text = value.either(off, form::choice<int>(words), word, form::real(), target);
+  if (value.reading()) accuracy = off ? std::nullopt : std::optional(target);
+  return text;
+}
+
 }  // namespace
 
 void domain_keys(Keys& keys, Description& deck) {
   if (keys.reading()) deck.smoothing = conventions(deck).averages_dielectrics;
   keys.optional("mesh", deck.mesh, form::block(mesh_keys), "An axis left out is meshed automatically.");
+  std::optional<double>& accuracy = deck.automatic_mesh.accuracy;
+  keys.optional("accuracy", accuracy, accuracy_or_off,
+                "The error that the automatic mesh may leave, or off.");
+  keys.refuse_key(accuracy && !(*accuracy >= 1e-4 && *accuracy <= 0.5), "accuracy",
+                  "must be between 0.0001 and 0.5", "Write 0.02 for 2%, or off");
+  keys.refuse_key(accuracy && !deck.has_automatic_axis(), "accuracy",
+                  "is met by refining the automatic mesh, and all three axes have their lines given",
+                  "Remove it, or an axis");
   if (const auto given = keys.optional("boundary", deck.boundary, boundaries))
     deck.boundary_where = given->where();
   keys.optional("pml", deck.pml, pml_keys);

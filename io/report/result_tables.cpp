@@ -104,6 +104,13 @@ std::vector<Page::Figure> key_figures(const RunResults& run, const std::vector<S
   const Point3 cells = run.model.cells();
   figures.push_back({"Cells", fmt::format("{} \u00d7 {} \u00d7 {}", cells[0], cells[1], cells[2]),
                      "boundary " + boundary_text(run.description())});
+  if (const auto& accuracy = run.accuracy) {
+    std::string detail =
+        accuracy->known() ? accuracy->quantity + " at " + spectral_text(accuracy->hz) + "; " : "";
+    append(detail, "{} the target of {:g}", accuracy->met() ? "meets" : "MISSES", accuracy->target);
+    figures.push_back({"Estimated error",
+                       accuracy->known() ? fmt::format("{:.2g}", accuracy->estimate) : "unknown", detail});
+  }
   int solves = 0;
   double seconds = 0;
   for_each_solve(run, [&](const SolveResults& solve, const Row& /*start*/) {

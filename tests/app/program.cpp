@@ -6,6 +6,7 @@
 
 #include <csignal>
 #include <fstream>
+#include <numbers>
 #include <thread>
 
 namespace oth::test {
@@ -145,6 +146,36 @@ ports:
   - {name: in, type: wave, from: [0, 0, 4], to: [22.86, 10.16, 4], direction: +z}
   - {name: out, type: wave, from: [0, 0, 16], to: [22.86, 10.16, 16], direction: -z}
 )";
+}
+
+std::string coarse_slab_yaml(std::string_view more) {
+  return R"(units: mm
+frequency: {from: 8 GHz, to: 12 GHz, points: 41}
+accuracy: 0.02
+boundary: {x: pec, y: pmc}
+mesh: {cells_per_wavelength: 10, region: {from: [0, 0, -inf], to: [1, 1, inf]}}
+materials: {ceramic: {eps: 9}}
+geometry: [{material: ceramic, box: {from: [0, 0, 0], to: [1, 1, 20]}}]
+ports:
+  - {name: in, type: wave, from: [0, 0, -10], to: [1, 1, -10], direction: +z}
+  - {name: out, type: wave, from: [0, 0, 30], to: [1, 1, 30], direction: -z}
+)" + std::string(more);
+}
+
+double slab_error(const nlohmann::json& results) {
+  double largest = 0;
+  for (const auto& point : results["frequencies"]) {
+    double least = 1;
+    for (int step = -100; step <= 100; ++step) {
+      const double hz = point["hz"].get<double>() * (1 + 0.005 * step / 100);
+      const double sine = std::sin(2 * std::numbers::pi * hz / 299792458 * 3 * 0.02);
+      const double passed = 1 / (1 + 16.0 / 9 * sine * sine);
+      least = std::min(least, std::max(std::abs(std::abs(phasor(point["s"][0][0])) - std::sqrt(1 - passed)),
+                                       std::abs(std::abs(phasor(point["s"][1][0])) - std::sqrt(passed))));
+    }
+    largest = std::max(largest, least);
+  }
+  return largest;
 }
 
 std::complex<double> phasor(const nlohmann::json& pair) {

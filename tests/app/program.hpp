@@ -70,6 +70,11 @@ std::string dipole_oth(std::string_view more = {});
 /// A straight WR-90 guide between two wave ports.
 std::string waveguide_yaml(const std::string& frequency);
 
+/// A slab between parallel plates, on a mesh that is too coarse for the `accuracy` of 0.02 that it asks for.
+std::string coarse_slab_yaml(std::string_view more = {});
+/// The largest error in |S11| and |S21| against Airy's formula, once each frequency may slide by 0.5%.
+double slab_error(const nlohmann::json& results);
+
 std::complex<double> phasor(const nlohmann::json& pair);
 /// The `frequencies` of results.json, without what differs from run to run.
 nlohmann::json without_times(const nlohmann::json& results);

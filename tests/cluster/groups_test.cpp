@@ -36,6 +36,18 @@ TEST_F(Groups, ShareThePortsOfAnAdaptiveSweep) {
   EXPECT_EQ(results("d.results")["groups"].size(), 2);
 }
 
+TEST_F(Groups, CheckAndRefineTheMeshAsOneProcessDoes) {
+  write("d.yaml", coarse_slab_yaml("solver: {tolerance: 1e-8}\n"));
+  solve({"-dir", "alone", "d.yaml"});
+  ASSERT_GT(results("alone")["accuracy"]["passes"], 1);
+  for (const char* slabs : {"1", "2"}) {
+    solve_on_ranks(2, {"-slabs", slabs, "d.yaml"});
+    expect_same_results("d.results", "alone");
+    EXPECT_EQ(results("d.results")["cells"], results("alone")["cells"]);
+    EXPECT_EQ(results("d.results")["groups"].size(), 2 / std::stoi(slabs));
+  }
+}
+
 TEST_F(Groups, ShareABatchInOrderAndPassOverItsBadDecks) {
   write("a.yaml", dipole_yaml("title: first\n", 9));
   write("bad.yaml", "frequency: [");

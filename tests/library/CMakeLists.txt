@@ -1,4 +1,4 @@
-oth_test(library_tests library_test.cpp)
+oth_test(library_tests accuracy_test.cpp library_test.cpp)
 
 # Never built here: the target gives lint their compile commands.
 add_library(examples OBJECT EXCLUDE_FROM_ALL ../../examples/own_operator.cpp ../../examples/solve_deck.cpp)

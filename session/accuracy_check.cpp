@@ -1,0 +1,236 @@
+#include "session/accuracy_check.hpp"
+
+#include <algorithm>
+
+#include "results/text.hpp"
+#include "session/coarse_partner.hpp"
+
+namespace oth {
+namespace {
+
+/// Unwinds the sweep of a mesh that will not do.
+struct MeshRejected : std::exception {
+  explicit MeshRejected(deck::Refinement refinement) : finer(std::move(refinement)) {}
+  deck::Refinement finer;
+};
+
+/// Without a coarser mesh to compare with, this one is compared with one that is so many times finer.
+constexpr double blind_refinement = 1.5;
+/// A finer mesh whose factors no longer fit in memory may take for ever. It is given up after so many times
+/// the iterations of the mesh before it, or after the least patience.
+constexpr Index patience = 10;
+constexpr Index least_patience = 5000;
+constexpr std::size_t most_compared_frequencies = 1000;
+
+deck::Refinement thinned_copy(deck::Refinement refinement) {
+  refinement.thinned = true;
+  return refinement;
+}
+
+std::string cells_text(const Model& model) {
+  const Point3 cells = model.cells();
+  return fmt::format("{} x {} x {} cells", cells[0], cells[1], cells[2]);
+}
+
+std::vector<ReadingsAt> readings_of(const RunResults& run, const Gauge& gauge, const Response* coarse,
+                                    double target) {
+  const std::size_t stride = 1 + run.frequencies.size() / most_compared_frequencies;
+  // The fit's own error is none of the mesh's.
+  const bool fit_serves = run.fit && run.fit->converged && run.fit->tolerance <= target / 4;
+  std::vector<ReadingsAt> points;
+  for (std::size_t i = 0; i < run.frequencies.size(); ++i) {
+    const FrequencyResults& results = run.frequencies[i];
+    if (results.solves.empty() && !fit_serves) continue;
+    if (i % stride == 0 || (coarse != nullptr && coarse->solved(results.hz)))
+      points.push_back({results.hz, gauge(results)});
+  }
+  return points;
+}
+
+}  // namespace
+
+AccuracyCheck::AccuracyCheck(deck::Description unmeshed, const std::optional<MeshAccuracy>& earlier,
+                             Crew& crew, CheckObserver& observer, Phases& phases)
+    : unmeshed_(std::move(unmeshed)),
+      crew_(crew),
+      observer_(observer),
+      phases_(phases),
+      state_{.target = unmeshed_.automatic_mesh.accuracy.value()} {
+  if (!earlier) return;
+  state_.passes = earlier->passes;
+  state_.refinement = earlier->refinement;
+}
+
+AccuracyCheck::~AccuracyCheck() = default;
+
+void AccuracyCheck::run(const std::function<void()>& pass) {
+  const auto end_pass = [&] {
+    thinned_ = {};
+    partner_.reset();
+    fine_.reset();
+  };
+  while (true) {
+    try {
+      pass();
+      return end_pass();
+    } catch (MeshRejected& rejection) {
+      rejected_ = {std::move(state_.refinement), most_iterations_};
+      state_ = {
+          .target = state_.target, .passes = state_.passes + 1, .refinement = std::move(rejection.finer)};
+    } catch (const Stopped&) {
+      throw;
+    } catch (const std::runtime_error& error) {
+      if (!rejected_) throw;
+      obstacle_ = std::string("a finer mesh failed: ") + error.what();
+      observer_.remark(obstacle_ + ". The mesh before it is taken again");
+      state_ = {.target = state_.target, .passes = state_.passes, .refinement = rejected_->refinement};
+      rejected_.reset();
+    }
+    end_pass();
+  }
+}
+
+void AccuracyCheck::start(std::shared_ptr<const Model> fine) {
+  fine_ = std::move(fine);
+  most_iterations_ = 0;
+  gave_up_ = false;
+  const int threads = crew_.is_local() && cpu_threads() >= 4 ? cpu_threads() / 2 : 0;
+  thinned_ =
+      std::async(threads > 0 ? std::launch::async : std::launch::deferred,
+                 [threads, description = partner_description(unmeshed_, thinned_copy(state_.refinement))] {
+                   if (threads > 0) set_cpu_threads(threads);
+                   auto model = std::make_shared<Model>(description);
+                   if (threads > 0) model->rasterise();
+                   return model;
+                 });
+}
+
+void AccuracyCheck::hire_partner(std::shared_ptr<Model> model, const deck::Refinement& refinement) {
+  partner_ =
+      std::make_unique<CoarsePartner>(unmeshed_, *fine_, std::move(model), refinement, crew_, observer_);
+}
+
+void AccuracyCheck::with_partner(const std::function<void()>& work) {
+  try {
+    phases_.time("check", work);
+  } catch (const Stopped&) {
+    throw;
+  } catch (const std::runtime_error& error) {
+    partner_.reset();
+    partner_fault_ = std::string("a coarser mesh cannot be compared with it: ") + error.what();
+  }
+}
+
+void AccuracyCheck::prepare() {
+  with_partner([&] { hire_partner(thinned_.get(), thinned_copy(state_.refinement)); });
+}
+
+void AccuracyCheck::survey() {
+  if (partner_) with_partner([&] { partner_->survey(); });
+  if (!partner_ && rejected_) {
+    const deck::Refinement& before = rejected_->refinement;
+    with_partner([&] {
+      hire_partner(std::make_shared<Model>(partner_description(unmeshed_, before)), before);
+      partner_->survey();
+    });
+  }
+  if (!partner_) return;
+  partner_->rest();
+  const std::size_t solves = partner_->response().solves();
+  observer_.remark(fmt::format("a coarser mesh of {} was solved at {} frequenc{}, for comparison",
+                               cells_text(partner_->model()), solves, solves == 1 ? "y" : "ies"));
+}
+
+std::vector<double> AccuracyCheck::first_frequencies() const {
+  if (!partner_) return {unmeshed_.all_frequencies().front()};
+  return partner_->response().telling_frequencies();
+}
+
+bool AccuracyCheck::lets_go_on(const Progress& progress) {
+  if (rejected_ && progress.iteration > std::max(least_patience, patience * rejected_->most_iterations))
+    gave_up_ = true;
+  return !gave_up_;
+}
+
+void AccuracyCheck::solve_ended(const SolveReport& report) {
+  if (rejected_ && !report.converged() && (gave_up_ || report.status != SolveStatus::stopped))
+    throw std::runtime_error(
+        fmt::format("its solve had not converged after {} iterations", report.iterations));
+  for (Index most = most_iterations_;
+       most < report.iterations && !most_iterations_.compare_exchange_weak(most, report.iterations);) {
+  }
+}
+
+std::string AccuracyCheck::obstacle_to_refining(const RunResults& run) const {
+  if (!obstacle_.empty()) return obstacle_;
+  if (!run.solves_converged()) return "a solve did not converge";
+  if (run.has_faults()) return "the results have faults";
+  if (state_.passes >= most_passes) return fmt::format("the limit of {} passes is reached", most_passes);
+  if (!partner_ && rejected_) return partner_fault_;
+  return {};
+}
+
+void AccuracyCheck::judge(RunResults& run) {
+  const auto is_telling = [&](const FrequencyResults& results) {
+    return !partner_ || partner_->response().is_telling(results.hz);
+  };
+  if (!run.complete &&
+      (!obstacle_to_refining(run).empty() || std::ranges::none_of(run.frequencies, is_telling)))
+    return;
+
+  phases_.time("check", [&] {
+    const std::vector<ReadingsAt> points =
+        readings_of(run, Gauge(unmeshed_), partner_ ? &partner_->response() : nullptr, state_.target);
+    const auto has_readings = [](const ReadingsAt& point) {
+      return std::ranges::any_of(point.readings, &Reading::exists);
+    };
+    if (std::ranges::none_of(points, has_readings)) {
+      if (run.complete)
+        observer_.remark("the mesh is not checked, since no result of this deck can be compared");
+      return;
+    }
+    const MeshError error = partner_ && run.solves_converged() ? partner_->error_of(points) : MeshError{};
+    state_.estimate = HUGE_VAL;
+    if (error.size >= 0) {
+      state_.estimate = error.size;
+      state_.quantity = error.name;
+      state_.hz = error.hz;
+    } else if (partner_ && run.complete) {
+      partner_.reset();
+      partner_fault_ = "a coarser mesh lacks the results to compare";
+    }
+    if (!state_.met() && (state_.known() || !partner_) && obstacle_to_refining(run).empty()) {
+      deck::Refinement finer = state_.refinement;
+      if (partner_) {
+        partner_->refine(points, error, finer);
+      } else {
+        refine_evenly(unmeshed_, *fine_, blind_refinement, finer);
+      }
+      turn_to(std::move(finer));
+    }
+    if (partner_) partner_->rest();
+    if (!run.complete) return;
+    if (!state_.met()) state_.obstacle = obstacle_to_refining(run);
+    run.accuracy = state_;
+  });
+}
+
+void AccuracyCheck::turn_to(deck::Refinement finer) {
+  deck::Description next = unmeshed_;
+  next.automatic_mesh.refinement = finer;
+  try {
+    if (Model(std::move(next)).cells() == fine_->cells()) {
+      obstacle_ = "mesh.min_cell allows no finer cells";
+      return;
+    }
+  } catch (const deck::DeckError& error) {
+    obstacle_ = "a finer mesh is refused: " + error.cause();
+    return;
+  }
+  observer_.remark(state_.known() ? fmt::format("the estimated error is {}, so the mesh is refined",
+                                                state_.estimate_text())
+                                  : "the mesh is refined, since " + partner_fault_);
+  throw MeshRejected(std::move(finer));
+}
+
+}  // namespace oth

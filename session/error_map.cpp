@@ -1,0 +1,130 @@
+#include "session/error_map.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "mesh/resizing.hpp"
+
+namespace oth {
+namespace {
+
+/// Errors fall as the square of the cell where the field is smooth, and as its first power at a bare edge.
+/// With the order between these, the estimate is within a factor of two of the error in either case.
+constexpr double estimating_order = 1.5;
+/// A plan that is too cautious costs time in every case, and one that is too bold a pass in some.
+constexpr double planning_order = 2;
+
+/// In one pass a cell is cut into no more than this many.
+constexpr double finest_cut = 3;
+/// Nor does the grid grow by more than this factor, unless it stays small.
+constexpr double most_growth = 4;
+constexpr double small_grid_sites = 2e5;
+/// A cell is left alone if it would keep more than this share of its width.
+constexpr double slightest_cut = 0.95;
+
+}  // namespace
+
+double ErrorMap::Layer::error(double order) const { return share * std::pow(width() / coarse_width, order); }
+
+ErrorMap::ErrorMap(const deck::Description& unmeshed, const Model& fine, const Model& coarse) {
+  const std::vector<model::Bounds> hairlines =
+      model::automatic::hairlines(model::automatic::Survey(unmeshed));
+  for (int axis = 0; axis < 3; ++axis) {
+    sites_[axis] = fine.mesh().axes[axis].sites();
+    if (!unmeshed.mesh[axis].automatic()) continue;
+    const std::vector<double>& nodes = fine.lines(axis);
+    const std::vector<bool> held = model::automatic::held_cells(nodes, axis, hairlines);
+    for (std::size_t cell = 0; cell < held.size(); ++cell) {
+      if (held[cell]) continue;
+      const int coarse_cell = coarse.mesh().cell_at(axis, (nodes[cell] + nodes[cell + 1]) / 2);
+      layers_.push_back({.axis = axis,
+                         .low = nodes[cell],
+                         .high = nodes[cell + 1],
+                         .coarse_cell = static_cast<std::size_t>(coarse_cell),
+                         .coarse_width = coarse.mesh().width(axis, coarse_cell)});
+    }
+  }
+}
+
+void ErrorMap::add(const FieldVariation& variation) {
+  const auto part = [&](const Layer& layer) {
+    return variation[layer.axis][layer.coarse_cell] * layer.width() / layer.coarse_width;
+  };
+  double total = 0;
+  for (const Layer& layer : layers_) total += part(layer);
+  // Bare layers scatter nothing, and leave every cell under the same suspicion.
+  const bool telling = total > 0 && std::isfinite(total);
+  for (Layer& layer : layers_) layer.share += telling ? part(layer) / total : 1.0 / layers_.size();
+}
+
+double ErrorMap::error_ratio() const {
+  double coarse = 0, fine = 0;
+  for (const Layer& layer : layers_) {
+    coarse += layer.share;
+    fine += layer.error(estimating_order);
+  }
+  return fine > 0 ? coarse / fine : 1;
+}
+
+std::vector<double> ErrorMap::planned_errors(int idle_axis) const {
+  // The field overrates edges, whose error is corrected in part, so along each axis the shares are evened
+  // out.
+  std::array<double, 3> sums{}, sums_of_roots{};
+  for (const Layer& layer : layers_) {
+    sums[layer.axis] += layer.axis == idle_axis ? 0 : layer.error(planning_order);
+    sums_of_roots[layer.axis] += std::sqrt(layer.error(planning_order));
+  }
+  std::vector<double> errors;
+  errors.reserve(layers_.size());
+  for (const Layer& layer : layers_) {
+    const double root = std::sqrt(layer.error(planning_order));
+    errors.push_back(root > 0 ? sums[layer.axis] * root / sums_of_roots[layer.axis] : 0);
+  }
+  return errors;
+}
+
+void ErrorMap::refine(double factor, int idle_axis, deck::Refinement& refinement) const {
+  const std::vector<double> errors = planned_errors(idle_axis);
+  const double total = std::reduce(errors.begin(), errors.end());
+
+  // The grid is least for a given error if every cell that is cut has the same `level` of error, times the
+  // cells on its axis.
+  const auto kept_width = [&](std::size_t n, double level) {
+    const double own = errors[n] / total * sites_[layers_[n].axis];
+    return own > level ? std::max(std::pow(level / own, 1 / (planning_order + 1)), 1 / finest_cut) : 1.0;
+  };
+  const auto is_too_fine = [&](double level) {
+    std::array sites = sites_;
+    double left = 0;
+    for (std::size_t n = 0; n < layers_.size(); ++n) {
+      sites[layers_[n].axis] += 1 / kept_width(n, level) - 1;
+      left += errors[n] * std::pow(kept_width(n, level), planning_order);
+    }
+    const double before = sites_[0] * sites_[1] * sites_[2];
+    return left < total / factor ||
+           sites[0] * sites[1] * sites[2] > std::max(most_growth * before, small_grid_sites);
+  };
+  // Where the cuts cannot reach the factor, cells that hardly matter are spared.
+  constexpr double level_step = 1.1;
+  const double lowest_level = std::pow(finest_cut, -planning_order - 1) / 10;
+  double level = std::ranges::max(sites_);
+  while (level > lowest_level && !is_too_fine(level)) level /= level_step;
+
+  for (std::size_t n = 0; n < layers_.size(); ++n) {
+    const Layer& layer = layers_[n];
+    if (const double kept = kept_width(n, level); kept < slightest_cut)
+      refinement.limits[layer.axis].push_back({layer.low, layer.high, kept * layer.width()});
+  }
+}
+
+void refine_evenly(const deck::Description& unmeshed, const Model& fine, double factor,
+                   deck::Refinement& refinement) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::vector<double>& nodes = fine.lines(axis);
+    for (std::size_t i = 1; unmeshed.mesh[axis].automatic() && i < nodes.size(); ++i)
+      refinement.limits[axis].push_back({nodes[i - 1], nodes[i], (nodes[i] - nodes[i - 1]) / factor});
+  }
+}
+
+}  // namespace oth

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+
+#include "results/variation.hpp"
+
+namespace oth {
+
+/// Which layers of cells a mesh's error comes from, as the fields on a coarser mesh show it. Written axes and
+/// the cells beside hairlines are the same on every mesh, and are left out.
+class ErrorMap {
+ public:
+  /// `unmeshed` is the deck that both models were made from.
+  ErrorMap(const deck::Description& unmeshed, const Model& fine, const Model& coarse);
+
+  /// Of a field on the coarse mesh. Each that is added counts alike.
+  void add(const FieldVariation& variation);
+
+  /// The error on the coarse mesh over that on the fine one.
+  double error_ratio() const;
+  /// Adds the limits that cut the fine mesh's error by `factor` with the fewest cells, or by as much as one
+  /// pass may. The `idle_axis`, unless it is -1, is known to cause none of it.
+  void refine(double factor, int idle_axis, deck::Refinement& refinement) const;
+
+ private:
+  struct Layer {
+    int axis = 0;
+    double low = 0;
+    double high = 0;
+    /// The coarse cell that holds its middle, and the width of that.
+    std::size_t coarse_cell = 0;
+    double coarse_width = 0;
+    /// Of the coarse mesh's error.
+    double share = 0;
+
+    double width() const { return high - low; }
+    /// Its error on the fine mesh, in the same units.
+    double error(double order) const;
+  };
+
+  /// By layer.
+  std::vector<double> planned_errors(int idle_axis) const;
+
+  std::vector<Layer> layers_;
+  /// By axis, with the PML.
+  std::array<double, 3> sites_{};
+};
+
+/// Adds limits that make all cells of the automatic axes `factor` times narrower.
+void refine_evenly(const deck::Description& unmeshed, const Model& fine, double factor,
+                   deck::Refinement& refinement);
+
+}  // namespace oth
