@@ -20,6 +20,9 @@ class Bench:
     build: Path
     ofd_cuda: Path | None = None
     decks: list[Path] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)
+    only: str = ""
+    seed: int = 1
     measurements: Record = field(default_factory=dict)
     missed: list[str] = field(default_factory=list)
 
