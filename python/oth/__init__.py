@@ -1,0 +1,1 @@
+"""A frequency-domain Maxwell solver."""

@@ -1,0 +1,1 @@
+"""Turns the layout files of boards and chips into decks. `cli` is the command oth-import."""

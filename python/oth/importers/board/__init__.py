@@ -1,0 +1,1 @@
+"""Printed circuit boards, from Gerber and drill files. Lengths are in millimetres."""

@@ -1,0 +1,1 @@
+"""Photonic circuits, from GDSII and OASIS files. Lengths are in micrometres."""
