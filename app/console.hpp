@@ -20,6 +20,9 @@ class Console {
   enum class Level { report, notice, warning, error };
   /// Takes the place of stdout and stderr.
   using Forward = std::function<void(Level, std::string_view text)>;
+  /// Follows the solves: the number of the present one, how many are planned or 0, its iteration and
+  /// residual.
+  using Counter = std::function<void(std::size_t, std::size_t, Index, double)>;
 
   explicit Console(const Options& options, Forward forward = {});
   ~Console();
@@ -39,6 +42,12 @@ class Console {
   /// A line that the next one overwrites, and that stays out of the log.
   void show_status(std::string_view text);
 
+  /// For a caller that shows progress in its own way.
+  void count_with(Counter counter) { counter_ = std::move(counter); }
+  void count(std::size_t solve, std::size_t planned, const Progress& progress) const {
+    if (counter_) counter_(solve, planned, progress.iteration, progress.residual);
+  }
+
   /// The log starts with what has been said since the last `close_log`. Throws ResourceError.
   void open_log(const std::filesystem::path& path, bool extend);
   bool has_log() const;
@@ -49,6 +58,7 @@ class Console {
  private:
   struct State;
   std::unique_ptr<State> state_;
+  Counter counter_;
 };
 
 }  // namespace oth

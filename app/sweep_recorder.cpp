@@ -37,8 +37,10 @@ SolveObserver SweepRecorder::starting(const SolvePlace& place, Group& group) {
   const auto progress = std::make_shared<SolveProgress>(
       console_, fmt::format("solve {}{}, {}", place.number, count, frequency_text(place.key.hz)),
       model_.description().solver.tolerance, place.seconds_after);
+  console_.count(place.number, place.planned, {});
   return {.progress =
-              [progress](const Progress& state) {
+              [this, place, progress](const Progress& state) {
+                console_.count(place.number, place.planned, state);
                 progress->update(state);
                 return !stop_requested();
               },

@@ -1,1 +1,27 @@
-"""A frequency-domain Maxwell solver."""
+"""A frequency-domain Maxwell solver for antennas, microwave circuits and photonics.
+
+results = oth.solve("patch.yaml")
+results.hz, results.s
+"""
+
+from ._core import built_with_cuda, gpu_count
+from ._core import version as __version__
+from .errors import DeckError, DeckWarning, FaultyResults, NotConverged, ResourceError
+from .model import Model
+from .results import Results
+from .solving import Progress, solve
+
+__all__ = [
+    "DeckError",
+    "DeckWarning",
+    "FaultyResults",
+    "Model",
+    "NotConverged",
+    "Progress",
+    "ResourceError",
+    "Results",
+    "__version__",
+    "built_with_cuda",
+    "gpu_count",
+    "solve",
+]

@@ -15,7 +15,7 @@ class ScikitRf : public ProgramTest {
       const char* is_installed = "import importlib.metadata as m; assert m.version('scikit-rf') >= '1.5'";
       if (start_command({python_, "-c", is_installed}).wait().status == 0) return;
     }
-    GTEST_SKIP() << "scikit-rf is missing: run scripts/install python-tools";
+    GTEST_SKIP() << "scikit-rf is missing: run scripts/install python-package";
   }
 
   void expect_agreement(const std::string& file, const std::string& json,

@@ -24,11 +24,14 @@ class Imported:
 
     def figure(self, name):
         """The bodies of this name, seen from above."""
-        return shapely.union_all([
-            shapely.box(*body["box"]["from"][:2], *body["box"]["to"][:2]) if "box" in body
-            else shapely.Polygon(body["prism"]["polygon"], body["prism"].get("holes"))
-            for body in self.bodies(name)
-        ])
+        return shapely.union_all(
+            [
+                shapely.box(*body["box"]["from"][:2], *body["box"]["to"][:2])
+                if "box" in body
+                else shapely.Polygon(body["prism"]["polygon"], body["prism"].get("holes"))
+                for body in self.bodies(name)
+            ]
+        )
 
     def refused(self, words):
         assert (self.status, self.path.exists()) == (1, False)

@@ -33,7 +33,9 @@ def flash(x, y, pad=None):
 
 
 def drill(*lines, function="Plated,1,2,PTH"):
-    return "\n".join(["M48", f"; #@! TF.FileFunction,{function}", "METRIC", "T1C0.400", "%", "G90", "T1", *lines, "M30"])
+    return "\n".join(
+        ["M48", f"; #@! TF.FileFunction,{function}", "METRIC", "T1C0.400", "%", "G90", "T1", *lines, "M30"]
+    )
 
 
 def job(*layers):
@@ -55,16 +57,25 @@ def microstrip():
             "Copper,L1,Top",
             "%ADD10C,1.5*%\n%ADD11R,1.5X1.5*%\n%ADD12R,0.6X0.8*%",
             "%TA.AperFunction,ViaPad*%\n%ADD13C,0.8*%\n%TD*%",
-            "%TO.N,/RF*%\nD10*", line((2, 3), (18, 3)), "D11*", flash(2, 3, "J1,1"), flash(18, 3, "J2,1"),
-            "%TO.N,BIAS*%\nD12*", flash(9, 8, "R1,1"),
-            "%TO.N,GND*%", flash(10, 8, "R1,2"), "D13*", flash(10.5, 8),
+            "%TO.N,/RF*%\nD10*",
+            line((2, 3), (18, 3)),
+            "D11*",
+            flash(2, 3, "J1,1"),
+            flash(18, 3, "J2,1"),
+            "%TO.N,BIAS*%\nD12*",
+            flash(9, 8, "R1,1"),
+            "%TO.N,GND*%",
+            flash(10, 8, "R1,2"),
+            "D13*",
+            flash(10.5, 8),
         ),
         "b-B_Cu.gbr": gerber("Copper,L2,Bot", region(rectangle(0, 0, 20, 10))),
         "b-F_Mask.gbr": gerber("Soldermask,Top", region(rectangle(0, 0, 5, 10))),
         "b-Edge_Cuts.gbr": gerber("Profile,NP", "%ADD10C,0.1*%\nD10*", rectangle(0, 0, 20, 10)),
         "b-PTH.drl": drill("X110.5Y-72.0"),
-        "b-job.gbrjob": job({"Type": "SolderMask", "Name": "mask", "Thickness": 0.02}, copper("F.Cu"), core(0.8),
-                            copper("B.Cu")),
+        "b-job.gbrjob": job(
+            {"Type": "SolderMask", "Name": "mask", "Thickness": 0.02}, copper("F.Cu"), core(0.8), copper("B.Cu")
+        ),
     }
 
 

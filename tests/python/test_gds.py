@@ -42,8 +42,14 @@ def chip(tmp_path, run_import):
 
 def assert_taper(result, names):
     first, second = result.deck["ports"]
-    assert first == {"name": names[0], "type": "wave", "from": [-0.5, -1.25, 0.11], "to": [-0.5, 1.25, 1.22],
-                     "direction": "+x", "deembed": 0.5}
+    assert first == {
+        "name": names[0],
+        "type": "wave",
+        "from": [-0.5, -1.25, 0.11],
+        "to": [-0.5, 1.25, 1.22],
+        "direction": "+x",
+        "deembed": 0.5,
+    }
     assert (second["name"], second["from"], second["direction"]) == (names[1], [4.5, -1.4, 0.11], "-x")
     assert result.deck["mesh"]["region"] == {"from": [-1, -1.4, 0.11], "to": [5, 1.4, 1.22]}
     assert result.figure("core").bounds == (-1, -0.4, 5, 0.4)
@@ -57,8 +63,12 @@ def test_siepic_pins_become_ports_on_guides_that_reach_the_pml(chip, name, unit)
 
 
 def test_gdsfactory_markers_become_ports(chip):
-    cell = guide().add(gdstk.rectangle((0, -0.25), (0.1, 0.25), layer=1, datatype=10), gdstk.Label("o1", (0, 0), layer=66))
-    cell.add(gdstk.Polygon([(4, -0.4), (4.4, 0), (4, 0.4)], layer=1, datatype=10), gdstk.Label("o2", (4.4, 0), layer=66))
+    cell = guide().add(
+        gdstk.rectangle((0, -0.25), (0.1, 0.25), layer=1, datatype=10), gdstk.Label("o1", (0, 0), layer=66)
+    )
+    cell.add(
+        gdstk.Polygon([(4, -0.4), (4.4, 0), (4, 0.4)], layer=1, datatype=10), gdstk.Label("o2", (4.4, 0), layer=66)
+    )
     assert_taper(chip([cell]), ["o1", "o2"])
 
 
@@ -68,12 +78,16 @@ def test_gdsfactory_metadata_becomes_ports(chip):
     holder, reference = gdstk.rectangle((0, 0), (1, 1)), gdstk.Reference(cell)
     holder.set_gds_property(0, "META('kfactory:cross_section:a_500')={'layer_enclosure'=>'a','width'=>#500}")
     holder.set_gds_property(1, "META('kfactory:cross_section:a_800')={'layer_enclosure'=>'a','width'=>#800}")
-    for n, (section, name, kind, where) in enumerate([
-        ("a_500", "o1", "optical", "'trans'=>[trans:r180 0,0]"),
-        ("a_800", "o2", "optical", "'dcplx_trans'=>[dcplxtrans:m0 *1 4,0]"),
-        ("a_800", "e1", "electrical", "'trans'=>[trans:r90 2000,0]"),
-    ]):
-        fields = f"'cross_section'=>'{section}','info'=>{{'cross_section'=>'strip'}},'name'=>'{name}','port_type'=>'{kind}'"
+    for n, (section, name, kind, where) in enumerate(
+        [
+            ("a_500", "o1", "optical", "'trans'=>[trans:r180 0,0]"),
+            ("a_800", "o2", "optical", "'dcplx_trans'=>[dcplxtrans:m0 *1 4,0]"),
+            ("a_800", "e1", "electrical", "'trans'=>[trans:r90 2000,0]"),
+        ]
+    ):
+        fields = (
+            f"'cross_section'=>'{section}','info'=>{{'cross_section'=>'strip'}},'name'=>'{name}','port_type'=>'{kind}'"
+        )
         reference.set_gds_property(n, f"META('kfactory:ports:{n}')={{{fields},{where}}}")
     result = chip([cell, gdstk.Cell("$$$CONTEXT_INFO$$$").add(holder, reference)])
     assert_taper(result, ["o1", "o2"])
@@ -86,22 +100,31 @@ def test_points_stand_in_for_pins(chip):
 
 def test_joined_cells_keep_only_their_open_pins(chip):
     part = with_siepic_pins(guide())
-    top = gdstk.Cell("top").add(gdstk.Reference(part, rotation=math.pi / 2), gdstk.Reference(part, (0, 8), -math.pi / 2))
+    top = gdstk.Cell("top").add(
+        gdstk.Reference(part, rotation=math.pi / 2), gdstk.Reference(part, (0, 8), -math.pi / 2)
+    )
     result = chip([part, top])
     assert [(p["name"], p["from"][1], p["direction"]) for p in result.deck["ports"]] == [
-        ("opt1_1", -0.5, "+y"), ("opt1_2", 8.5, "-y")]
+        ("opt1_1", -0.5, "+y"),
+        ("opt1_2", 8.5, "-y"),
+    ]
     assert result.figure("core").area == approx(2 * (0.5 + 4 * 0.65), rel=4e-4)
 
 
 def test_a_rib_and_a_ring_keep_every_layer(chip):
-    cell = with_siepic_pins(guide()).add(gdstk.rectangle((0, -2), (4, 2), layer=3), gdstk.rectangle((0, 0), (1, 1), layer=68))
+    cell = with_siepic_pins(guide()).add(
+        gdstk.rectangle((0, -2), (4, 2), layer=3), gdstk.rectangle((0, 0), (1, 1), layer=68)
+    )
     cell.add(gdstk.ellipse((2, 3), 2, inner_radius=1.5, tolerance=1e-4, layer=1))
-    stack = STACK + """\
+    stack = (
+        STACK
+        + """\
   - {name: slab, layer: [3, 0], z: [0, 0.09], material: si}
   - {name: heater, layer: 47/0, z: [1, 1.1], material: pec}
   - {name: air, z: [0.8, inf], material: vacuum}
   - {name: wafer, z: [-inf, -2], material: si}
 """
+    )
     result = chip([cell], "--pins", "opt2", stack=stack)
     assert result.figure("slab").bounds == (-1, -2, 5, 2)
     assert result.figure("core").area == approx(3.9 + math.pi * (4 - 2.25), rel=1e-3)

@@ -39,7 +39,9 @@ def test_a_kicad_board_keeps_its_sizes_and_its_stack_up(board):
         {"name": name, "from": [x, 2.25, -0.8], "to": [x, 3.75, 0], "direction": "+z", "impedance": 50}
         for name, x in (("in", 2), ("port2", 12))
     ]
-    assert deck["loads"] == [{"name": "R1", "from": [9.3, 7.8, 0], "to": [9.7, 8.2, 0], "direction": "+x", "c": "2.2 pF"}]
+    assert deck["loads"] == [
+        {"name": "R1", "from": [9.3, 7.8, 0], "to": [9.7, 8.2, 0], "direction": "+x", "c": "2.2 pF"}
+    ]
     assert "Assumed a permittivity of 3.3 for mask" in result.messages
     assert "Left out components, so their pads are open: J1, J2." in result.messages
 
@@ -73,13 +75,20 @@ def test_shapes_have_the_area_and_extent_that_the_format_defines(commands, area,
 
 def test_holes_slots_and_cut_outs_go_through_the_board(board):
     ring = [(0, 0), (20, 0), (20, 10), (0, 10), (0, 5), (4, 5), (4, 6), (6, 6), (6, 4), (4, 4), (4, 5), (0, 5), (0, 0)]
-    result = board(changes={
-        "b-B_Cu.gbr": gerber("Copper,L2,Bot", region(line(*ring))),
-        "b-Edge_Cuts.gbr": gerber("Profile,NP", "%ADD10C,0.1*%\nD10*", line((0, 0), (20, 0), (20, 10)),
-                                  line((0.005, 0), (0, 10), (20, 10)), rectangle(14, 6, 15, 9)),
-        "b-NPTH.drl": drill("X101.0Y-71.0", function="NonPlated,1,2,NPTH"),
-        "b-PTH.drl": drill("X110.5Y-72.0", "X112.0Y-79.0G85X114.0Y-79.0"),
-    })
+    result = board(
+        changes={
+            "b-B_Cu.gbr": gerber("Copper,L2,Bot", region(line(*ring))),
+            "b-Edge_Cuts.gbr": gerber(
+                "Profile,NP",
+                "%ADD10C,0.1*%\nD10*",
+                line((0, 0), (20, 0), (20, 10)),
+                line((0.005, 0), (0, 10), (20, 10)),
+                rectangle(14, 6, 15, 9),
+            ),
+            "b-NPTH.drl": drill("X101.0Y-71.0", function="NonPlated,1,2,NPTH"),
+            "b-PTH.drl": drill("X110.5Y-72.0", "X112.0Y-79.0G85X114.0Y-79.0"),
+        }
+    )
     assert result.figure("core").area == approx(200 - 3 - 0.04 * math.pi, abs=0.01)
     assert result.figure("B.Cu").area == approx(200 - 4 - 3 - 0.04 * math.pi, abs=0.01)
     assert result.figure("slots").bounds == approx((11.8, 0.8, 14.2, 1.2))
@@ -88,12 +97,18 @@ def test_holes_slots_and_cut_outs_go_through_the_board(board):
 
 def test_a_blind_via_joins_only_its_layers_and_a_negative_is_inverted(board):
     plane = gerber("Copper,L2,Inr", "%TF.FilePolarity,Negative*%", region(rectangle(0, 0, 5, 10)))
-    result = board("--port", "J1.1", "--port", "J2.1", changes={
-        "b-In1_Cu.gbr": plane,
-        "b-PTH.drl": drill("X110.5Y-72.0", function="Plated,1,2,Blind"),
-        "b-job.gbrjob": job(copper("F.Cu"), core(0.1), core(0.2, 3), copper("In1.Cu"), core(1), copper("B.Cu")),
-        **edited("b-B_Cu.gbr", "L2", "L3"),
-    })
+    result = board(
+        "--port",
+        "J1.1",
+        "--port",
+        "J2.1",
+        changes={
+            "b-In1_Cu.gbr": plane,
+            "b-PTH.drl": drill("X110.5Y-72.0", function="Plated,1,2,Blind"),
+            "b-job.gbrjob": job(copper("F.Cu"), core(0.1), core(0.2, 3), copper("In1.Cu"), core(1), copper("B.Cu")),
+            **edited("b-B_Cu.gbr", "L2", "L3"),
+        },
+    )
     assert result.figure("In1.Cu").bounds == (5, 0, 20, 10)
     assert result.bodies("vias")[0]["cylinder"]["from"][2] == approx(-0.3)
     assert [port["from"][2] for port in result.deck["ports"]] == approx([-1.3, -0.3])
@@ -102,7 +117,11 @@ def test_a_blind_via_joins_only_its_layers_and_a_negative_is_inverted(board):
 def test_gerber2ems_counts_from_the_corner_and_chooses_the_layers(tmp_path, run_import):
     files = {f"fab/{name}": text for name, text in microstrip().items() if "job" not in name}
     sheet = {"type": "copper", "thickness": 0.018}
-    layers = [sheet | {"name": "F.Cu"}, {"name": "d", "type": "core", "thickness": 0.2, "epsilon": 3}, sheet | {"name": "In1.Cu"}]
+    layers = [
+        sheet | {"name": "F.Cu"},
+        {"name": "d", "type": "core", "thickness": 0.2, "epsilon": 3},
+        sheet | {"name": "In1.Cu"},
+    ]
     port = {"width": 1000, "length": 1000, "impedance": 75, "layer": 0, "plane": 1}
     files |= {
         "fab/b-In1_Cu.gbr": files["fab/b-B_Cu.gbr"].replace("Bot", "Inr"),
@@ -114,7 +133,9 @@ def test_gerber2ems_counts_from_the_corner_and_chooses_the_layers(tmp_path, run_
     folder = write(tmp_path / "b", files)
     result = run_import("gerber", folder)
     assert [(p["name"], p["from"], p["to"], p["impedance"]) for p in result.deck["ports"]] == [
-        ("SP1", [3, 2.5, -0.2], [3, 3.5, 0], 75), ("SP2", [19.5, 2.5, -0.2], [19.5, 3.5, 0], 75)]
+        ("SP1", [3, 2.5, -0.2], [3, 3.5, 0], 75),
+        ("SP2", [19.5, 2.5, -0.2], [19.5, 3.5, 0], 75),
+    ]
     assert result.deck["frequency"]["from"] == "0.2 GHz"
     assert result.bodies("vias")[0]["cylinder"]["to"] == [10.5, 8, 0]
     assert result.figure("F.Cu").bounds[2] == 19.5
@@ -135,8 +156,15 @@ def test_nets_and_regions_are_cut_out(board):
 
 
 def test_the_port_of_a_pin_through_the_board_bridges_its_clearance(board):
-    plane = gerber("Copper,L2,Bot", "%ADD10R,2X2*%\n%ADD11R,1X1*%", region(rectangle(0, 0, 20, 10)),
-                   "%LPC*%\nD10*", flash(2, 3), "%LPD*%\nD11*", flash(2, 3, "J1,1"))
+    plane = gerber(
+        "Copper,L2,Bot",
+        "%ADD10R,2X2*%\n%ADD11R,1X1*%",
+        region(rectangle(0, 0, 20, 10)),
+        "%LPC*%\nD10*",
+        flash(2, 3),
+        "%LPD*%\nD11*",
+        flash(2, 3, "J1,1"),
+    )
     port = board("--port", "J1.1", changes={"b-B_Cu.gbr": plane, "b-PTH.drl": drill("X102.0Y-77.0")}).deck["ports"][0]
     assert (port["from"], port["to"]) == ([1, 3, -0.8], [1.5, 3, -0.8])
 
@@ -144,7 +172,9 @@ def test_the_port_of_a_pin_through_the_board_bridges_its_clearance(board):
 def test_a_gap_that_cannot_be_etched_is_closed_with_a_note(board):
     split = {"b-B_Cu.gbr": gerber("Copper,L2,Bot", region(rectangle(0, 0, 9.99, 10)), region(rectangle(10, 0, 20, 10)))}
     result = board(changes=split)
-    assert [list(body)[-1] for body in result.bodies("B.Cu")] == ["box"] and "closed gaps under 35 um" in result.messages
+    assert [list(body)[-1] for body in result.bodies("B.Cu")] == [
+        "box"
+    ] and "closed gaps under 35 um" in result.messages
     assert len(board("--min-gap", 0, changes=split).bodies("B.Cu")) == 2
 
 
@@ -156,7 +186,9 @@ def test_files_are_read_as_other_tools_and_systems_save_them(board, tmp_path, ru
     assert board(changes=one_line).deck["geometry"] == expected
     commented = edited("b-F_Cu.gbr", "%TO.P,J1,1*%", "G04 #@! TO.P,J1,1*")
     assert board("--port", "J1.1", changes=commented).deck["geometry"] == expected
-    digits = "M48\n; FORMAT={3:3/ absolute / metric / suppress leading zeros}\nMETRIC,TZ\nT1C0.4\n%\nT1\nX110500Y-72000\nM30"
+    digits = (
+        "M48\n; FORMAT={3:3/ absolute / metric / suppress leading zeros}\nMETRIC,TZ\nT1C0.4\n%\nT1\nX110500Y-72000\nM30"
+    )
     assert board(changes={"b-PTH.drl": digits}).deck["geometry"] == expected
     as_gerber = gerber("Plated,1,2,PTH", "%ADD10C,0.4*%\nD10*", flash(10.5, 8))
     assert board(changes={"b-PTH.drl": None, "b-PTH-drl.gbr": as_gerber}).deck["geometry"] == expected
@@ -185,7 +217,7 @@ def test_files_are_read_as_other_tools_and_systems_save_them(board, tmp_path, ru
         ([], edited("b-PTH.drl", "X110.5Y-72.0", "X1105Y-720"), "b-PTH.drl does not say where the decimal point is"),
         ([], edited("b-PTH.drl", "X110.5", "X310.5"), "holes of b-PTH.drl lie outside"),
         ([], edited("b-F_Cu.gbr", "G01*", "%SRX2Y1I30J0*%"), "b-F_Cu.gbr:5: 'SRX2Y1I30J0' is not supported"),
-        ([], edited("b-F_Cu.gbr", "G01*", "Q7*"), "b-F_Cu.gbr:5 \"Q7\": this is no Gerber command"),
+        ([], edited("b-F_Cu.gbr", "G01*", "Q7*"), 'b-F_Cu.gbr:5 "Q7": this is no Gerber command'),
         ([], edited("b-Edge_Cuts.gbr", f"{xy(0, 0)}D01*", ""), "b-Edge_Cuts.gbr: the outline is not closed"),
         ([], {"art.gbr": "%FSLAX46Y46*%%MOMM*%M02*"}, "art.gbr does not say which layer it is"),
         ([], {"old-F_Cu.gbr": microstrip()["b-F_Cu.gbr"]}, "are both the 'top' file"),

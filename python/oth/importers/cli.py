@@ -31,8 +31,11 @@ def _names(text: str) -> list[str]:
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="oth-import", description="Writes a deck for oth_cuda from layout files.")
     formats = parser.add_subparsers(dest="format", required=True)
-    board = formats.add_parser("gerber", help="a board, from Gerber and drill files",
-                               epilog="Lengths are in mm, and points count from the board's lower left corner.")
+    board = formats.add_parser(
+        "gerber",
+        help="a board, from Gerber and drill files",
+        epilog="Lengths are in mm, and points count from the board's lower left corner.",
+    )
     chip = formats.add_parser("gds", help="a photonic circuit, from GDSII or OASIS", epilog="Lengths are in um.")
     board.add_argument("source", metavar="FOLDER", type=Path, help="a folder or a zip file")
     chip.add_argument("source", metavar="FILE", type=Path)
@@ -41,29 +44,52 @@ def _parser() -> argparse.ArgumentParser:
         own.add_argument("--force", action="store_true", help="replace a deck that was edited")
 
     add = board.add_argument
-    add("--port", action="append", default=[], metavar="[NAME=]WHERE[@LAYER[:PLANE]]",
-        help="a port on a pad, as in J1.1, or at a point, as in 12.5,3")
+    add(
+        "--port",
+        action="append",
+        default=[],
+        metavar="[NAME=]WHERE[@LAYER[:PLANE]]",
+        help="a port on a pad, as in J1.1, or at a point, as in 12.5,3",
+    )
     add("--impedance", type=_positive, default=50.0, metavar="OHM", help="of the ports (50)")
-    add("--load", action="append", default=[], metavar="PART=VALUE", help="a part with two pads, as in C1=2.2pF or R4=0")
+    add(
+        "--load", action="append", default=[], metavar="PART=VALUE", help="a part with two pads, as in C1=2.2pF or R4=0"
+    )
     add("--frequency", nargs=2, metavar=("FROM", "TO"), help="the band, as in 1GHz 6GHz")
     add("--region", nargs=4, type=float, metavar=("X0", "Y0", "X1", "Y1"), help="keep this rectangle")
     add("--nets", type=_names, metavar="A,B", help="keep these nets, and the planes round them")
     add("--margin", type=_positive, default=3.0, metavar="MM", help="of board round the nets (3)")
     add("--stack", type=Path, metavar="FILE", help="a .gbrjob or stackup.json file in place of the folder's")
-    add("--thickness", type=_positive, metavar="MM", help="of the dielectric of a two-layer board, in place of a stack-up")
+    add(
+        "--thickness",
+        type=_positive,
+        metavar="MM",
+        help="of the dielectric of a two-layer board, in place of a stack-up",
+    )
     add("--eps", type=_positive, help="the permittivity of every dielectric layer")
     add("--tan-delta", type=float, help="their loss tangent")
     add("--min-gap", type=float, metavar="MM", help="close narrower gaps in the copper (its thickness)")
     add("--no-mask", action="store_true", help="leave out the solder mask")
     add("--box-outline", action="store_true", help="take the rectangle round the copper as the outline")
-    add("--layer", action="append", default=[], metavar="FILE=ROLE",
-        help="what a file is: top, bottom, inner1, ..., top-mask, bottom-mask, outline, drill or ignore")
+    add(
+        "--layer",
+        action="append",
+        default=[],
+        metavar="FILE=ROLE",
+        help="what a file is: top, bottom, inner1, ..., top-mask, bottom-mask, outline, drill or ignore",
+    )
 
     add = chip.add_argument
     add("--stack", type=Path, required=True, metavar="STACK", help="a YAML file of layers and materials")
     add("--cell", metavar="NAME", help="in place of the top cell")
     add("--pins", type=_names, metavar="A,B", help="the pins that get ports, in this order")
-    add("--port", action="append", default=[], metavar="NAME=X,Y", help="the end of a guide, in place of the file's pins")
+    add(
+        "--port",
+        action="append",
+        default=[],
+        metavar="NAME=X,Y",
+        help="the end of a guide, in place of the file's pins",
+    )
     return parser
 
 

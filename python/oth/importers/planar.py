@@ -37,7 +37,9 @@ def tidied(figure: Figure, grid: float, tolerance: float) -> MultiPolygon:
 def spans(figure: Figure, through: Point, along: Point, reach: float) -> list[tuple[float, float]]:
     """Where a line runs inside the figure, as rising distances from `through` along a unit vector."""
     start, step = np.array(through), np.array(along)
-    cut = shapely.intersection(shapely.set_precision(figure, 0), LineString([start - reach * step, start + reach * step]))
+    cut = shapely.intersection(
+        shapely.set_precision(figure, 0), LineString([start - reach * step, start + reach * step])
+    )
     pieces = [piece for piece in shapely.get_parts(cut) if piece.length > 0]
     distances = [(shapely.get_coordinates(piece) - start) @ step for piece in pieces]
     joined: list[tuple[float, float]] = []

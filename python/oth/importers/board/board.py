@@ -141,8 +141,14 @@ def _drill(board: Board, file: File, notes: Notes) -> None:
 
 
 def read_board(
-    files: list[File], layers: list[Layer], *, eps: float | None, tan_delta: float | None, mask: bool,
-    box_outline: bool, notes: Notes,
+    files: list[File],
+    layers: list[Layer],
+    *,
+    eps: float | None,
+    tan_delta: float | None,
+    mask: bool,
+    box_outline: bool,
+    notes: Notes,
 ) -> Board:
     of_copper = copper_files(layers, files, notes)
     images = [gerber.read_image(file.name, file.text, notes) for file in of_copper]
@@ -151,8 +157,10 @@ def read_board(
     elif file := with_role(files, "outline"):
         outline = gerber.read_outline(file.name, file.text, notes)
     else:
-        raise LayoutError("the board's outline (Edge.Cuts) is missing. Name its file with --layer FILE=outline, "
-                          "or give --box-outline for the rectangle round the copper")
+        raise LayoutError(
+            "the board's outline (Edge.Cuts) is missing. Name its file with --layer FILE=outline, "
+            "or give --box-outline for the rectangle round the copper"
+        )
     if not polygons(outline):
         raise LayoutError("the board has no area")
     board = Board(outline.bounds[:2], outline)

@@ -88,8 +88,10 @@ def port_entry(board: Board, mark: Mark, notes: Notes) -> Entry:
     for index in (layer, layer if mark.plane is None else mark.plane):
         if index not in covered:
             where = "" if index is None else f" of {board.coppers[index].layer.name}"
-            raise LayoutError(f"port {mark.name} at {place(*mark.at)} is on no copper{where}. "
-                              "Points are in mm from the lower left corner of the board")
+            raise LayoutError(
+                f"port {mark.name} at {place(*mark.at)} is on no copper{where}. "
+                "Points are in mm from the lower left corner of the board"
+            )
     assert layer is not None
     if layer == mark.plane:
         raise LayoutError(f"port {mark.name} has {board.coppers[layer].layer.name} as its layer and as its plane")

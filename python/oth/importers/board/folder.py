@@ -96,8 +96,10 @@ def read_folder(source: Path, roles: dict[str, str]) -> list[File]:
         if file.is_copper and file.copper_number is None and file.role != "bottom":
             file.copper_number = 1 if file.role == "top" else int(file.role.removeprefix("inner")) + 1
         if file.role == "unknown":
-            raise LayoutError(f"{file.name} does not say which layer it is. Add --layer {file.name}=ROLE, "
-                              "where ROLE is top, bottom, inner1, top-mask, bottom-mask, outline, drill or ignore")
+            raise LayoutError(
+                f"{file.name} does not say which layer it is. Add --layer {file.name}=ROLE, "
+                "where ROLE is top, bottom, inner1, top-mask, bottom-mask, outline, drill or ignore"
+            )
     for role in {file.role for file in files} - {"drill", "positions", "ignore"}:
         names = [file.name for file in files if file.role == role]
         if len(names) > 1:

@@ -35,8 +35,10 @@ def _layers(files: list[File], options: argparse.Namespace, notes: Notes) -> lis
         notes.append(f"The stack-up is that of {own.name}, not that of {job.name}.")
     if file := own or job:
         return read_stackup(file)
-    raise LayoutError(f"{options.source} has no stack-up: neither a .gbrjob file nor stackup.json. "
-                      "Name one with --stack, or give --thickness for a board of two layers")
+    raise LayoutError(
+        f"{options.source} has no stack-up: neither a .gbrjob file nor stackup.json. "
+        "Name one with --stack, or give --thickness for a board of two layers"
+    )
 
 
 def _band(simulation: dict[str, Any], options: argparse.Namespace, notes: Notes) -> Entry:
@@ -61,7 +63,11 @@ def _via_entry(board: Board, via: Via, plating: float) -> Entry:
         outline = tidied(stroke(via.hole.path, diameter), GRID, TOLERANCE)
         return body("slots", "plating", polygons(outline)[0], (low, high))
     at = [round(value, 4) for value in via.hole.path[0]]
-    return {"name": "vias", "material": "plating", "cylinder": {"from": [*at, low], "to": [*at, high], "radius": diameter / 2}}
+    return {
+        "name": "vias",
+        "material": "plating",
+        "cylinder": {"from": [*at, low], "to": [*at, high], "radius": diameter / 2},
+    }
 
 
 def _bodies(board: Board, plating: float) -> tuple[Entry, list[Entry]]:
@@ -81,7 +87,9 @@ def _bodies(board: Board, plating: float) -> tuple[Entry, list[Entry]]:
     for dielectric in board.dielectrics:
         layer = dielectric.layer
         for part in polygons(dielectric.figure):
-            material = named("mask" if layer.kind == "mask" else "laminate", {"eps": layer.eps, "tan_delta": layer.tan_delta})
+            material = named(
+                "mask" if layer.kind == "mask" else "laminate", {"eps": layer.eps, "tan_delta": layer.tan_delta}
+            )
             geometry.append(body(layer.name, material, part, dielectric.z))
     for copper in board.coppers:
         for part in polygons(copper.figure):
@@ -102,8 +110,10 @@ def _close_slits(board: Board, narrowest: float | None, notes: Notes) -> None:
         if slits := [piece for piece in added if piece.length > 20 * gap]:
             filling = shapely.buffer(slits, TOLERANCE, join_style="mitre")
             copper.figure = copper.figure.union(shapely.union_all(filling).intersection(closed))
-            notes.append(f"{copper.layer.name}: closed gaps under {gap * 1000:g} um, which cannot be etched, at "
-                         f"{listed((place(*slit.exterior.coords[0]) for slit in slits), 4)}. --min-gap 0 keeps them.")
+            notes.append(
+                f"{copper.layer.name}: closed gaps under {gap * 1000:g} um, which cannot be etched, at "
+                f"{listed((place(*slit.exterior.coords[0]) for slit in slits), 4)}. --min-gap 0 keeps them."
+            )
 
 
 def _tidy(board: Board) -> None:
@@ -121,17 +131,28 @@ def import_board(options: argparse.Namespace, notes: Notes) -> Entry:
     simulation_file = with_role(files, "simulation")
     simulation = json_of(simulation_file) if simulation_file else {}
     if foreign := sorted(set(simulation) - {"format_version", "frequency", "ports", "via"}):
-        notes.append(f"simulation.json: did not use {listed(foreign)}. The mesh is automatic, and every port is driven.")
+        notes.append(
+            f"simulation.json: did not use {listed(foreign)}. The mesh is automatic, and every port is driven."
+        )
     via = simulation.get("via") if isinstance(simulation.get("via"), dict) else {}
     plating = number((via or {}).get("plating_thickness", 0), "simulation.json: 'plating_thickness'", 0) / 1000
 
-    board = read_board(files, _layers(files, options, notes), eps=options.eps, tan_delta=options.tan_delta,
-                       mask=not options.no_mask, box_outline=options.box_outline, notes=notes)
+    board = read_board(
+        files,
+        _layers(files, options, notes),
+        eps=options.eps,
+        tan_delta=options.tan_delta,
+        mask=not options.no_mask,
+        box_outline=options.box_outline,
+        notes=notes,
+    )
     notes.insert(0, f"x and y count from the board's corner, {place(*board.corner)} mm in the Gerber files.")
     parts = [part for file in files if file.role == "positions" for part in read_parts(file)]
-    marks = marked_ports(parts, simulation_file and (simulation_file, simulation), board, options.impedance)
+    marks = marked_ports(parts, (simulation_file, simulation) if simulation_file else None, board, options.impedance)
     modelled = {mark.name for mark in marks} | {given.partition("=")[0] for given in options.load}
-    marks += [named_port(text, n, board, options.impedance, notes) for n, text in enumerate(options.port, len(marks) + 1)]
+    marks += [
+        named_port(text, n, board, options.impedance, notes) for n, text in enumerate(options.port, len(marks) + 1)
+    ]
     names = [mark.name for mark in marks]
     if twice := [name for name in names if names.count(name) > 1]:
         raise LayoutError(f"two ports are called {twice[0]}")
@@ -143,15 +164,21 @@ def import_board(options: argparse.Namespace, notes: Notes) -> Entry:
     if options.region:
         cut_to_region(board, shapely.box(*options.region), notes)
     if options.nets or options.region:
-        beyond = [mark.name for mark in marks if mark.name in modelled and not shapely.intersects_xy(board.outline, *mark.at)]
+        beyond = [
+            mark.name for mark in marks if mark.name in modelled and not shapely.intersects_xy(board.outline, *mark.at)
+        ]
         if beyond:
             notes.append(f"Left out ports beyond the cut: {listed(beyond)}.")
         marks = [mark for mark in marks if mark.name not in beyond]
     _close_slits(board, options.min_gap, notes)
     _tidy(board)
 
-    components = {pad.name.split(".")[0]: "" for copper in board.coppers for pad in copper.pads
-                  if copper.figure.intersects(pad.shape)} or {part.reference: "" for part in parts}
+    components = {
+        pad.name.split(".")[0]: ""
+        for copper in board.coppers
+        for pad in copper.pads
+        if copper.figure.intersects(pad.shape)
+    } or {part.reference: "" for part in parts}
     components |= {part.reference: f" ({part.value})" for part in parts if part.reference in components}
     if absent := [name + value for name, value in sorted(components.items()) if name not in modelled]:
         notes.append(f"Left out components, so their pads are open: {listed(absent, 40)}. --load adds one.")

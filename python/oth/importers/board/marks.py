@@ -60,7 +60,8 @@ def read_parts(file: File) -> list[Part]:
         if any(cell.strip() for cell in cells[len(heading) :]):
             raise LayoutError(f"{where} the row has more cells than the heading")
         x, y, rotation = (
-            number(row[key].replace(",", ".") if key in row else None, f"{where} {key}") for key in ("posx", "posy", "rot")
+            number(row[key].replace(",", ".") if key in row else None, f"{where} {key}")
+            for key in ("posx", "posy", "rot")
         )
         side = row.get("side", "").lower()
         if side not in ("top", "bottom"):
@@ -75,7 +76,9 @@ def _apply_settings(mark: Mark, rotation: float, settings: dict[str, Any], board
             return None
         index = number(settings[key], f"{where} '{key}'", 0)
         if index not in range(len(board.coppers)):
-            raise LayoutError(f"{where} '{key}' is {index:g}, but the stack-up's copper is 0 to {len(board.coppers) - 1}")
+            raise LayoutError(
+                f"{where} '{key}' is {index:g}, but the stack-up's copper is 0 to {len(board.coppers) - 1}"
+            )
         return int(index)
 
     mark.layer, mark.plane = mark.layer if layer("layer") is None else layer("layer"), layer("plane")

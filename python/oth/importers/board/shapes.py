@@ -142,4 +142,6 @@ def shape_of(item: Any) -> Figure:
     if isinstance(item.aperture, apertures.CircleAperture | apertures.ExcellonTool):
         return stroke(path, item.aperture.equivalent_width(MM))
     corners = shapely.get_coordinates(_aperture_shape(item.aperture))
-    return shapely.union_all([MultiPoint([*corners + a, *corners + b]).convex_hull for a, b in itertools.pairwise(path)])
+    return shapely.union_all(
+        [MultiPoint([*corners + a, *corners + b]).convex_hull for a, b in itertools.pairwise(path)]
+    )

@@ -39,8 +39,10 @@ def _figures(layout: Layout, stack: Stack, notes: Notes) -> dict[StackLayer, Fig
     present = sorted(layout.outlines)
     missing = [f"{layer_text(number)} ({name})" for number, name in wanted.items() if number not in present]
     if len(missing) == len(wanted):
-        raise LayoutError(f"the cell {layout.cell.name} has nothing on the stack's layers: {listed(missing)}. "
-                          f"It has {listed(map(layer_text, present), 40) or 'no shapes'}")
+        raise LayoutError(
+            f"the cell {layout.cell.name} has nothing on the stack's layers: {listed(missing)}. "
+            f"It has {listed(map(layer_text, present), 40) or 'no shapes'}"
+        )
     if missing:
         notes.append(f"The layout has nothing on {listed(missing, 40)}.")
     if unused := [layer_text(number) for number in present if number not in wanted and number != stack.pins]:
@@ -79,8 +81,10 @@ def _extend_guides(figures: dict[StackLayer, Figure], pins: list[Pin], window: W
                 lead = strip(pin, -DEPTH, low, high)
                 path = strip(pin, DEPTH, low - 10 * DEPTH, high + 10 * DEPTH).difference(lead.buffer(DEPTH))
                 if (hit := drawn[layer].intersection(path)).area > 0:
-                    raise LayoutError(f"the guide of pin {pin.name} cannot be continued out of the layout: it would "
-                                      f"meet {layer.name} at {place(*hit.centroid.coords[0])}")
+                    raise LayoutError(
+                        f"the guide of pin {pin.name} cannot be continued out of the layout: it would "
+                        f"meet {layer.name} at {place(*hit.centroid.coords[0])}"
+                    )
                 figures[layer] = shapely.union(figures[layer], lead, grid_size=grid)
     for layer, figure in figures.items():
         figures[layer] = tidied(area_of(figure), grid, grid / 2)
@@ -100,8 +104,10 @@ def _mirror_plane(stack: Stack, layers: list[StackLayer], pins: list[Pin]) -> fl
 def _port(pin: Pin, pins: list[Pin], figures: dict[StackLayer, Figure], window: Window, stack: Stack) -> Entry:
     side = _side(pin)
     if side is None:
-        raise LayoutError(f"the pin {pin.name} at {place(*pin.at)} does not face along x or y, as a port must. "
-                          "Leave it out with --pins")
+        raise LayoutError(
+            f"the pin {pin.name} at {place(*pin.at)} does not face along x or y, as a port must. "
+            "Leave it out with --pins"
+        )
     axis, end = side
     centre, half = pin.at[1 - axis], pin.width / 2 + stack.margin
     low, high = max(centre - half, window.mesh[1 - axis][0]), min(centre + half, window.mesh[1 - axis][1])
@@ -114,9 +120,18 @@ def _port(pin: Pin, pins: list[Pin], figures: dict[StackLayer, Figure], window: 
     bottom = max(min(z[0] for z in guide) - stack.margin, window.mesh[2][0])
     top = min(max(z[1] for z in guide) + stack.margin, window.mesh[2][1])
     plane = window.ports[axis][end]
-    start, stop = ([plane, across, z] if axis == 0 else [across, plane, z] for across, z in ((low, bottom), (high, top)))
-    return {"name": pin.name, "type": "wave", "from": start, "to": stop, "direction": "+-"[end] + "xy"[axis],
-            "deembed": abs(plane - pin.at[axis]), **stack.port}
+    start, stop = (
+        [plane, across, z] if axis == 0 else [across, plane, z] for across, z in ((low, bottom), (high, top))
+    )
+    return {
+        "name": pin.name,
+        "type": "wave",
+        "from": start,
+        "to": stop,
+        "direction": "+-"[end] + "xy"[axis],
+        "deembed": abs(plane - pin.at[axis]),
+        **stack.port,
+    }
 
 
 def _geometry(layers: list[StackLayer], figures: dict[StackLayer, Figure], window: Window, notes: Notes) -> list[Entry]:
@@ -160,7 +175,9 @@ def import_chip(options: argparse.Namespace, notes: Notes) -> Entry:
     if (middle := _mirror_plane(stack, layers, pins)) is not None:
         window.mesh[2][0] = middle
         deck["boundary"] = {"zmin": "pmc"}
-        notes.append("The stack is symmetric, so its upper half is solved, for TE modes. 'mirror: false' solves it all.")
+        notes.append(
+            "The stack is symmetric, so its upper half is solved, for TE modes. 'mirror: false' solves it all."
+        )
     region = {"from": [low for low, _ in window.mesh], "to": [high for _, high in window.mesh]}
     own_mesh = deck.get("mesh", {})
     if not isinstance(own_mesh, dict) or "region" in own_mesh:

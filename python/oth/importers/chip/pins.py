@@ -58,7 +58,8 @@ def _ends_guide(pin: Pin, figures: list[Figure]) -> bool:
 def _from_metadata(layout: Layout, notes: Notes) -> list[Pin]:
     """The ports that gdsfactory 8 and later store with a cell."""
     text = "\n".join(layout.metadata)
-    pins, others = [], []
+    pins: list[Pin] = []
+    others = []
     for entry in re.findall(r"META\('kfactory:ports:\d+'\)=(.*)", text):
         entry = re.sub(r"'info'=>\{[^{}]*\}", "", entry)
         fields = dict(re.findall(r"'(\w+)'=>'?((?<=')[^']*|\[[^\]]*|#+[\d.]+)", entry))
@@ -66,16 +67,22 @@ def _from_metadata(layout: Layout, notes: Notes) -> list[Pin]:
         if fields.get("port_type", "optical") != "optical":
             others.append(f"{name} ({fields['port_type']})")
             continue
-        section = re.search(rf"cross_section:{re.escape(fields.get('cross_section', ''))}'\)=.*'width'=>(#+[\d.]+)", text)
+        section = re.search(
+            rf"cross_section:{re.escape(fields.get('cross_section', ''))}'\)=.*'width'=>(#+[\d.]+)", text
+        )
         width = section[1] if section else fields.get("width", fields.get("dwidth"))
-        turn = re.fullmatch(r"\[\w+:([rm])(\S+) (?:\*\S+ )?(\S+),(\S+)", fields.get("trans", fields.get("dcplx_trans", "")))
+        turn = re.fullmatch(
+            r"\[\w+:([rm])(\S+) (?:\*\S+ )?(\S+),(\S+)", fields.get("trans", fields.get("dcplx_trans", ""))
+        )
         if width is None or turn is None:
             raise LayoutError(f"the metadata of port {name} cannot be read. Give the ports with --port NAME=X,Y")
         # A mirror's angle is that of its axis. Whole numbers are in steps of the grid.
         angle = math.radians(float(turn[2]) * (2 if turn[1] == "m" else 1))
         scale = layout.grid if "trans" in fields else 1
         size = float(width.lstrip("#")) * (1 if width.startswith("##") else layout.grid)
-        pins.append(Pin(name, (float(turn[3]) * scale, float(turn[4]) * scale), (math.cos(angle), math.sin(angle)), size))
+        pins.append(
+            Pin(name, (float(turn[3]) * scale, float(turn[4]) * scale), (math.cos(angle), math.sin(angle)), size)
+        )
     if others:
         notes.append(f"Left out ports that are not optical: {listed(others)}.")
     return pins
@@ -84,9 +91,16 @@ def _from_metadata(layout: Layout, notes: Notes) -> list[Pin]:
 def _on_marker(marker: Figure, figures: list[Figure]) -> Pin | None:
     """The end of a guide that lies within a rectangle or triangle."""
     near = marker.buffer(DEPTH)
-    rings = [shapely.orient_polygons(part).exterior for figure in figures for part in polygons(figure) if part.intersects(near)]
-    edges = [edge for ring in rings for edge in itertools.pairwise(ring.coords) if near.contains(shapely.LineString(edge))]
-    return max((_between(*edge) for edge in edges), key=lambda pin: pin.width, default=None)
+    rings = [
+        shapely.orient_polygons(part).exterior
+        for figure in figures
+        for part in polygons(figure)
+        if part.intersects(near)
+    ]
+    edges = [
+        edge for ring in rings for edge in itertools.pairwise(ring.coords) if near.contains(shapely.LineString(edge))
+    ]
+    return _between(*max(edges, key=lambda edge: math.dist(*edge))) if edges else None
 
 
 def _drawn(cell: Any, layer: LayerNumber, depth: int | None, figures: list[Figure]) -> list[Pin]:
@@ -111,16 +125,24 @@ def _drawn(cell: Any, layer: LayerNumber, depth: int | None, figures: list[Figur
         if found := _on_marker(marker, figures):
             pins.append(replace(found, name=name(marker)))
         elif depth == 0:
-            raise LayoutError(f"the pin {name(marker)} at {place(*marker.centroid.coords[0])} is at the end of no guide")
+            raise LayoutError(
+                f"the pin {name(marker)} at {place(*marker.centroid.coords[0])} is at the end of no guide"
+            )
     return pins
 
 
 def find_pins(layout: Layout, layer: LayerNumber, figures: list[Figure], notes: Notes) -> list[Pin]:
     """Those of the cell itself or, if it has none, those of the cells within that are joined to nothing."""
-    pins = _from_metadata(layout, notes) or _drawn(layout.cell, layer, 0, figures) or _drawn(layout.cell, layer, None, figures)
+    pins = (
+        _from_metadata(layout, notes)
+        or _drawn(layout.cell, layer, 0, figures)
+        or _drawn(layout.cell, layer, None, figures)
+    )
     if not pins:
-        raise LayoutError(f"the cell {layout.cell.name} has no optical pins, in its metadata or on layer "
-                          f"{layer_text(layer)}. Name their layer under 'pins' in the stack, or give --port NAME=X,Y")
+        raise LayoutError(
+            f"the cell {layout.cell.name} has no optical pins, in its metadata or on layer "
+            f"{layer_text(layer)}. Name their layer under 'pins' in the stack, or give --port NAME=X,Y"
+        )
     pins = list({(round(pin.at[0], 3), round(pin.at[1], 3)): pin for pin in pins}.values())
     pins.sort(key=lambda pin: ([part.zfill(9) for part in re.split(r"(\d+)", pin.name)], pin.at))
     names = [pin.name for pin in pins]
@@ -138,8 +160,12 @@ def named_pin(text: str, figures: list[Figure]) -> Pin:
     at = shapely.Point([number(value, f"--port {text}: a coordinate") for value in (found[2], found[3])])
     rings = [shapely.orient_polygons(part).exterior for figure in figures for part in polygons(figure)]
     edges = [_between(*edge, found[1]) for ring in rings for edge in itertools.pairwise(ring.coords)]
-    near = [pin for pin in edges if math.dist(pin.at, at.coords[0]) < pin.width / 4 and
-            abs(np.dot(np.subtract(at.coords[0], pin.at), pin.outward)) < 10 * DEPTH]
+    near = [
+        pin
+        for pin in edges
+        if math.dist(pin.at, at.coords[0]) < pin.width / 4
+        and abs(np.dot(np.subtract(at.coords[0], pin.at), pin.outward)) < 10 * DEPTH
+    ]
     if not near:
         raise LayoutError(f"port {found[1]} at {place(at.x, at.y)} is not in the middle of the end of a guide")
     return min(near, key=lambda pin: pin.width)

@@ -13,8 +13,21 @@ from ..messages import LayoutError, listed, number
 
 LayerNumber = tuple[int, int]
 _MICROMETRES = {"": 1.0, "um": 1.0, "µm": 1.0, "μm": 1.0, "nm": 1e-3, "mm": 1e3}
-_DECK_KEYS = ("title", "parameters", "wavelength", "frequency", "sweep", "accuracy", "materials", "background", "mesh",
-              "boundary", "pml", "solver", "outputs")
+_DECK_KEYS = (
+    "title",
+    "parameters",
+    "wavelength",
+    "frequency",
+    "sweep",
+    "accuracy",
+    "materials",
+    "background",
+    "mesh",
+    "boundary",
+    "pml",
+    "solver",
+    "outputs",
+)
 _OWN_KEYS = ("layers", "pins", "port", "margin", "mirror", "units")
 
 

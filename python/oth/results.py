@@ -1,0 +1,255 @@
+"""The files of a run, as arrays."""
+
+import html
+import json
+import os
+import re
+import shutil
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._deck import index_of
+from .model import Model
+
+if TYPE_CHECKING:
+    import skrf
+    import xarray
+
+Complexes = NDArray[np.complex128]
+_COMPONENTS = ["x", "y", "z"]
+
+
+def _complex(pairs: Any) -> Complexes:
+    """results.json has [re, im] for a complex number, and null for what is not finite."""
+    parts = np.array(pairs, dtype=float)
+    return parts.view(np.complex128)[..., 0] if parts.size else parts.astype(np.complex128)
+
+
+class Report:
+    """report.html. A notebook shows it in a frame."""
+
+    def __init__(self, text: str) -> None:
+        self.html = text
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        Path(path).write_text(self.html, encoding="utf-8")
+
+    def _repr_html_(self) -> str:
+        return f'<iframe srcdoc="{html.escape(self.html)}" style="width:100%;height:800px;border:0"></iframe>'
+
+
+class Results:
+    """What a run of `oth.solve` or of oth_cuda left in a folder. Units are SI, and angles are in degrees."""
+
+    def __init__(self, folder: str | os.PathLike[str], owner: object = None) -> None:
+        """`owner` is kept alive, since the folder may last only as long as it does."""
+        self.folder = Path(folder).absolute()
+        self._owner = owner
+        self._stamp = self._present_stamp()
+        self.data: dict[str, Any] = json.loads((self.folder / "results.json").read_bytes())
+        """All of results.json."""
+        self.log = ""
+        """What `oth.solve` would have printed as oth_cuda."""
+        self.converged: bool = self.data["converged"]
+        self.warnings: list[str] = self.data.get("warnings", [])
+        points = self.data["frequencies"]
+        self._solved = [point for point in points if point.get("solves")]
+        self.hz: NDArray[np.float64] = np.array([point["hz"] for point in points], dtype=float)
+        self.zin: Complexes = _complex([point.get("zin", []) for point in points])
+        """[frequency, port]."""
+        ports = len(points[0].get("s", [])) if points else 0
+        self.s: Complexes = _complex([point.get("s", []) for point in points]).reshape(len(points), ports, ports)
+        """[frequency, i, j]: the wave out of port i when port j is driven."""
+        self.sources: list[str] = [solve["source"] for solve in self._solved[0]["solves"]] if self._solved else []
+        """The ports, and then the deck's other sources as one."""
+        self.ports = self.sources[:ports]
+
+    def _present_stamp(self) -> tuple[int, int]:
+        status = (self.folder / "results.json").stat()
+        return status.st_ino, status.st_mtime_ns
+
+    def _file(self, name: str) -> Path:
+        if self._present_stamp() != self._stamp:
+            raise RuntimeError(f"a later run has replaced the files in {self.folder}")
+        return self.folder / name
+
+    def _own_files(self, pattern: str) -> list[Path]:
+        """The folder may hold the user's files too, which oth.files does not list."""
+        listed = self._file("oth.files").read_text(errors="replace")
+        return [
+            path for path in sorted(self.folder.iterdir()) if re.fullmatch(pattern, path.name) and path.name in listed
+        ]
+
+    @cached_property
+    def network(self) -> "skrf.Network":
+        """S as in the Touchstone file, with the ports' names and reference impedances."""
+        import skrf
+
+        if not self.ports:
+            raise ValueError("the deck has no ports")
+        network = skrf.Network()
+        network.read_touchstone(str(self._own_files(rf".*\.s{len(self.ports)}p")[0]))
+        network.port_names = self.ports
+        return network
+
+    @property
+    def report(self) -> Report:
+        return Report(self._file("report.html").read_text(encoding="utf-8"))
+
+    @cached_property
+    def model(self) -> Model:
+        """The deck as it was solved, on its mesh."""
+        return Model(self._own_files(r"deck\..*yaml")[0])
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Copies all the files of the run into a new folder."""
+        shutil.copytree(self._file(""), folder)
+
+    def _stacked(self, key: str, what: str) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+        """The frequencies that have `key` in a solve, with their coordinates."""
+        points = [point for point in self._solved if any(solve.get(key) for solve in point["solves"])]
+        if not points:
+            raise ValueError(f"the deck's outputs ask for no {what}")
+        return points, {"hz": [point["hz"] for point in points], "source": self.sources}
+
+    def to_xarray(self) -> "xarray.Dataset":
+        """S, impedances, and the powers, cross sections and reflectances of each solve, which are NaN between."""
+        import xarray
+
+        table = xarray.Dataset(coords={"hz": self.hz, "source": self.sources})
+        if self.ports:
+            table.coords.update({"port": self.ports, "driven": self.ports})
+            table["s"] = ("hz", "port", "driven"), self.s
+        if self.zin.size:
+            table["zin"] = ("hz", "port"), self.zin
+        columns: dict[str, NDArray[np.float64]] = {}
+        for row, point in enumerate(self.data["frequencies"]):
+            for column, solve in enumerate(point.get("solves", [])):
+                values = {key: solve[key] for key in ("iterations", "reflectance", "transmittance") if key in solve}
+                for group in ("power", "cross_section"):
+                    values |= {f"{group}_{key}": value for key, value in solve.get(group, {}).items()}
+                for name, value in values.items():
+                    if isinstance(value, int | float):
+                        columns.setdefault(name, np.full((len(self.hz), len(self.sources)), np.nan))[row, column] = (
+                            value
+                        )
+        return table.assign({name: (("hz", "source"), values) for name, values in columns.items()})
+
+    @cached_property
+    def far_field(self) -> "xarray.Dataset":
+        """e_theta, e_phi, and gains or rcs, by hz, source, theta and phi."""
+        import xarray
+
+        points, coordinates = self._stacked("far_field", "far field")
+        samples = [
+            (row, column, sample)
+            for row, point in enumerate(points)
+            for column, solve in enumerate(point["solves"])
+            for sample in solve.get("far_field", [])
+        ]
+        index = [[row for row, _, _ in samples], [column for _, column, _ in samples]]
+        for angle in ("theta", "phi"):
+            coordinates[angle], places = np.unique([sample[angle] for *_, sample in samples], return_inverse=True)
+            index.append(places.tolist())
+        table = xarray.Dataset(coords=coordinates)
+        for name in sorted({key for *_, sample in samples for key in sample} - {"theta", "phi"}):
+            given = [sample.get(name) for *_, sample in samples]
+            values = _complex(given) if name.startswith("e_") else np.array(given, dtype=float)
+            grid = np.full([len(values) for values in coordinates.values()], np.nan, dtype=values.dtype)
+            grid[tuple(index)] = values
+            table[name] = tuple(coordinates), grid
+        return table
+
+    @cached_property
+    def probes(self) -> "xarray.Dataset":
+        """e and h by hz, source, probe and component."""
+        import xarray
+
+        points, coordinates = self._stacked("probes", "probes")
+        at = np.array([probe["at"] for probe in points[0]["solves"][0]["probes"]])
+        coordinates |= {"component": _COMPONENTS} | {axis: ("probe", at[:, n]) for n, axis in enumerate(_COMPONENTS)}
+        return xarray.Dataset(
+            {
+                name: (
+                    ("hz", "source", "probe", "component"),
+                    _complex([[[probe[name] for probe in solve["probes"]] for solve in p["solves"]] for p in points]),
+                )
+                for name in "eh"
+            },
+            coordinates,
+        )
+
+    def fields(
+        self, region: str | None = None, *, hz: float | None = None, source: int | str | None = None
+    ) -> "xarray.Dataset":
+        """e and h by hz, source, z, y, x and component, with the material at each node.
+
+        `region` is plane_1, line_2, volume and so on, and by default the first. Given `hz` or `source`, only the
+        nearest frequency or that source is read, and its dimension is dropped.
+        """
+        import h5py
+        import xarray
+
+        with h5py.File(self._file("fields.h5"), "r") as file:
+            regions = [name for kind in ("plane", "line", "volume") for name in file if name.startswith(kind)]
+            if not regions or region not in (None, *regions):
+                raise ValueError(f"the deck's outputs give the fields of {regions}, and no {region or 'others'}")
+            group = file[region or regions[0]]
+            by_hz = {own["source_1"].attrs["hz"]: own for name, own in group.items() if name.startswith("frequency")}
+            frequencies = sorted(by_hz) if hz is None else [min(by_hz, key=lambda own: abs(own - hz))]
+            columns = range(len(self.sources)) if source is None else [index_of(source, self.sources, "source")]
+            solves = [[by_hz[own][f"source_{column + 1}"] for column in columns] for own in frequencies]
+            table = xarray.Dataset(
+                {
+                    name.lower(): (
+                        ("hz", "source", "z", "y", "x", "component"),
+                        np.array([[s[f"{name}_re"][()] + 1j * s[f"{name}_im"][()] for s in row] for row in solves]),
+                    )
+                    for name in "EH"
+                }
+                | {"material": (("z", "y", "x"), group["material"][()])},
+                {"hz": frequencies, "source": [self.sources[column] for column in columns], "component": _COMPONENTS}
+                | {axis: group[axis][()] for axis in _COMPONENTS},
+                {"material_names": [name.decode() for name in file["material_names"][()]]},
+            )
+        return table.squeeze([name for name, given in (("hz", hz), ("source", source)) if given is not None])
+
+    def plot_s(self, ax: Any = None) -> Any:
+        """|S| in decibels. Like the other plots it returns matplotlib's axes."""
+        from . import plots
+
+        return plots.s_parameters(self, ax)
+
+    def plot_pattern(self, *, hz: float | None = None, source: int | str = 0, ax: Any = None) -> Any:
+        """Gain or cross section in the planes phi = 0 and 90. By default at the best match, or mid-band."""
+        from . import plots
+
+        far = self.far_field.isel(source=index_of(source, self.sources, "source"))
+        return plots.pattern(far.sel(hz=self._frequency(hz, source), method="nearest"), ax)
+
+    def plot_field(
+        self,
+        component: str = "E",
+        region: str | None = None,
+        *,
+        hz: float | None = None,
+        source: int | str = 0,
+        ax: Any = None,
+    ) -> Any:
+        """The magnitude of E or H, or the real part of Ex ... Hz, on a plane or a line."""
+        from . import plots
+
+        return plots.field(self.fields(region, hz=self._frequency(hz, source), source=source), component, ax)
+
+    def _frequency(self, hz: float | None, source: int | str) -> float:
+        port = index_of(source, self.sources, "source")
+        best = np.abs(self.s[:, port, port]).argmin() if port < len(self.ports) else len(self.hz) // 2
+        return float(self.hz[best]) if hz is None else hz
+
+    def __repr__(self) -> str:
+        band = f", {self.hz[0]:g} to {self.hz[-1]:g} Hz" if self.hz.size else ""
+        return f"<oth.Results: {len(self.hz)} frequencies{band}, sources {self.sources}>"
