@@ -69,7 +69,7 @@ def read_holes(name: str, text: str) -> list[Hole]:
         span = first, last
 
     holes = []
-    for item in _excellon_objects(name, text) if is_excellon(text) else gerber.read_objects(name, text):
+    for item in gerber.read_objects(name, text) if "%FS" in text else _excellon_objects(name, text):
         if isinstance(item, objects.Region) or not getattr(item.aperture, "diameter", None):
             raise LayoutError(f"{name} has a hole that is not made with a round tool of known diameter")
         own = getattr(item.aperture, "plated", None)

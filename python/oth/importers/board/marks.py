@@ -44,7 +44,7 @@ class Part:
 def read_parts(file: File) -> list[Part]:
     """KiCad's position file, as CSV or as text in columns."""
     lines = file.text.splitlines()
-    first = next((n for n, line in enumerate(lines) if re.search(r"(?i)\bref\b.*\bposx\b", line)), None)
+    first = next((n for n, line in enumerate(lines) if re.search(r"(?i)\bposx\b", line)), None)
     if first is None:
         raise LayoutError(f"{file.name} has no heading with Ref, PosX, PosY, Rot and Side")
     delimiter = next((sign for sign in "\t;," if sign in lines[first]), " ")

@@ -171,6 +171,8 @@ def import_chip(options: argparse.Namespace, notes: Notes) -> Entry:
     if not {"wavelength", "frequency"} & set(stack.deck):
         deck["wavelength"] = DEFAULT_BAND
         notes.append("The stack gives no 'wavelength', so the band is 1.5 to 1.6 um.")
+    if "background" not in stack.deck:
+        notes.append("The stack gives no 'background', so the cladding is vacuum.")
     deck |= stack.deck
     if (middle := _mirror_plane(stack, layers, pins)) is not None:
         window.mesh[2][0] = middle
