@@ -43,6 +43,8 @@ class Guide {
 
   const WavePort& port() const { return port_; }
   double cutoff_hz() const { return cutoff_hz_; }
+  /// Whether metal bounds the mode, so that the rectangle cuts off none of its field.
+  bool closed() const { return perfect_.closed() && isolation_.edge_copies.empty(); }
   PortWave wave(const Media& media, double hz) const;
   /// Part of a line's return current runs in the walls of the rectangle. This makes them real, from a cell in
   /// front of the port to the end of the grid, so that the current has somewhere to go.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numbers>
+#include <stdexcept>
 
 #include "physics/exterior.hpp"
 #include "physics/grazing_orders.hpp"
@@ -30,16 +31,15 @@ class EndPlane {
  public:
   EndPlane(const Solution& solution, int axis, int end)
       : solution_(solution), mesh_(solution.mesh()), across_(deck::axes_across(axis)) {
-    std::vector<Sample> samples;
     Point3 at{};
     at[axis] = end * mesh_.cells(axis);
     for (const int c : across_) {
       for (at[across_[1]] = 0; at[across_[1]] < mesh_.cells(across_[1]); ++at[across_[1]]) {
         for (at[across_[0]] = 0; at[across_[0]] < mesh_.cells(across_[0]); ++at[across_[0]])
-          samples.push_back({false, {c, at}});
+          samples_.push_back({false, {c, at}});
       }
     }
-    values_ = solution.read(samples, false);
+    values_ = solution.read(samples_, false);
   }
 
   /// Of the wave exp(-j lateral . (x - origin)).
@@ -52,6 +52,18 @@ class EndPlane {
         Phasor sum;
         for (const Phasor& weight : along_row) sum += weight * *value++;
         result[c] += row_weight * sum;
+      }
+    }
+    return result;
+  }
+
+  /// Reads the sum of that coefficient's components, each times its factor.
+  Functional functional(const deck::Vec3& lateral, const deck::Vec3& origin, const Phasor3& factors) const {
+    Functional result{samples_};
+    for (const int c : across_) {
+      const std::vector<Phasor> along_row = weights(across_[0], c, lateral, origin);
+      for (const Phasor& row_weight : weights(across_[1], c, lateral, origin)) {
+        for (const Phasor& weight : along_row) result.weights.push_back(factors[c] * row_weight * weight);
       }
     }
     return result;
@@ -82,6 +94,7 @@ class EndPlane {
   const Solution& solution_;
   const model::Mesh& mesh_;
   std::array<int, 2> across_;
+  std::vector<Sample> samples_;
   std::vector<Phasor> values_;
 };
 
@@ -109,7 +122,8 @@ class EndOrders {
     };
     double power = 0;
     for (int n = range(across_[1])[0]; n <= range(across_[1])[1]; ++n) {
-      for (int m = range(across_[0])[0]; m <= range(across_[0])[1]; ++m) power += add_order(m, n, results);
+      for (int m = range(across_[0])[0]; m <= range(across_[0])[1]; ++m)
+        power += add_order(m, n, plane_.coefficient(lateral_of(m, n), wave_.origin), results);
     }
     if (!grazing_.empty()) {
       const std::string others =
@@ -123,20 +137,54 @@ class EndOrders {
     return power;
   }
 
+  Reading read(int m, int n, bool phi, bool as_power_wave) {
+    const auto order_for = [&](const Phasor3& coefficient) {
+      SolveResults own;
+      add_order(m, n, coefficient, own);
+      if (!own.orders.empty()) return own.orders[0];
+      throw std::invalid_argument("order (" + std::to_string(m) + ", " + std::to_string(n) +
+                                  ") is cut off at " + model::frequency_text(solution_.problem().hz()));
+    };
+    const auto amplitude = [&](const DiffractionOrder& order) { return phi ? order.e_phi : order.e_theta; };
+    const Phasor value = amplitude(order_for(plane_.coefficient(lateral_of(m, n), wave_.origin)));
+    if (!grazing_.empty())
+      throw std::invalid_argument("order " + grazing_[0] + " grazes a boundary that reflects it");
+    // The amplitude is linear in the coefficient, but for what the layers themselves send out.
+    Phasor3 factors{};
+    double power = 0, intensity = 0;
+    for (const int c : across_) {
+      Phasor3 unit{};
+      unit[c] = 1;
+      const DiffractionOrder order = order_for(unit);
+      factors[c] = amplitude(order) - amplitude(order_for({}));
+      power += order.power;
+      intensity += std::norm(order.e_theta) + std::norm(order.e_phi);
+    }
+    const double scale = as_power_wave ? std::sqrt(power / intensity) : 1;
+    for (Phasor& factor : factors) factor *= scale;
+    return {scale * value, plane_.functional(lateral_of(m, n), wave_.origin, factors)};
+  }
+
  private:
   double grating(int axis) const { return 2 * std::numbers::pi / solution_.mesh().bounds().size(axis); }
 
-  double add_order(int m, int n, SolveResults& results) {
-    const int axis = wave_.axis;
+  deck::Vec3 lateral_of(int m, int n) const {
     const auto [u, v] = across_;
     deck::Vec3 lateral{};
     lateral[u] = incident_.wavevector(u).real() + m * grating(u);
     lateral[v] = incident_.wavevector(v).real() + n * grating(v);
+    return lateral;
+  }
+
+  /// `e` is the order's coefficient in the end plane.
+  double add_order(int m, int n, Phasor3 e, SolveResults& results) {
+    const int axis = wave_.axis;
+    const auto [u, v] = across_;
+    deck::Vec3 lateral = lateral_of(m, n);
     const double along = std::hypot(lateral[u], lateral[v]);
     const Phasor wavenumber = k_ * medium_.index();
     const Phasor normal = model::decaying_root(wavenumber * wavenumber - along * along);
 
-    Phasor3 e = plane_.coefficient(lateral, wave_.origin);
     const double cosine = std::abs(normal / wavenumber);
     const bool absorbed = solution_.problem().absorbs_grazing_orders(end_);
     if (!absorbed && cosine < grazing_cosine &&
@@ -238,6 +286,16 @@ bool is_clear(const Solution& solution, int end) {
 }
 
 }  // namespace
+
+Reading read_order(const Solution& solution, const DiffractionOrder& wanted, bool phi, bool as_power_wave) {
+  const model::Illumination& wave = solution.source().incident()->wave();
+  const int end = wanted.reflected ? wave.entry : 1 - wave.entry;
+  if (solution.problem().model().raster().patches[wave.axis][end].empty() || !is_clear(solution, end)) {
+    throw std::invalid_argument("no order leaves through " + model::face_name(wave.axis, end) +
+                                ", which is closed or cut by a body");
+  }
+  return EndOrders(solution, end).read(wanted.m, wanted.n, phi, as_power_wave);
+}
 
 void add_diffraction(const Solution& solution, SolveResults& results) {
   const model::Illumination& wave = solution.source().incident()->wave();

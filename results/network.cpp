@@ -1,3 +1,5 @@
+#include "results/network.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -39,7 +41,8 @@ struct PortStates {
     for (int port = 0; port < ports; ++port) {
       for (int solve = 0; solve < ports; ++solve) {
         const auto [voltage, current] = by_solve[solve][port];
-        matrix(port, solve) = (voltage + sense * references[port] * current) / std::sqrt(references[port]);
+        matrix(port, solve) =
+            (voltage + sense * references[port] * current) / (2.0 * std::sqrt(references[port]));
       }
     }
     return matrix;
@@ -116,6 +119,14 @@ void add_point_parameters(FrequencyResults& results) {
 }
 
 }  // namespace
+
+analysis::PortWaves analysis::port_waves(const deck::Description& deck, const std::vector<PortMode>& modes,
+                                         std::vector<std::vector<Terminal>> terminals) {
+  FrequencyResults results{.modes = modes};
+  for (std::vector<Terminal>& own : terminals) results.solves.emplace_back().terminals = std::move(own);
+  const PortStates states(deck, results);
+  return {states.waves(1), states.waves(-1)};
+}
 
 FrequencyResults combine(const Model& model, double hz, std::vector<SolveResults> solves) {
   const deck::Description& deck = model.description();

@@ -1,5 +1,6 @@
 #include "results/solution.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "blas/launch.hpp"
@@ -110,24 +111,31 @@ NearField Solution::at_nodes(const Box& nodes, bool total) const {
   return field;
 }
 
+Functional probe_functional(const model::Mesh& mesh, const deck::Vec3& at, int quantity) {
+  const bool magnetic = quantity >= 3;
+  const int c = quantity % 3;
+  const auto along = [&](int axis) {
+    return ((axis == c) == magnetic ? model::node_weights : model::cell_weights)(mesh, axis, at[axis]);
+  };
+  Functional functional;
+  model::for_each_product({along(0), along(1), along(2)}, [&](const Point3& site, const deck::Vec3& weight) {
+    functional.add({magnetic, {c, site}}, weight[0] * weight[1] * weight[2]);
+  });
+  return functional;
+}
+
 ProbeResult Solution::probe(const deck::Vec3& at) const {
   std::vector<Sample> samples;
-  std::vector<double> weights;
-  bool near_metal = false;
+  std::vector<Phasor> weights;
   for (int quantity = 0; quantity < 6; ++quantity) {
-    const bool magnetic = quantity >= 3;
-    const int c = quantity % 3;
-    const auto along = [&](int axis) {
-      return ((axis == c) == magnetic ? model::node_weights : model::cell_weights)(mesh(), axis, at[axis]);
-    };
-    model::for_each_product(
-        {along(0), along(1), along(2)}, [&](const Point3& site, const deck::Vec3& weight) {
-          samples.push_back({magnetic, {c, site}});
-          weights.push_back(weight[0] * weight[1] * weight[2]);
-          near_metal |= !magnetic && slab().owns(site) &&
-                        problem_.model().raster().id_of(mesh().wrapped({c, site})) == fixed_edge;
-        });
+    const Functional own = probe_functional(mesh(), at, quantity);
+    samples.insert(samples.end(), own.samples.begin(), own.samples.end());
+    weights.insert(weights.end(), own.weights.begin(), own.weights.end());
   }
+  bool near_metal = std::ranges::any_of(samples, [&](const Sample& sample) {
+    return !sample.magnetic && slab().owns(sample.where.at) &&
+           problem_.model().raster().id_of(mesh().wrapped(sample.where)) == fixed_edge;
+  });
   near_metal = slab().ranks().any(near_metal);
   // A uniform wave is known exactly, but in metal it has to cancel what is interpolated.
   const bool exact_wave = view_.scattered && source_.incident()->wave().uniform() &&

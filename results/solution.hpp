@@ -4,10 +4,12 @@
 
 #include "deck/conventions.hpp"
 #include "physics/source.hpp"
-#include "results/kernels.hpp"
-#include "results/results.hpp"
+#include "results/functional.hpp"
 
 namespace oth::analysis {
+
+/// Interpolates Ex, Ey, Ez, Hx, Hy or Hz to a point.
+Functional probe_functional(const model::Mesh& mesh, const deck::Vec3& at, int quantity);
 
 /// A solved field, read where it lies. The constructor and all that return values of the field are
 /// collective.

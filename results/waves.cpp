@@ -5,27 +5,45 @@
 namespace oth::analysis {
 namespace {
 
-/// The amplitudes of a mode's E in a plane of nodes, and of its H in the cell in front of that.
-Terminal project_on_mode(const Solution& solution, int guide, int plane) {
-  const model::Guide& section = solution.problem().model().guides()[guide];
-  const model::GuideMode& mode = solution.problem().wave(guide).mode;
+/// Reads the amplitudes of a mode's E in a plane of nodes, and of its H in the cell in front of that.
+Functional mode_functional(const Problem& problem, int guide, int plane) {
+  const model::Guide& section = problem.model().guides()[guide];
+  const model::GuideMode& mode = problem.wave(guide).mode;
   const model::WavePort& port = section.port();
-  std::vector<Sample> samples;
+  Functional functional;
   for (const model::Guide::Transverse& transverse : section.edges()) {
+    const int handedness = transverse.edge.axis == (port.axis + 1) % 3 ? port.sign : -port.sign;
     model::Edge edge = transverse.edge;
     edge.at[port.axis] = plane;
-    samples.push_back({false, edge});
+    functional.add({false, edge}, transverse.area * mode.h[transverse.number]);
     edge.at[port.axis] -= port.sign < 0;
-    samples.push_back({true, {3 - port.axis - edge.axis, edge.at}});
+    functional.add({true, {3 - port.axis - edge.axis, edge.at}},
+                   handedness * transverse.area * mode.e[transverse.number]);
   }
-  const std::vector<Phasor> values = solution.read(samples);
+  return functional;
+}
+
+Terminal project_on_mode(const Solution& solution, int guide, int plane) {
+  const auto [samples, weights] = mode_functional(solution.problem(), guide, plane);
   Terminal amplitudes;
-  for (std::size_t i = 0; const model::Guide::Transverse& transverse : section.edges()) {
-    const int handedness = transverse.edge.axis == (port.axis + 1) % 3 ? port.sign : -port.sign;
-    amplitudes.voltage += transverse.area * mode.h[transverse.number] * values[i++];
-    amplitudes.current += handedness * transverse.area * mode.e[transverse.number] * values[i++];
+  for (std::size_t i = 0; const Phasor value : solution.read(samples)) {
+    (samples[i].magnetic ? amplitudes.current : amplitudes.voltage) += weights[i] * value;
+    ++i;
   }
   return amplitudes;
+}
+
+/// From those amplitudes at the port.
+Terminal as_line(const Problem& problem, int guide, const Terminal& amplitudes) {
+  const model::WavePort& port = problem.model().guides()[guide].port();
+  const model::PortWave& wave = problem.wave(guide);
+  const auto [voltage, ahead] = amplitudes;
+  // H is known half a cell on, where the forward wave is later and the backward wave earlier.
+  const double width = problem.model().mesh().width(port.axis, port.front_cell());
+  const Phasor share = wave.flux_share(width);
+  const Phasor current = (ahead + Phasor(0, width / 2) * wave.mode.wavenumber * voltage) / share;
+  const Phasor root = std::sqrt(wave.impedance);
+  return {std::sqrt(share) * voltage * root, std::sqrt(share) * current / root};
 }
 
 /// Over a length of the guide in front of the port, or behind it if negative.
@@ -59,15 +77,20 @@ std::vector<PortMode> port_modes(const Problem& problem) {
 }
 
 Terminal wave_terminal(const Solution& solution, int guide) {
-  const model::WavePort& port = solution.problem().model().guides()[guide].port();
-  const model::PortWave& wave = solution.problem().wave(guide);
-  const auto [voltage, ahead] = project_on_mode(solution, guide, port.plane);
-  // H is known half a cell on, where the forward wave is later and the backward wave earlier.
-  const double width = solution.mesh().width(port.axis, port.front_cell());
-  const Phasor share = wave.flux_share(width);
-  const Phasor current = (ahead + Phasor(0, width / 2) * wave.mode.wavenumber * voltage) / share;
-  const Phasor root = std::sqrt(wave.impedance);
-  return {std::sqrt(share) * voltage * root, std::sqrt(share) * current / root};
+  const int plane = solution.problem().model().guides()[guide].port().plane;
+  return as_line(solution.problem(), guide, project_on_mode(solution, guide, plane));
+}
+
+std::array<Functional, 2> terminal_functionals(const Problem& problem, int guide) {
+  const auto [samples, weights] =
+      mode_functional(problem, guide, problem.model().guides()[guide].port().plane);
+  const std::array per_amplitude{as_line(problem, guide, {1, 0}), as_line(problem, guide, {0, 1})};
+  std::array<Functional, 2> both;
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    both[0].add(samples[i], weights[i] * per_amplitude[samples[i].magnetic].voltage);
+    both[1].add(samples[i], weights[i] * per_amplitude[samples[i].magnetic].current);
+  }
+  return both;
 }
 
 double power_behind(const Solution& solution, int guide) {
