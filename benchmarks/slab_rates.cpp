@@ -1,7 +1,7 @@
 #include "benchmarks/slab_rates.hpp"
 
 #include "blas/stopwatch.hpp"
-#include "solver/reduced_kernels.hpp"
+#include "reduced/reduced_kernels.hpp"
 #include "solver/term_plans.hpp"
 
 namespace oth::benchmarks {
@@ -42,10 +42,10 @@ SlabRates slab_rates(const Device& device, const System& system) {
   const double factoring =
       median_seconds(device, [&] { term = std::make_unique<SlabTerm>(structure, form, term->inverse()); });
 
-  Vector in = structure.slabs.allocate(device);
+  Vector in = structure.allocate();
   Vector out = in.like();
   for_each(device, structure.layout.lattice(),
-           kernels::FillRoughField{bodies_of(structure, role::dielectric | role::conductor), in.data()});
+           kernels::FillRoughField{bodies_of(structure, role::dielectric | role::conductor), {}, in.data()});
   const double applying = median_seconds(device, [&] { term->apply(in, out); });
   return {
       shape.cells, size.flops, size.unsymmetric_flops, factoring, size.entries * entry_bytes(form.precision),

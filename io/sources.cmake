@@ -3,7 +3,7 @@ oth_joined_sources(files atomic_file.cpp field_store.cpp fields_file.cpp fields_
 
 file(GLOB_RECURSE rule_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   deck/*pp geometry/*pp guides/*pp io/*pp materials/*pp mesh/*pp operators/*pp physics/*pp raster/*pp
-  results/*pp solver/*pp text/*pp yaml/*pp)
+  reduced/*pp results/*pp solver/*pp text/*pp yaml/*pp)
 list(FILTER rule_sources EXCLUDE REGEX "^io/report/")
 add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/present_rules.cpp
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=${PROJECT_BINARY_DIR}/present_rules.cpp "-DSOURCES=${rule_sources}"

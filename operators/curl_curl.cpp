@@ -3,8 +3,9 @@
 #include <stdexcept>
 
 #include "blas/launch.hpp"
+#include "operators/circuits.hpp"
 #include "operators/host_product.hpp"
-#include "operators/rank_one.hpp"
+#include "operators/stencil_rows.hpp"
 
 namespace oth {
 namespace {
@@ -27,17 +28,66 @@ struct RowTables {
   }
 };
 
+/// What the circuits and the interfaces add to a product.
+class Couplings {
+ public:
+  Couplings(const Device& device, const System& system, const Grid& grid)
+      : Couplings(device, system, grid, circuits_of(system, grid)) {}
+
+  bool empty() const { return circuits_.rows() == 0 && cells_.total() == 0; }
+
+  /// The ghost planes of `in` must be up to date.
+  void add_product(const Vector& in, Vector& out) const {
+    circuits_.read(in.data());
+    circuits_.multiply(admittances_);
+    circuits_.spread(1, out.data());
+    cells_.read(frame_, {.of_field = {1, 1}, .field = in.data()}, currents_.data());
+    cells_.spread(slabs_, frame_, -1, currents_.data(), out);
+  }
+
+ private:
+  Couplings(const Device& device, const System& system, const Grid& grid,
+            const std::vector<Circuit>& circuits)
+      : slabs_(system.map->slabs()),
+        frame_(frame_of(grid, system.map->layout())),
+        circuits_(device, frame_.layout, circuits),
+        admittances_(blocks_of(device, circuits, &Circuit::admittance)),
+        cells_(interface_rows(device, system)),
+        currents_(device, cells_.size()) {}
+
+  /// They drive no fixed edge.
+  static std::vector<Circuit> circuits_of(const System& system, const Grid& grid) {
+    const FieldLayout& layout = system.map->layout();
+    std::vector<Circuit> circuits = at_phase_of(system.circuits, system.grid, grid);
+    for (Circuit& circuit : circuits) {
+      for (Circuit::Tap& tap : circuit.taps) {
+        if (layout.box.contains(tap.site) &&
+            system.map->edges()[layout.index(tap.component, tap.site)] == fixed_edge)
+          tap.left = 0;
+      }
+    }
+    return circuits;
+  }
+
+  const Slabs& slabs_;
+  kernels::RowFrame frame_;
+  CircuitTaps circuits_;
+  SparseMatrix admittances_;
+  StencilRows cells_;
+  mutable Vector currents_;
+};
+
 /// What the two operators share. `Derived::with_rows` hands its row functor to a callable.
 template <class Derived>
 class CurlCurl : public LinearOperator {
  public:
   void apply(const Vector& in, Vector& out) const final {
     multiply<false>(in, out, {});
-    elements_.add_product(1, in.data(), out.data());
+    couplings_.add_product(in, out);
   }
 
   void apply_and_project(const Vector& in, Vector& out, const Projection& onto) const final {
-    if (elements_.count() == 0) return multiply<true>(in, out, onto);
+    if (couplings_.empty()) return multiply<true>(in, out, onto);
     LinearOperator::apply_and_project(in, out, onto);
   }
 
@@ -56,8 +106,7 @@ class CurlCurl : public LinearOperator {
         grid_(grid),
         layout_(system.map->layout()),
         ids_(system.map->on(device)),
-        elements_(device.among(system.map->slabs().ranks()), layout_,
-                  at_phase_of(system.elements, system.grid, grid)),
+        couplings_(device.among(system.map->slabs().ranks()), system, grid),
         part_sums_(device_, 3) {}
 
   template <bool projected>
@@ -105,7 +154,7 @@ class CurlCurl : public LinearOperator {
   Grid grid_;
   FieldLayout layout_;
   MaterialIds ids_;
-  RankOneSum elements_;
+  Couplings couplings_;
   mutable Buffer<DotAndNorm> part_sums_;
   mutable std::unique_ptr<LinearOperator> transposed_;
 };

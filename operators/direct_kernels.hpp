@@ -3,6 +3,7 @@
 #include "blas/batch.hpp"
 #include "operators/differences.hpp"
 #include "operators/dissection.hpp"
+#include "operators/stencil_kernels.hpp"
 
 namespace oth::kernels {
 
@@ -14,10 +15,14 @@ struct EdgeMedium {
   const Complex* mass;
   /// 1/mu on the faces. Null if it is 1 everywhere.
   const Complex* face_weights;
+  /// Couplings within cells. By site, indexed like the x component: one more than the cell's row, or 0. Null
+  /// if there are none.
+  const int* cell_numbers = nullptr;
+  RowList cells{};
 };
 
 /// Writes the matrix of each leaf. A face or an edge in a side belongs to the leaf above that side, so that
-/// the matrices add up to the operator. Any other term within a leaf's cells could be added here.
+/// the matrices add up to the operator.
 struct WriteElements {
   static constexpr const char* name = "WriteElements";
   static constexpr int bytes = 3 * sizeof(Complex);
@@ -60,6 +65,9 @@ struct WriteElements {
             add_face(own, face, curl_entry(face, axis, -step));
         }
       }
+      const int component = edge[1] % 2 + 2 * (edge[2] % 2);
+      for (int slot = 0; slot < StencilRow::slots && all.medium.cell_numbers != nullptr; ++slot)
+        add_cell(own, edge, component * StencilRow::slots + slot);
     }
 
    private:
@@ -92,6 +100,32 @@ struct WriteElements {
       const DifferenceView& d = all.differences[axis];
       const Complex entry = (step < 0 ? d.here : d.ahead)[leaf.corner[axis] + face[axis] / 2];
       return face[(axis + 1) % 3] % 2 == 1 ? entry : -entry;
+    }
+
+    /// From the lowest corner of a cell to one of its edges.
+    OTH_HD static Point3 offset_of(int tap) {
+      const StencilRow::Edge edge = StencilRow{{}, StencilRow::cell, {}, 1}.edge(tap);
+      return {2 * edge.site[0] + (edge.component == 0), 2 * edge.site[1] + (edge.component == 1),
+              2 * edge.site[2] + (edge.component == 2)};
+    }
+
+    /// For the cell that has this edge as its `tap`.
+    OTH_HD void add_cell(int own, const Point3& edge, int tap) const {
+      Point3 corner = offset_of(tap);
+      OTH_UNROLL
+      for (int axis = 0; axis < 3; ++axis) {
+        corner[axis] = edge[axis] - corner[axis];
+        if (corner[axis] < 0 || corner[axis] == 2 * leaf.cells[axis]) return;
+      }
+      const int row = all.medium.cell_numbers[all.layout.index(0, site(corner))] - 1;
+      if (row < 0) return;
+      const RowList& cells = all.medium.cells;
+      const Complex weight = -cells.rows[row].contrast * cells.weight(row, tap);
+      for (int n = 0; n < cells.taps; ++n) {
+        const Point3 offset = offset_of(n);
+        const int other = place({corner[0] + offset[0], corner[1] + offset[1], corner[2] + offset[2]});
+        if (other >= 0 && other <= own) element[packed_index(own, other)] += weight * cells.weight(row, n);
+      }
     }
 
     OTH_HD void add_face(int own, const Point3& face, Complex weight) const {

@@ -81,6 +81,10 @@ bool Grid::symmetric() const {
   return std::ranges::all_of(axes, [](const Axis& axis) { return std::abs(axis.phase.im) < 1e-14; });
 }
 
+bool Grid::has_phases_of(const Grid& other) const {
+  return std::ranges::equal(axes, other.axes, {}, &Axis::phase, &Axis::phase);
+}
+
 Grid Grid::at_opposite_phase() const {
   Grid opposite = *this;
   for (Axis& axis : opposite.axes) axis.phase = conj(axis.phase);

@@ -61,8 +61,10 @@ struct Grid {
 
   /// Of the whole grid. This rank's slab is that of the MaterialMap.
   FieldLayout layout() const;
+  Point3 cells() const { return {axes[0].mesh.cells(), axes[1].mesh.cells(), axes[2].mesh.cells()}; }
   /// False under a Floquet phase other than 1 or -1.
   bool symmetric() const;
+  bool has_phases_of(const Grid& other) const;
   /// The grid of the transposed operator.
   Grid at_opposite_phase() const;
 

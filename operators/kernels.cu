@@ -1,8 +1,8 @@
 #include "blas/cuda/launch.cuh"
 #include "operators/direct_kernels.hpp"
+#include "operators/interface_kernels.hpp"
 #include "operators/layered_kernels.hpp"
 #include "operators/product_kernels.hpp"
-#include "operators/rank_one_kernels.hpp"
 
 namespace oth::cuda {
 
@@ -19,8 +19,10 @@ template struct Launcher<Product<StoredRows<true>, true>>;
 template struct Launcher<AssembleMatrix>;
 template struct Launcher<AddParts>;
 template struct Launcher<KeepEdges>;
-template struct Launcher<MeasureRankOne>;
-template struct Launcher<SpreadRankOne>;
+template struct Launcher<AddSparseProduct>;
+template struct Launcher<CollectRows<InterfaceFinder>>;
+template struct Launcher<ReadRows>;
+template struct Launcher<SpreadRows>;
 template struct Launcher<FactorColumns>;
 template struct Launcher<FillModalPlane>;
 template struct Launcher<SolveColumns>;

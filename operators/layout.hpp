@@ -37,6 +37,11 @@ struct Box {
   }
 };
 
+/// Whether both ends of an edge are among these nodes.
+OTH_HD bool lies_within(const Box& nodes, int component, const Point3& at) {
+  return nodes.contains(at) && at[component] + 1 < nodes.high[component];
+}
+
 /// How a field over a box of sites lies in memory: [z][component][y][x], between two ghost planes.
 ///
 /// Site (x, y, z) holds, for each component c, the edge that runs from its node along axis c, and the face

@@ -57,6 +57,16 @@ class MaterialMap {
 /// Each slab of a grid needs two planes.
 inline int most_slabs(const FieldLayout& whole) { return std::max(whole.box.size(2) / 2, 1); }
 
+/// An oblique interface between dielectrics, in the volume of an edge whose permittivity is their mean.
+struct Interface {
+  /// Of length 1 and of either sign, or zero if there is no such interface.
+  std::array<double, 3> normal{};
+  /// The mean of 1/eps.
+  Complex mean_inverse;
+
+  OTH_HD bool exists() const { return normal[0] != 0 || normal[1] != 0 || normal[2] != 0; }
+};
+
 /// What the ids mean at one frequency. Edge ids and face ids are numbered apart.
 struct MaterialTable {
   /// Relative, by edge id. The entry of `fixed_edge` is not used.
@@ -65,21 +75,33 @@ struct MaterialTable {
   std::vector<bool> lumped;
   /// Relative, by face id, and never zero. Empty unless the map is magnetic.
   std::vector<Complex> inverse_permeability;
+  /// By edge id, or empty. They couple the edges of each cell, which makes the permittivity a tensor.
+  std::vector<Interface> interfaces;
 };
 
-/// The matrix strength left right^T, on some edges that are not fixed.
-struct RankOne {
-  struct Edge {
+/// Currents on paths that are no single edges: thin wires, or a port or load of several edges. It adds
+/// L impedance^-1 R to A, where each row of R reads a voltage from the field, and L drives its current.
+struct Circuit {
+  /// Entries of L and R. They may repeat, and lie on any edges.
+  struct Tap {
+    int row;
     int component;
     Point3 site;
-    MaterialId id;
+    /// They differ only in the sign of a Floquet phase.
     Complex left, right;
   };
-  Complex strength;
-  std::vector<Edge> edges;
+
+  /// `impedances` is square, by rows, and in units of j k eta0. Throws SingularMatrix.
+  Circuit(std::vector<Tap> all_taps, std::vector<Complex> impedances);
+
+  std::vector<Tap> taps;
+  int rows;
+  std::vector<Complex> impedance;
+  /// Its inverse.
+  std::vector<Complex> admittance;
 };
 
-/// A = C^T (1/mu) C - k^2 eps + the elements, at one frequency, acting on u.
+/// A = C^T (1/mu) C - k^2 eps + the circuits, at one frequency, acting on u.
 struct System {
   Grid grid;
   /// In vacuum, in rad/m.
@@ -87,9 +109,9 @@ struct System {
   /// Must outlive everything built from the system.
   const MaterialMap* map = nullptr;
   MaterialTable table;
-  /// Ports and loads of several edges: each is one admittance across its mean voltage. Their edges are
-  /// `lumped`, and have a permittivity of 0. Every rank lists them all.
-  std::vector<RankOne> elements;
+  /// Every rank lists them all. The edges of a port or load among them are `lumped`, with a permittivity of
+  /// 0.
+  std::vector<Circuit> circuits;
 };
 
 }  // namespace oth

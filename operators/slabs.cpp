@@ -27,8 +27,20 @@ Slabs Slabs::restricted_to(const Box& box) const {
   return part;
 }
 
+void Slabs::clear_upper_ghost(const Device& device, const Complex* field) const {
+  // Ghosts are a cache of the field, not part of its value.
+  device.backend().zero(const_cast<Complex*>(field) + layout().size(),
+                        layout().plane_stride() * sizeof(Complex));
+}
+
+bool Slabs::hand_over_upper_ghost(const Device& device, Complex* field) const {
+  ghost_messages(device, field, sizeof(Complex), Ghosts::handed_over).run();
+  const Box mine = layout().box;
+  return !mine.empty() && (periodic_ || mine.low[2] != whole_.low[2]);
+}
+
 Exchange Slabs::ghost_messages(const Device& device, void* field, std::size_t value_bytes,
-                               bool upper_too) const {
+                               Ghosts ghosts) const {
   Exchange exchange(device.among(ranks_));
   const Box mine = layout().box;
   if (mine.empty()) return exchange;
@@ -42,9 +54,9 @@ Exchange Slabs::ghost_messages(const Device& device, void* field, std::size_t va
   const std::size_t to_below = lowest && !periodic_ ? 0 : bytes;
   const std::size_t to_above = highest && !periodic_ ? 0 : bytes;
   // Both neighbours may be one rank, so all messages that go up come before those that go down.
-  exchange.send(above, end - bytes, to_above);
+  exchange.send(above, ghosts == Ghosts::handed_over ? end : end - bytes, to_above);
   exchange.receive(below, first - bytes, to_below);
-  if (upper_too) {
+  if (ghosts == Ghosts::both) {
     exchange.send(below, first, to_below);
     exchange.receive(above, end, to_above);
   }

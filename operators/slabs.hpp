@@ -34,7 +34,7 @@ class Slabs {
   template <class T>
   Exchange ghost_exchange(const Device& device, const T* field) const {
     // Ghosts are a cache of the field, not part of its value.
-    return ghost_messages(device, const_cast<T*>(field), sizeof(T), true);
+    return ghost_messages(device, const_cast<T*>(field), sizeof(T), Ghosts::both);
   }
 
   /// Collective. Stencils need this before they read a field.
@@ -45,8 +45,15 @@ class Slabs {
 
   /// For an array that has a ghost plane below it alone.
   void exchange_lower_ghost(const Device& device, Complex* field) const {
-    ghost_messages(device, field, sizeof(Complex), false).run();
+    ghost_messages(device, field, sizeof(Complex), Ghosts::lower).run();
   }
+
+  /// Whether any ghost plane stands for a plane of the box.
+  bool has_ghosts() const { return ranks_.several() || periodic_; }
+  void clear_upper_ghost(const Device& device, const Complex* field) const;
+  /// Collective. Sends the upper ghost plane to the lower ghost of the rank that owns it. Returns whether
+  /// this rank got one.
+  bool hand_over_upper_ghost(const Device& device, Complex* field) const;
 
   /// Collective. The same field under other cuts of the same box.
   template <class T>
@@ -63,7 +70,8 @@ class Slabs {
   }
 
  private:
-  Exchange ghost_messages(const Device& device, void* field, std::size_t value_bytes, bool upper_too) const;
+  enum class Ghosts { both, lower, handed_over };
+  Exchange ghost_messages(const Device& device, void* field, std::size_t value_bytes, Ghosts ghosts) const;
 
   Ranks ranks_;
   Box whole_;

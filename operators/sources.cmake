@@ -1,3 +1,3 @@
-oth_sources(differences.cpp dissection.cpp grid.cpp layers.cpp materials.cpp modes.cpp slabs.cpp
-  KERNELS curl_curl.cpp direct_inverse.cpp layered_inverse.cpp rank_one.cpp slab_joins.cpp
+oth_sources(circuits.cpp differences.cpp dissection.cpp grid.cpp layers.cpp materials.cpp modes.cpp slabs.cpp
+  KERNELS curl_curl.cpp direct_inverse.cpp layered_inverse.cpp slab_joins.cpp sparse_matrix.cpp stencil_rows.cpp
   CUDA kernels.cu)

@@ -177,7 +177,6 @@ void Problem::add_elements() {
     const model::Branch& branch = element.branches[lumped.branch];
     const Complex strength = Complex{0, k * deck::eta0} * element.admittance(deck, hz_);
     const Complex length = mesh.length(branch.edge) / edge_scale(branch.edge);
-    const auto id = static_cast<MaterialId>(true_permittivity_.size());
     Complex& permittivity = true_permittivity_.emplace_back();
     mur_factors_.emplace_back(1);
     if (element.branches.size() == 1) {
@@ -186,11 +185,12 @@ void Problem::add_elements() {
       permittivity = (keeps_vacuum ? 1 : 0) - strength * length * length / (k * k);
       continue;
     }
-    if (lumped.branch == 0) system_.elements.push_back({strength});
+    if (strength == 0) continue;
+    if (lumped.branch == 0) system_.circuits.push_back(Circuit({}, {1 / strength}));
     const Complex share = voltage_share(branch);
-    system_.elements.back().edges.push_back({mesh.solver_axis(branch.edge.axis),
-                                             solver_site(mesh, branch.edge), id, conj(share) * length,
-                                             share * length});
+    system_.circuits.back().taps.push_back({0, mesh.solver_axis(branch.edge.axis),
+                                            solver_site(mesh, branch.edge), conj(share) * length,
+                                            share * length});
   }
 }
 

@@ -206,6 +206,10 @@ class SolveRun {
       throw;
     }
     report_.residual = recompute_residual(u_) / scale_;
+    if (setup_.norm->has_stiff_circuits()) {
+      setup_.norm->settle_circuits(r_, u_);
+      report_.residual = recompute_residual(u_) / scale_;
+    }
     if (status == SolveStatus::converged && report_.iterations > stages_) smooth_near_miss();
     report_.history.push_back({report_.iterations, report_.residual});
     met_ = goal_is_met();

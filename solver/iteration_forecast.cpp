@@ -18,6 +18,11 @@ constexpr double iterations_per_squared_delay = 0.012;
 /// For each unit of a body's refractive index, up to where it acts as metal.
 constexpr double iterations_per_index = 1;
 constexpr double most_index_iterations = 500;
+/// For a magnetic body, unless it has so few faces that each adds an iteration to a solve of six decades.
+constexpr double magnetic_body_iterations = 10;
+constexpr double iterations_per_magnetic_face = 1.0 / 6;
+/// On edges and faces that metal cuts, the local term is a little poorer than on whole ones.
+constexpr double cut_factor = 1.3;
 /// Factors of another frequency are wrong about charges, and about each mode that has moved past it.
 constexpr double charge_staleness = 7;
 constexpr double staleness_per_radian = 1;
@@ -59,33 +64,42 @@ double resistive_iterations(const Structure& structure) {
   return structure.counts.resistive > 0 ? most_index_iterations : 0;
 }
 
+double magnetic_iterations(const Structure& structure) {
+  return std::min(iterations_per_magnetic_face * structure.counts.magnetic, magnetic_body_iterations);
+}
+
+/// Whether more differs than metal and a few faces.
+bool has_bodies(const Structure& structure) {
+  return structure.counts.dielectric > 0 || magnetic_iterations(structure) == magnetic_body_iterations;
+}
+
 }  // namespace
 
 double dielectric_iterations(const Structure& structure) {
-  if (structure.counts.dielectric == 0) return 0;
+  if (structure.counts.dielectric == 0) return magnetic_iterations(structure);
   const Complex index = square_root(structure.commonest_permittivity);
   // A lossy body has no resonances to find.
   const double contrast =
       std::max(std::abs(index.re - background_index(structure).re) - std::abs(index.im), 0.0);
   const double delay = structure.system.wavenumber * contrast * widths_of(structure).total;
-  return least_dielectric_iterations + iterations_per_squared_delay * delay * delay +
+  return magnetic_iterations(structure) + least_dielectric_iterations +
+         iterations_per_squared_delay * delay * delay +
          std::min(iterations_per_index * magnitude(index), most_index_iterations);
 }
 
 double local_iterations(const Structure& structure) {
   const kernels::EdgeCounts& counts = structure.counts;
-  if (counts.conductor == counts.wire) return split_iterations(structure);
+  if (counts.conductor == counts.wire && counts.cut_faces == 0) return split_iterations(structure);
   const Widths widths = widths_of(structure);
   const double metal =
       (counts.exposed > sheet_share * counts.conductor ? sheet_iterations : solid_metal_iterations) *
-      std::max(widths.coarsest / widths.finest / even_grading, 1.0);
-  return (counts.dielectric > 0 ? mixed_factor : 1) * metal + dielectric_iterations(structure) +
+      std::max(widths.coarsest / widths.finest / even_grading, 1.0) * (counts.cut_faces > 0 ? cut_factor : 1);
+  return (has_bodies(structure) ? mixed_factor : 1) * metal + dielectric_iterations(structure) +
          resistive_iterations(structure);
 }
 
 double split_iterations(const Structure& structure) {
-  constexpr double one_step = 0.2;
-  if (structure.counts.dielectric == 0) return one_step;
+  if (!has_bodies(structure)) return one_step_iterations + magnetic_iterations(structure);
   return (structure.counts.conductor > structure.counts.wire ? mixed_factor : 1) *
              dielectric_iterations(structure) +
          resistive_iterations(structure);
@@ -105,13 +119,6 @@ double staleness(const Structure& structure) {
   const double radians =
       structure.system.wavenumber * (good_conductor ? 1 : index) * widths_of(structure).total;
   return charge_staleness + staleness_per_radian * radians;
-}
-
-double electrical_cell_size(const System& system, const Box& nodes) {
-  std::array<double, 3> finest{};
-  for (int axis = 0; axis < 3; ++axis) finest[axis] = widths_along(system, nodes, axis).finest;
-  std::ranges::sort(finest);
-  return system.wavenumber * finest[1];
 }
 
 }  // namespace oth

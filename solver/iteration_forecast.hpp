@@ -1,6 +1,6 @@
 #pragma once
 
-#include "solver/structure.hpp"
+#include "reduced/structure.hpp"
 
 // How many iterations a form of the reduced solve is likely to take for a factor of ten in the residual.
 // These are rough: they need only tell a few tens from some thousands. The selector corrects a wrong guess,
@@ -8,7 +8,10 @@
 
 namespace oth {
 
-/// With the local term on the dielectrics.
+/// Of a direct solve.
+inline constexpr double one_step_iterations = 0.2;
+
+/// With the local term on the dielectric and magnetic bodies.
 double dielectric_iterations(const Structure& structure);
 /// With the local term on everything, but for the wires.
 double local_iterations(const Structure& structure);
@@ -20,9 +23,5 @@ double slab_iterations(int padding);
 double sheet_slab_iterations(const Structure& structure, int padding);
 /// What factors add for a factor of e between their frequency and this one.
 double staleness(const Structure& structure);
-
-/// k h for the finest cells in a box of nodes. One thin film does not decide it: they must be fine along two
-/// axes.
-double electrical_cell_size(const System& system, const Box& nodes);
 
 }  // namespace oth

@@ -2,10 +2,12 @@
 
 #include <spdlog/fmt/fmt.h>
 
+#include <utility>
+
 #include "blas/errors.hpp"
+#include "reduced/resonance.hpp"
+#include "reduced/slab_term.hpp"
 #include "solver/reduced_plan.hpp"
-#include "solver/resonance.hpp"
-#include "solver/slab_term.hpp"
 #include "solver/whole_system.hpp"
 
 namespace oth {
@@ -135,7 +137,6 @@ std::vector<Candidate> Planner::preconditioned(const Device& device, const Costs
     if (device.ranks().several()) throw;
     return layered(costs, "the reduced solve does not fit in memory");
   }
-  if (structure_->magnetic_bodies) return layered(costs, "the reduced solve does not cover magnetic bodies");
   std::vector<Candidate> list;
   for (const auto& [form, candidate] : reduced_forms(*structure_, costs, options_, memory_)) {
     list.push_back(candidate);
@@ -166,7 +167,9 @@ void Planner::make_room(const Candidate& candidate, double spare_bytes) {
 std::unique_ptr<Corrector> Planner::build_reduced(const ReducedForm& form) {
   if (!structure_) structure_ = std::make_shared<Structure>(basis_->device(), system_, layers_);
   const Costs sizes{{}, false, system_.grid.layout().box, basis_->device().ranks().count()};
-  memory_.currents.prepare(structure_->box, history_bytes_, sizes.vector_bytes(structure_->slabs.whole()));
+  if (std::exchange(memory_.local_rows, structure_->rows->total()) != structure_->rows->total())
+    memory_.currents = {};
+  memory_.currents.prepare(structure_->box, history_bytes_, reduced_vector_bytes(*structure_, sizes));
   return make_reduced_corrector(std::move(structure_), *basis_, form, memory_.currents);
 }
 

@@ -3,8 +3,8 @@
 #include "blas/errors.hpp"
 #include "blas/launch.hpp"
 #include "blas/level1_kernels.hpp"
-#include "solver/reduced_system.hpp"
-#include "solver/resonance.hpp"
+#include "reduced/reduced_system.hpp"
+#include "reduced/resonance.hpp"
 
 namespace oth {
 namespace {
@@ -166,9 +166,7 @@ class ReducedCorrector final : public Corrector {
     const Slabs part = structure_->grid_slabs();
     Vector incident = part.allocate(r.device());
     apply_inverse({r.data(), grid_.layout(), source}, {incident.data(), part.layout(), structure_->box});
-    incident = part.recut(std::move(incident), structure_->slabs);
-    reduced_->clear_inactive_edges(incident);
-    return incident;
+    return reduced_->read(part.recut(std::move(incident), structure_->slabs));
   }
 
   /// The values of a reduced array in this rank's slab of the grid. `copy` holds them if they had to move.
@@ -182,9 +180,11 @@ class ReducedCorrector final : public Corrector {
 
   void add_currents(const Vector& j, Vector& source) const {
     const FieldLayout part = structure_->grid_slabs().layout();
+    const Vector total = reduced_->edge_currents(j);
     Vector moved;
     for_each(j.device(), part.lattice(),
-             kernels::InsertValues{part, grid_.layout(), nullptr, on_grid(j, moved), source.data()});
+             kernels::InsertValues{part, grid_.layout(), nullptr, on_grid(total.empty() ? j : total, moved),
+                                   source.data()});
   }
 
   /// The field of a conductor is Z j, which G j would give with fewer digits.

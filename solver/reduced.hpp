@@ -16,8 +16,8 @@ struct ReducedForm {
   bool guesses = false;
 };
 
-/// Solves (Z - G) j = G r for the currents j on the structure alone, and adds G (r + j) to the field.
-/// The basis and the history must outlive it.
+/// Solves (Z - B G B^T) j = B G r for the currents j on the structure alone, and adds G (r + B^T j) to the
+/// field. The basis and the history must outlive it.
 std::unique_ptr<Corrector> make_reduced_corrector(std::shared_ptr<const Structure> structure,
                                                   const ModalBasis& basis, const ReducedForm& form,
                                                   CurrentHistory& history);

@@ -16,13 +16,15 @@ constexpr double least_lu_edges = 4000;
 /// The second medium helps a compact body, and harms a sparse array of them. It is used from this share of
 /// the box's edges on.
 constexpr double compact_share = 0.25;
-/// A block of wires saves about this many iterations.
+/// A block of wires saves about this many iterations, and one for each row of a thin wire.
 constexpr double iterations_saved_on_wires = 30;
 /// The iterations for a factor of ten of forms that are fall-backs alone, and so come last.
 constexpr double other_medium_iterations = 100;
 constexpr double no_block_iterations = 300;
 /// The padding across a slab's thin axis, the best first.
 constexpr std::array paddings{3, 2, 1};
+/// What factors in single precision add for a factor of ten; see SinglePrecision.
+constexpr double iterations_per_strain = 2;
 /// A good first guess hides how fast factors age, so what was seen counts as at least this share of the
 /// forecast.
 constexpr double least_staleness_share = 0.2;
@@ -34,12 +36,14 @@ constexpr double structure_vectors = 2.125;
 /// The passes over reduced vectors in an iteration, and their launches, apart from the terms.
 constexpr double loop_passes = 15;
 constexpr double loop_launches = 11;
+/// What local rows add to those, and how often their lists are read.
+constexpr double row_passes = 3;
+constexpr double row_launches = 12;
+constexpr double row_readings = 6;
 
 /// The memory of a reduced solve whose terms keep `terms` bytes, and take `passing` more during their set-up.
-double reduced_bytes(const Costs& costs, const Box& box, double terms, double passing, double loop_vectors) {
+double reduced_bytes(const Costs& costs, double vector, double terms, double passing, double loop_vectors) {
   const double whole_inverse = costs.inverse_bytes(costs.grid.size(2));
-  if (box.empty()) return whole_inverse;
-  const double vector = costs.vector_bytes(box);
   // The loop, with its residual, is over before the inverse on the whole grid is made.
   return structure_vectors * vector + terms + std::max({loop_vectors * vector, whole_inverse, passing});
 }
@@ -70,25 +74,41 @@ class ReducedPlan {
   }
 
  private:
-  TermPlan local(Role taken, bool second_medium) const {
-    return local_plan(structure_, costs_, {taken, second_medium});
+  TermPlan local(Role taken, bool second_medium, bool sheets_taken = false) const {
+    return local_plan(structure_, costs_, {taken, second_medium, sheets_taken});
   }
 
-  /// The local term and, if it pays, a block for the wires outside these nodes.
-  std::vector<TermPlan> local_and_wires(bool second_medium, const Box& except = {}) const {
-    const double saved = iterations_saved_on_wires * iteration_seconds({local(0, second_medium)}, 1);
-    if (counts_.wire > 0 && counts_.wire <= most_dense_edges &&
-        least_dense_seconds(costs_, counts_.wire) < saved) {
-      const std::optional<TermPlan> wires = dense_plan(structure_, costs_, {role::wire, except});
-      if (wires && wires->setup_seconds < saved) return {local(role::wire, second_medium), *wires};
+  /// Listing them waits for the device, so the forms share their lists.
+  std::shared_ptr<const BlockRows> block_rows(const BlockForm& form) {
+    for (const auto& rows : blocks_) {
+      if (rows->form.bit == form.bit && rows->form.except == form.except) return rows;
     }
-    return {local(0, second_medium)};
+    return blocks_.emplace_back(std::make_shared<BlockRows>(structure_, form));
+  }
+
+  double circuit_rows() const { return rows_in(structure_.rows->circuits); }
+  double wire_rows() const { return counts_.wire + circuit_rows(); }
+  double iterations_of_wires() const {
+    return iterations_saved_on_wires + circuit_rows() - structure_.rows->circuits.size();
+  }
+
+  /// The local term and, if it pays, a block for the wires outside the nodes of a slab.
+  std::vector<TermPlan> local_and_wires(bool second_medium, const Box& slab = {}) {
+    const double saved = iterations_of_wires() * iteration_seconds({local(0, second_medium)}, 1);
+    const bool thin_wires = iterations_of_wires() > iterations_saved_on_wires;
+    if (wire_rows() > 0 && wire_rows() <= most_dense_edges &&
+        (thin_wires || least_dense_seconds(costs_, wire_rows()) < saved)) {
+      const std::optional<TermPlan> wires = dense_plan(structure_, costs_, block_rows({role::wire, slab}));
+      if (wires && (thin_wires || wires->setup_seconds < saved))
+        return {local(role::wire, second_medium, !slab.empty()), *wires};
+    }
+    return {local(0, second_medium, !slab.empty())};
   }
 
   void add_local_forms() {
     const std::vector<TermPlan> terms = local_and_wires(compact_);
-    const bool wires_left = terms.size() == 1 && counts_.wire > 0;
-    add("local", {terms}, std::max(local_iterations(structure_), wires_left ? iterations_saved_on_wires : 0));
+    const bool wires_left = terms.size() == 1 && wire_rows() > 0;
+    add("local", {terms}, std::max(local_iterations(structure_), wires_left ? iterations_of_wires() : 0));
     const double usual = list_.back().candidate.iterations_per_decade;
     if (counts_.dielectric > 0) {
       add("other medium", {local_and_wires(!compact_)}, std::max(usual, other_medium_iterations)).contender =
@@ -99,18 +119,20 @@ class ReducedPlan {
   }
 
   void add_dense_form() {
-    if (counts_.exposed == 0 || counts_.exposed > most_dense_edges) return;
-    if (counts_.exposed == counts_.wire && list_.front().form.terms.size() > 1) return;
+    const double order = BlockRows::exposed_order(structure_);
+    if (order == 0 || order > most_dense_edges) return;
+    if (order == wire_rows() && list_.front().form.terms.size() > 1) return;
+    const bool exact = BlockRows::takes_all(structure_);
     const auto add_dense = [&](const char* key, bool lu) {
       add(key,
-          {.terms = {local(role::exposed, compact_),
-                     dense_plan(structure_, costs_, {role::exposed, {}, lu}).value()},
+          {.terms = {local(role::exposed, compact_ && !exact),
+                     dense_plan(structure_, costs_, block_rows({role::exposed, {}}), lu).value()},
            .carrying = role::exposed,
-           .block = counts_.dielectric > 0 ? block_ : 1},
-          split_iterations(structure_));
+           .block = exact ? 1 : block_},
+          exact ? one_step_iterations : split_iterations(structure_));
     };
     add_dense("dense", false);
-    if (costs_.slabs == 1 && structure_.system.grid.symmetric() && counts_.exposed > least_lu_edges)
+    if (costs_.slabs == 1 && structure_.system.grid.symmetric() && order > least_lu_edges)
       add_dense("dense LU", true);
   }
 
@@ -122,6 +144,13 @@ class ReducedPlan {
     for (const int padding : paddings) {
       add(fmt::format("slab {}", padding), {.terms = {slab(structure_.nodes, padding)}, .block = block_},
           slab_iterations(padding), Preconditioner::slab);
+    }
+    // Half the memory may be worth the iterations that small cut faces then cost.
+    if (const SinglePrecision single = single_precision_in(structure_, structure_.nodes);
+        single.suits_cells && single.strain > 1) {
+      const SlabForm form{slab_form(structure_, structure_.nodes, paddings[1]).padding, Precision::single};
+      add("single slab", {.terms = {slab_plan(structure_, costs_, form, block_, memory_)}, .block = block_},
+          slab_iterations(paddings[1]) + iterations_per_strain * single.strain, Preconditioner::slab);
     }
     // The wires and dielectrics round a sheet may make the structure far thicker than the sheet.
     const Box& sheets = structure_.sheet_nodes;
@@ -135,7 +164,7 @@ class ReducedPlan {
   /// A form again, with the factors that it made at another frequency.
   void add_kept_form() {
     const std::optional<KeptFactors>& kept = memory_.factors;
-    if (!kept || kept->box != structure_.box || kept->edges != edge_count()) return;
+    if (!kept || kept->box != structure_.box || kept->rows != row_count()) return;
     const auto fresh =
         std::ranges::find(list_, kept->key, [](const PlannedForm& f) { return f.candidate.key; });
     if (fresh == list_.end()) return;
@@ -162,7 +191,12 @@ class ReducedPlan {
     candidate.age = age;
   }
 
-  double edge_count() const { return counts_.dielectric + counts_.conductor; }
+  double row_count() const {
+    return counts_.dielectric + counts_.cut + counts_.conductor + structure_.rows->total();
+  }
+
+  /// The lists of the faces and the cells.
+  double stencil_bytes() const { return structure_.rows->faces.bytes() + structure_.rows->cells.bytes(); }
 
   double product_seconds() const { return costs_.inverse_seconds(structure_.tiers); }
 
@@ -170,6 +204,10 @@ class ReducedPlan {
   double iteration_seconds(const std::vector<TermPlan>& terms, int block) const {
     double seconds =
         product_seconds() + costs_.pass_seconds(structure_.slabs.whole(), loop_passes, loop_launches);
+    if (structure_.rows->total() > 0) {
+      seconds += costs_.pass_seconds(structure_.slabs.whole(), row_passes, row_launches) +
+                 costs_.rates.seconds(row_readings * stencil_bytes(), 0, 0);
+    }
     for (const TermPlan& term : terms)
       seconds += (term.apply_seconds + (block - 1) * term.further_seconds) / block;
     return seconds;
@@ -182,6 +220,12 @@ class ReducedPlan {
         "the model differs from its layers in {} x {} x {} cells, on {:.0f} dielectric and {:.0f} conductor "
         "edges",
         box.size(0), box.size(1), box.size(2), counts_.dielectric, counts_.conductor);
+    for (const auto& [count, what] : {std::pair{counts_.cut, "cut edges"},
+                                      {counts_.cut_faces, "cut faces"},
+                                      {counts_.magnetic, "magnetic faces"},
+                                      {structure_.rows->cells.total(), "cells of oblique interfaces"}}) {
+      if (count > 0) text += fmt::format(", {:.0f} {}", count, what);
+    }
     for (const TermPlan& term : terms) {
       if (!term.description.empty()) text += "; " + term.description;
     }
@@ -190,9 +234,12 @@ class ReducedPlan {
 
   double bytes(const ReducedForm& form) const {
     const Box& box = structure_.slabs.whole();
+    if (box.empty()) return costs_.inverse_bytes(costs_.grid.size(2));
+    const double vector = reduced_vector_bytes(structure_, costs_);
     // A transposed slab shares its factors.
     const int copies = preconditioner_copies(method_, structure_.system.grid.symmetric());
     double kept = copies * costs_.inverse_bytes(box.size(2));
+    if (structure_.rows->total() > 0) kept += vector + stencil_bytes() / costs_.slabs;
     double passing = 0;
     for (const TermPlan& term : form.terms) {
       kept += (term.shares_transpose ? 1 : copies) * term.bytes;
@@ -200,15 +247,14 @@ class ReducedPlan {
     }
     const double loop = form.block * (2 + work_vectors(method_, true)) - 1;
     // The residuals of later sources pass through two more fields.
-    if (form.block > 1)
-      passing = std::max(passing, 2 * costs_.field_bytes() + form.block * costs_.vector_bytes(box));
-    return reduced_bytes(costs_, box, kept, passing, loop);
+    if (form.block > 1) passing = std::max(passing, 2 * costs_.field_bytes() + form.block * vector);
+    return reduced_bytes(costs_, vector, kept, passing, loop);
   }
 
   /// Makes the factored term leave itself in the memory, for the next frequency.
   void keep_factors(TermPlan& term, const std::string& key) const {
     term.build = [build = term.build, &memory = memory_,
-                  kept = KeptFactors{key, structure_.system.wavenumber, structure_.box, edge_count(),
+                  kept = KeptFactors{key, structure_.system.wavenumber, structure_.box, row_count(),
                                      term.bytes}](const Structure& structure, const ModalBasis& basis) {
       std::shared_ptr<const Term> built = build(structure, basis);
       memory.factors.emplace(kept).term = built;
@@ -243,7 +289,7 @@ class ReducedPlan {
       const int solves = memory_.size.frequencies * memory_.size.sources;
       candidate.history_bytes =
           (std::min(solves, CurrentHistory::most_kept) + std::min(solves, CurrentHistory::most_used)) *
-          costs_.vector_bytes(structure_.slabs.whole());
+          reduced_vector_bytes(structure_, costs_);
     }
     return list_.emplace_back(PlannedForm{std::move(form), std::move(candidate)}).candidate;
   }
@@ -257,6 +303,7 @@ class ReducedPlan {
   int block_;
   bool compact_;
   std::vector<PlannedForm> list_;
+  std::vector<std::shared_ptr<const BlockRows>> blocks_;
 };
 
 }  // namespace
@@ -266,9 +313,14 @@ std::vector<PlannedForm> reduced_forms(const Structure& structure, const Costs& 
   return ReducedPlan(structure, costs, options, memory).forms();
 }
 
+double reduced_vector_bytes(const Structure& structure, const Costs& costs) {
+  return costs.vector_bytes(structure.slabs.whole()) +
+         1.0 * structure.rows->total() * sizeof(Complex) / costs.slabs;
+}
+
 double most_reduced_bytes(const Costs& costs, Method method) {
   const double tables = 2 * costs.inverse_bytes(costs.grid.size(2)) + costs.field_bytes();
-  return reduced_bytes(costs, costs.grid, tables, 0, 1 + work_vectors(method, true));
+  return reduced_bytes(costs, costs.field_bytes(), tables, 0, 1 + work_vectors(method, true));
 }
 
 }  // namespace oth

@@ -16,6 +16,9 @@ struct PlannedForm {
 std::vector<PlannedForm> reduced_forms(const Structure& structure, const Costs& costs,
                                        const SolverOptions& options, SweepMemory& memory);
 
+/// On the fullest rank.
+double reduced_vector_bytes(const Structure& structure, const Costs& costs);
+
 /// The most that a form without factors can need: bodies fill the grid.
 double most_reduced_bytes(const Costs& costs, Method method);
 

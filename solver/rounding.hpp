@@ -9,6 +9,10 @@ namespace oth {
 /// An upper bound.
 double curl_curl_norm(const Grid& grid);
 
+/// k h for the finest cells in a box of nodes. One thin film does not decide it: they must be fine along two
+/// axes.
+double electrical_cell_size(const System& system, const Box& nodes);
+
 /// About the smallest residual norm that double precision can show for a field of this norm.
 double rounding_floor(const System& system, double field_norm);
 

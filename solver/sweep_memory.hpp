@@ -3,9 +3,9 @@
 #include <map>
 #include <optional>
 
+#include "reduced/term.hpp"
 #include "solver/current_history.hpp"
 #include "solver/options.hpp"
-#include "solver/term.hpp"
 
 namespace oth {
 
@@ -14,9 +14,9 @@ struct KeptFactors {
   /// Of the candidate that made it.
   std::string key;
   double wavenumber = 0;
-  /// It suits a structure with the same box and as many edges.
+  /// It suits a structure with the same box and as many rows.
   Box box;
-  double edges = 0;
+  double rows = 0;
   double bytes = 0;
   std::shared_ptr<const Term> term;
 };
@@ -33,6 +33,8 @@ struct SweepMemory {
   std::optional<double> decades;
   std::optional<KeptFactors> factors;
   CurrentHistory currents;
+  /// What those currents have beside their edges.
+  Index local_rows = 0;
 
   /// Device memory, all of which can be had back.
   double bytes() const { return currents.bytes() + (factors ? factors->bytes : 0); }

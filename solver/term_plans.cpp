@@ -3,6 +3,7 @@
 #include <spdlog/fmt/fmt.h>
 
 #include "solver/iteration_forecast.hpp"
+#include "solver/rounding.hpp"
 
 namespace oth {
 namespace {
@@ -27,6 +28,24 @@ double front_chain_launches(double pivots) {
   return launches_per_pivot_block * pivots / Downdate::rows_in_place;
 }
 
+/// Of a dense block.
+double filling_seconds(const BlockRows& members, const Costs& costs) {
+  const std::vector<kernels::EdgeLine>& lines = members.lines;
+  if (lines.empty()) return 0;
+  const double x_modes = costs.grid.size(0);
+  const double n = members.order();
+  const double taps = members.taps.size();
+  const double line_count = lines.size();
+  const double modes = x_modes * costs.grid.size(1);
+  double source_planes = 1;
+  for (std::size_t i = 1; i < lines.size(); ++i) source_planes += lines[i].shares_plane(lines[i - 1]) ? 0 : 1;
+  const double planes = lines.back().z - lines.front().z + 1;
+  const double bytes =
+      source_planes * planes * modes * kernels::SolveColumns::bytes +
+      (line_count * (line_count * modes + (taps + 2 * n) * x_modes) + 3 * n * taps) * sizeof(Complex);
+  return costs.rates.seconds(bytes, 8 * n * taps * x_modes, 4 * line_count + 4 * source_planes);
+}
+
 }  // namespace
 
 TermPlan local_plan(const Structure& structure, const Costs& costs, const LocalForm& form) {
@@ -41,6 +60,10 @@ TermPlan local_plan(const Structure& structure, const Costs& costs, const LocalF
     plan.apply_seconds += costs.inverse_seconds({structure.dielectric_box});
     plan.bytes = costs.inverse_bytes(structure.dielectric_box.size(2)) + costs.vector_bytes(box);
   }
+  if (const double bytes = LocalTerm::cut_bytes(structure, form); bytes > 0) {
+    plan.apply_seconds += costs.rates.seconds(bytes + 3 * structure.rows->faces.bytes(), 0, 6);
+    plan.bytes += bytes / costs.slabs + costs.vector_bytes(box);
+  }
   plan.further_seconds = plan.apply_seconds;
   return plan;
 }
@@ -49,12 +72,12 @@ double least_dense_seconds(const Costs& costs, double order) {
   return costs.rates.seconds(0, 8.0 / 3 * order * order * order, 0);
 }
 
-std::optional<TermPlan> dense_plan(const Structure& structure, const Costs& costs, const BlockForm& form) {
-  const BlockEdges members(structure, form);
-  const double order = members.order();
+std::optional<TermPlan> dense_plan(const Structure& structure, const Costs& costs,
+                                   const std::shared_ptr<const BlockRows>& members, bool lu) {
+  const double order = members->order();
   if (order == 0) return std::nullopt;
   const bool alone = costs.slabs == 1;
-  const bool symmetric = structure.system.grid.symmetric() && !form.lu;
+  const bool symmetric = structure.system.grid.symmetric() && !lu;
   const auto symmetry =
       alone && symmetric ? DenseSolver::Symmetry::symmetric : DenseSolver::Symmetry::general;
   // Seconds do not depend on the count of ranks.
@@ -64,29 +87,37 @@ std::optional<TermPlan> dense_plan(const Structure& structure, const Costs& cost
       front ? costs.rates.seconds(bytes / factor_bandwidth_share, 0, 4)
             : costs.rates.seconds(substitution_passes * bytes, 0, order / Downdate::rows_in_place);
   const double kept = DenseSolver::kept_bytes(order, symmetry) / costs.slabs;
-  return TermPlan{.description = fmt::format("{:.0f} {} edges are solved directly", order,
-                                             form.bit == role::wire ? "wire" : "conductor"),
-                  .setup_seconds = members.filling_seconds(costs) + least_dense_seconds(costs, order) +
+  return TermPlan{.description = fmt::format("{:.0f} currents on {} are solved directly", order,
+                                             members->form.bit == role::wire ? "wires" : "conductors"),
+                  .setup_seconds = filling_seconds(*members, costs) + least_dense_seconds(costs, order) +
                                    costs.rates.seconds(0, 0, front ? front_chain_launches(order) : order),
                   .apply_seconds = apply,
                   .further_seconds = further_vector_share * apply,
                   .bytes = kept,
                   .passing_bytes = DenseSolver::peak_bytes(order, symmetry) / costs.slabs - kept,
                   .build =
-                      [form](const Structure& built_for, const ModalBasis& basis) {
-                        return std::make_shared<DenseBlock>(built_for, basis, form);
+                      [members, lu](const Structure& built_for, const ModalBasis& basis) {
+                        return std::make_shared<DenseBlock>(built_for, basis, members, lu);
                       },
-                  .factored = form.bit == role::exposed,
+                  .factored = members->form.bit == role::exposed,
                   .starts_cusolver = alone && !front && order > largest_host_inverse};
+}
+
+SinglePrecision single_precision_in(const Structure& structure, const Box& nodes) {
+  const bool conducts = structure.counts.conductor > 0 || !structure.rows->circuits.empty();
+  const double plain = (conducts ? single_limit_with_conductors : single_limit) /
+                       electrical_cell_size(structure.system, nodes);
+  double stiffest = 1;
+  for (const Complex& value : structure.system.table.inverse_permeability)
+    stiffest = std::max(stiffest, structure.counts.cut_faces > 0 ? magnitude(value) : 1);
+  return {plain <= 1, plain * std::sqrt(stiffest)};
 }
 
 SlabForm slab_form(const Structure& structure, const Box& nodes, int thin_padding) {
   Padding padding{nodes, {side_padding, side_padding, side_padding}};
   const Point3 extent = nodes.extent();
   padding.cells[std::ranges::min_element(extent) - extent.begin()] = thin_padding;
-  const double limit = structure.counts.conductor > 0 ? single_limit_with_conductors : single_limit;
-  return {padding,
-          electrical_cell_size(structure.system, nodes) >= limit ? Precision::single : Precision::full};
+  return {padding, single_precision_in(structure, nodes).strain <= 1 ? Precision::single : Precision::full};
 }
 
 TermPlan slab_plan(const Structure& structure, const Costs& costs, const SlabForm& form, int block,
@@ -99,12 +130,15 @@ TermPlan slab_plan(const Structure& structure, const Costs& costs, const SlabFor
   const double factor_bytes =
       size.entries * entry_bytes(form.precision) + seams * seams / 2 * sizeof(Complex);
   const double launches = 4.0 * size.levels.size();
-  const double elements = structure.system.elements.size();
+  const double circuit_rows = SlabTerm::circuit_rows(structure, form.padding.nodes);
+  const bool solves_twice = circuit_rows > SlabCircuits::most_responses;
+  const double passes = 12 + (structure.rows->total() > 0 ? 4 : 0) + (solves_twice ? 4 : circuit_rows);
   const double vector_seconds =
-      costs.rates.seconds((6 * size.values + (12 + elements) * edges) * sizeof(Complex), 0, 3);
-  const double factor_seconds = costs.rates.seconds(2 * factor_bytes / factor_bandwidth_share, 0, launches);
-  const double closing_seconds = std::ceil(elements / FrontVectors::most) * factor_seconds +
-                                 elements * further_vector_share * factor_seconds;
+      costs.rates.seconds((6 * size.values + passes * edges) * sizeof(Complex), 0, 3);
+  const double solve_seconds = costs.rates.seconds(2 * factor_bytes / factor_bandwidth_share, 0, launches);
+  const double factor_seconds = (solves_twice ? 2 : 1) * solve_seconds;
+  const double closing_seconds =
+      (std::ceil(circuit_rows / FrontVectors::most) + circuit_rows * further_vector_share) * solve_seconds;
   return {
       .description = fmt::format("a slab of {} x {} x {} cells is solved directly, with {:.2g} GB of factors",
                                  shape.cells[0], shape.cells[1], shape.cells[2], factor_bytes / 1e9),
@@ -115,7 +149,7 @@ TermPlan slab_plan(const Structure& structure, const Costs& costs, const SlabFor
       .apply_seconds = factor_seconds + vector_seconds,
       .further_seconds = further_vector_share * factor_seconds + vector_seconds,
       .bytes = DirectInverse::kept_bytes(size, form.precision, costs.gpu, symmetric) +
-               SlabTerm::table_bytes(structure.system, edges, block),
+               SlabTerm::table_bytes(structure, form.padding.nodes, edges, block),
       .passing_bytes = DirectInverse::passing_bytes(size, symmetric),
       .build =
           [form, &memory](const Structure& built_for, const ModalBasis&) {

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "reduced/dense_block.hpp"
+#include "reduced/local_term.hpp"
+#include "reduced/slab_term.hpp"
 #include "solver/costs.hpp"
-#include "solver/dense_block.hpp"
-#include "solver/local_term.hpp"
-#include "solver/slab_term.hpp"
 #include "solver/sweep_memory.hpp"
 
 // What each term of the reduced system's preconditioner costs. These calls are collective.
@@ -12,10 +12,20 @@ namespace oth {
 
 TermPlan local_plan(const Structure& structure, const Costs& costs, const LocalForm& form);
 
-/// Empty if the form picks no edge.
-std::optional<TermPlan> dense_plan(const Structure& structure, const Costs& costs, const BlockForm& form);
+/// Empty if there are no rows. For `lu`, see DenseBlock.
+std::optional<TermPlan> dense_plan(const Structure& structure, const Costs& costs,
+                                   const std::shared_ptr<const BlockRows>& members, bool lu = false);
 /// A bound from below on its set-up, which needs no list of its edges.
 double least_dense_seconds(const Costs& costs, double order);
+
+/// How well a slab's factors would hold the charges in single precision.
+struct SinglePrecision {
+  /// But for the faces that metal cuts.
+  bool suits_cells;
+  /// Up to 1 it costs few iterations. It grows as the root of the largest 1/mu, over k h.
+  double strain;
+};
+SinglePrecision single_precision_in(const Structure& structure, const Box& nodes);
 
 /// For the edges within these nodes, with so many cells of padding across the axis along which they are
 /// thinnest.

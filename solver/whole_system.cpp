@@ -2,8 +2,8 @@
 
 #include "blas/launch.hpp"
 #include "operators/curl_curl.hpp"
+#include "reduced/structure.hpp"
 #include "solver/rounding.hpp"
-#include "solver/structure.hpp"
 #include "solver/whole_system_kernels.hpp"
 
 namespace oth {
@@ -12,7 +12,9 @@ namespace {
 Buffer<kernels::DiagonalEdge> imperfect_conductors(const Device& device, const System& system,
                                                    const Layers& layers) {
   const Structure structure(device, system, layers, Structure::Cut::as_the_grid);
-  const Buffer<Index> positions(device, structure.edges_with(role::imperfect));
+  std::vector<Index> found;
+  for (const auto& [position, edge] : structure.edges_with(role::imperfect)) found.push_back(position);
+  const Buffer<Index> positions(device, found);
   Buffer<kernels::DiagonalEdge> edges(device, positions.size());
   for_each(device, edges.size(),
            kernels::FindDiagonalEdges{structure.layout, system.map->layout(), positions.data(),

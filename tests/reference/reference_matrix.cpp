@@ -1,5 +1,6 @@
 #include "tests/reference/reference_matrix.hpp"
 
+#include <Eigen/LU>
 #include <Eigen/SparseCore>
 #include <Eigen/SparseLU>
 
@@ -74,6 +75,82 @@ std::vector<Eigen::Triplet<Number>> entries_of(const System& system) {
   return entries;
 }
 
+void add_circuits(const System& system, std::vector<Eigen::Triplet<Number>>& entries) {
+  const FieldLayout layout = system.grid.layout();
+  for (const Circuit& circuit : system.circuits) {
+    const Eigen::MatrixXcd admittance =
+        to_eigen(circuit.impedance).reshaped<Eigen::RowMajor>(circuit.rows, circuit.rows).inverse();
+    for (const Circuit::Tap& row : circuit.taps) {
+      if (system.map->edges()[layout.index(row.component, row.site)] == fixed_edge) continue;
+      for (const Circuit::Tap& column : circuit.taps) {
+        entries.emplace_back(layout.index(row.component, row.site),
+                             layout.index(column.component, column.site),
+                             to_std(row.left) * admittance(row.row, column.row) * to_std(column.right));
+      }
+    }
+  }
+}
+
+/// The energy s V (b . E)^2 of one cell, as docs/method.md gives it.
+void add_interface(const System& system, const Point3& cell, std::vector<Eigen::Triplet<Number>>& entries) {
+  const FieldLayout layout = system.grid.layout();
+  const auto& axes = system.grid.axes;
+  struct Crossed {
+    Index edge;
+    int component;
+    Number eps, mean_inverse, excess, root_volume, phase;
+  };
+  std::vector<Crossed> edges;
+  Eigen::Vector3d normal = Eigen::Vector3d::Zero();
+  Eigen::Vector3d totals = Eigen::Vector3d::Zero();
+  for (int n = 0; n < 12; ++n) {
+    const int c = n / 4;
+    Point3 site = cell;
+    site[(c + 1) % 3] += n % 2;
+    site[(c + 2) % 3] += n / 2 % 2;
+    Number phase = 1;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (site[axis] == layout.box.size(axis)) phase *= to_std(axes[axis].phase);
+      site[axis] %= layout.box.size(axis);
+    }
+    const MaterialId id = system.map->edges()[layout.index(c, site)];
+    const Interface& interface = system.table.interfaces[id];
+    if (id == fixed_edge || !interface.exists()) continue;
+    const Number eps = to_std(system.table.permittivity[id]);
+    const Number excess = eps * to_std(interface.mean_inverse) - 1.0;
+    edges.push_back({layout.index(c, site), c, eps, to_std(interface.mean_inverse), excess,
+                     to_std(system.grid.edge_scale(c, site)), phase});
+    const Eigen::Vector3d own(interface.normal.data());
+    normal += (normal.dot(own) < 0 ? -1 : 1) * std::abs(excess) * own;
+    totals[c] += std::abs(excess);
+  }
+  normal.normalize();
+  const auto b = [&](const Crossed& e) {
+    return normal[e.component] * std::abs(e.excess) / totals[e.component];
+  };
+  Number surplus;
+  Number across;
+  double seen = 0;
+  double demand = 0;
+  for (const Crossed& e : edges) {
+    surplus += std::pow(normal[e.component], 2) * e.mean_inverse * e.excess / 4.0;
+    across += b(e) * normal[e.component] * e.mean_inverse;
+    seen += b(e) * normal[e.component];
+    demand += 4 * b(e) * b(e) / std::abs(e.eps);
+  }
+  if (seen == 0) return;
+  Number strength = surplus * std::pow(seen / across, 2);
+  strength *= std::min(1.0, 0.98 / (std::abs(strength) * demand));
+  for (int axis = 0; axis < 3; ++axis) strength *= to_std(axes[axis].widths[cell[axis]]);
+  for (const Crossed& row : edges) {
+    for (const Crossed& column : edges) {
+      entries.emplace_back(row.edge, column.edge,
+                           std::pow(system.wavenumber, 2) * strength * b(row) * b(column) * column.phase /
+                               (row.phase * row.root_volume * column.root_volume));
+    }
+  }
+}
+
 }  // namespace
 
 struct ReferenceMatrix::Matrices {
@@ -90,7 +167,12 @@ struct ReferenceMatrix::Matrices {
 
 ReferenceMatrix::ReferenceMatrix(const System& system) : matrices_(std::make_unique<Matrices>()) {
   const Index size = system.grid.layout().size();
-  const std::vector<Eigen::Triplet<Number>> entries = entries_of(system);
+  std::vector<Eigen::Triplet<Number>> entries = entries_of(system);
+  add_circuits(system, entries);
+  const FieldLayout cells{{{}, system.grid.cells()}};
+  for (Index i = 0; i < cells.size() && !system.table.interfaces.empty(); ++i) {
+    if (cells.component_of(i) == 0) add_interface(system, cells.site_of(i), entries);
+  }
   matrices_->whole.resize(size, size);
   matrices_->whole.setFromTriplets(entries.begin(), entries.end());
   for (Index i = 0; i < size; ++i) matrices_->free.push_back(system.map->edges()[i] != fixed_edge);

@@ -68,7 +68,8 @@ TEST_P(Reduced, EverySetOfTermsGivesTheFieldAndItsResidual) {
     for (const bool second_medium : {false, true}) {
       const auto local = [&](Role taken) { return local_plan(*structure, costs, {taken, second_medium}); };
       const auto dense = [&](Role bit, const Box& except = {}) {
-        return dense_plan(*structure, costs, {bit, except}).value();
+        return dense_plan(*structure, costs, std::make_shared<BlockRows>(*structure, BlockForm{bit, except}))
+            .value();
       };
       const Box sheets = structure->sheet_nodes;
       forms.push_back({{local(0)}});
@@ -94,7 +95,7 @@ TEST_P(Reduced, EverySetOfTermsGivesTheFieldAndItsResidual) {
   }
 }
 
-TEST_P(Reduced, MagneticLayersAreBackgroundAndMagneticBodiesAreNot) {
+TEST_P(Reduced, CoversMagneticLayersAndBodies) {
   for (const bool body : {false, true}) {
     TestSystem model(grounded(mur), 0.6, true);
     paint_circuit(model);
@@ -103,7 +104,7 @@ TEST_P(Reduced, MagneticLayersAreBackgroundAndMagneticBodiesAreNot) {
     const GivenSource source(model.layout(), 2, {4, 5, 0});
     const Solved solved =
         solve(device, model, source, {.preconditioner = Preconditioner::reduced, .tolerance = 1e-10});
-    EXPECT_EQ(solved.report.preconditioner, body ? Preconditioner::layered : Preconditioner::reduced);
+    EXPECT_EQ(solved.report.preconditioner, Preconditioner::reduced);
     EXPECT_LT(relative_difference(solved.field, ReferenceMatrix(model.system).solve(source.values())), 1e-9);
   }
 }

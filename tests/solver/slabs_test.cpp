@@ -148,7 +148,10 @@ TEST_P(OnSlabs, EverySetOfReducedTermsGivesTheFieldAndItsResidual) {
     for (const LocalForm& local : {LocalForm{0, true}, {role::wire, false}, {role::exposed, true}}) {
       ReducedForm form{{local_plan(*structure, costs, local)},
                        local.taken == role::exposed ? role::exposed : role::conductor};
-      if (local.taken != 0) form.terms.push_back(dense_plan(*structure, costs, {local.taken, {}}).value());
+      if (local.taken != 0) {
+        const auto rows = std::make_shared<BlockRows>(*structure, BlockForm{local.taken, {}});
+        form.terms.push_back(dense_plan(*structure, costs, rows).value());
+      }
       Vector r = model.upload(own, slab_of(model, b));
       Vector u = r.like();
       const double scale = norm(r);

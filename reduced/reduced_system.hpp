@@ -1,14 +1,15 @@
 #pragma once
 
+#include <optional>
+
 #include "blas/linear_operator.hpp"
-#include "operators/rank_one.hpp"
-#include "solver/box_stencil.hpp"
-#include "solver/term.hpp"
+#include "reduced/box_stencil.hpp"
+#include "reduced/term.hpp"
 
 namespace oth {
 
-/// The reduced matrix Z - G and its preconditioner, on the grid of one basis. They take any number of reduced
-/// vectors, end to end. What it is given must outlive it.
+/// The reduced matrix Z - B G B^T and its preconditioner, on the grid of one basis. They take any number of
+/// reduced vectors, end to end. What it is given must outlive it.
 class ReducedSystem {
  public:
   using Terms = std::vector<std::shared_ptr<const Term>>;
@@ -24,6 +25,10 @@ class ReducedSystem {
   void measure(const Vector& residual, double* squared_norm) const;
   double measure(const Vector& residual) const;
   void clear_inactive_edges(Vector& values) const;
+  /// B times a field on the structure's slabs.
+  Vector read(Vector field) const;
+  /// B^T j, on the edges of a reduced vector. Empty if j has no rows beside them.
+  Vector edge_currents(const Vector& j) const;
   /// Turns the currents on conductors into their field Z j.
   void apply_impedances(Vector& j) const;
 
@@ -54,7 +59,9 @@ class ReducedSystem {
   const ModalBasis& basis_;
   const Layers& layers_;
   kernels::Bodies bodies_;
-  RankOneSum impedances_;
+  /// Empty if there are none.
+  std::optional<RowProducts> rows_;
+  mutable Vector row_residual_;
   Terms terms_;
   BoxStencil stencil_;
   BoxInverse background_;

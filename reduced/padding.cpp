@@ -1,6 +1,6 @@
-#include "solver/padding.hpp"
+#include "reduced/padding.hpp"
 
-#include "solver/padding_fit.hpp"
+#include "reduced/padding_fit.hpp"
 
 namespace oth {
 namespace {

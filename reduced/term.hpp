@@ -5,16 +5,16 @@
 #include <string>
 
 #include "operators/layered_inverse.hpp"
-#include "solver/structure.hpp"
+#include "reduced/structure.hpp"
 
 namespace oth {
 
-/// One part of the reduced system's preconditioner: an approximate inverse of Z - G on some of the
-/// structure's edges. Terms are applied in turn, and a later one takes its edges over from those before it.
+/// One part of the reduced system's preconditioner: an approximate inverse of Z - B G B^T on some of
+/// the structure's rows. Terms are applied in turn, and a later one takes its rows over from those before it.
 class Term {
  public:
   virtual ~Term() = default;
-  /// Collective. Writes `out` on its own edges. Both hold the same number of reduced vectors, end to end.
+  /// Collective. Writes `out` on its own rows. Both hold the same number of reduced vectors, end to end.
   virtual void apply(const Vector& in, Vector& out) const = 0;
   /// Collective. Its transpose under a Floquet phase, given the basis at the opposite one.
   virtual std::shared_ptr<const Term> transposed(const Structure& structure,

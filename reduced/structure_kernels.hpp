@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "operators/layers.hpp"
+#include "operators/stencil_kernels.hpp"
 
 namespace oth {
 
@@ -16,7 +17,7 @@ inline constexpr Role dielectric = 1;
 inline constexpr Role conductor = 2;
 /// It carries no unknown in the whole system: metal or a wall.
 inline constexpr Role fixed = 4;
-/// A conductor that the free edges can feel.
+/// A conductor that the free edges can feel, or a dielectric that metal cuts.
 inline constexpr Role exposed = 8;
 /// A conductor that borders no conducting face.
 inline constexpr Role wire = 16;
@@ -26,6 +27,10 @@ inline constexpr Role imperfect = 32;
 inline constexpr Role open = 64;
 /// A dielectric that is a metal far thinner than its skin depth.
 inline constexpr Role resistive = 128;
+
+/// A face is `dielectric` if its permeability differs from the background. Metal cuts it if that has become
+/// less, or if it touches a conductor. Metal cuts a dielectric edge if it borders such a face.
+OTH_HD bool is_cut(Role role) { return (role & (dielectric | exposed)) == (dielectric | exposed); }
 }  // namespace role
 
 namespace kernels {
@@ -42,11 +47,6 @@ struct Occupancy {
     found[component][at[component]][1] = 1;
   }
 };
-
-/// Whether both ends of an edge are among these nodes.
-OTH_HD bool lies_within(const Box& nodes, int component, const Point3& at) {
-  return nodes.contains(at) && at[component] + 1 < nodes.high[component];
-}
 
 /// Compares the model with its layered background.
 struct Comparison {
@@ -89,33 +89,81 @@ struct Comparison {
     const bool metal = abs2(contrast) > least_metal_permittivity * least_metal_permittivity;
     return {metal ? Role{role::dielectric | role::resistive} : role::dielectric, k2 * contrast};
   }
+};
 
-  OTH_HD bool face_differs(int c, const Point3& at) const {
-    const int a = (c + 1) % 3;
-    const int b = (c + 2) % 3;
-    if (ids.faces == nullptr || at[a] == cells[a] || at[b] == cells[b] || stiffness[c][at[c]] < 0)
-      return false;
-    const Complex value = inverse_permeability[ids.faces[grid.index(c, at)]];
-    return abs2(value - layers[at[2]].inverse_permeability[Layer::part_of(c)]) > 1e-24 * abs2(value);
+/// Finds the faces whose permeability differs from the background, apart from those within metal.
+struct FaceFinder {
+  static constexpr int first_normal = 0;
+  static constexpr int last_normal = 2;
+  static constexpr int taps = StencilRow::slots;
+
+  Comparison model;
+  RowFrame frame;
+  GridWidths widths;
+
+  OTH_HD bool may_have(const StencilRow& row) const {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (axis != row.normal && row.site[axis] == model.cells[axis]) return false;
+    }
+    return abs2(contrast(row)) > 1e-24 * abs2(background(row));
+  }
+
+  OTH_HD bool fill(StencilRow& row, std::array<Complex, taps>& weights) const {
+    bool any_free = false;
+    double squares = 0;
+    for (int tap = 0; tap < taps; ++tap) {
+      const StencilRow::Edge edge = row.edge(tap);
+      const int across = 3 - row.normal - edge.component;
+      any_free |= model.ids.edges[frame.index(edge)] != fixed_edge;
+      weights[tap] = (tap == 0 || tap == 3 ? 1 : -1) /
+                     (square_root(widths.cells[across][row.site[across]]) *
+                      square_root(widths.duals[across][frame.wrapped(edge.site)[across]]));
+      squares += abs2(weights[tap]);
+    }
+    row.scale = 1 / std::sqrt(squares);
+    row.contrast = squares * contrast(row);
+    for (int tap = 0; tap < taps; ++tap) weights[tap] = row.scale * weights[tap];
+    return any_free;
+  }
+
+ private:
+  OTH_HD Complex background(const StencilRow& row) const {
+    return model.layers[row.site[2]].inverse_permeability[Layer::part_of(row.normal)];
+  }
+  OTH_HD Complex contrast(const StencilRow& row) const {
+    return background(row) -
+           model.inverse_permeability[model.ids.faces[model.grid.index(row.normal, row.site)]];
   }
 };
 
-/// Marks where edges differ from the background, and counts the faces that do.
+/// Marks where edges differ from the background.
 struct FindBodies {
   static constexpr const char* name = "FindBodies";
   static constexpr int bytes = 3 * sizeof(MaterialId);
   Comparison model;
   Occupancy occupancy;
 
-  OTH_HD double operator()(const Site& site) const {
+  OTH_HD void operator()(const Site& site) const {
     const Point3 at = model.grid.in_grid(site);
-    int faces = 0;
     OTH_UNROLL
     for (int c = 0; c < 3; ++c) {
       if ((model.edge(c, at).role & (role::dielectric | role::conductor)) != 0) occupancy.mark_edge(c, at);
-      faces += model.face_differs(c, at);
     }
-    return faces;
+  }
+};
+
+struct MarkRowEdges {
+  static constexpr const char* name = "MarkRowEdges";
+  static constexpr int bytes = sizeof(StencilRow) + 4 * sizeof(Complex);
+  RowList list;
+  RowFrame frame;
+  Occupancy occupancy;
+
+  OTH_HD void operator()(Index row) const {
+    for (int tap = 0; tap < list.taps; ++tap) {
+      const StencilRow::Edge edge = list.rows[row].edge(tap);
+      if (list.weight(row, tap) != 0) occupancy.mark_edge(edge.component, frame.wrapped(edge.site));
+    }
   }
 };
 
@@ -181,11 +229,30 @@ struct ClassifyFaces {
   }
 };
 
-struct EdgeCounts {
-  double dielectric, conductor, exposed, wire, resistive;
+/// Flags the faces that differ, and those of them that metal cuts.
+struct FlagFaces {
+  static constexpr const char* name = "FlagFaces";
+  static constexpr int bytes = sizeof(StencilRow) + 6 * sizeof(Role);
+  RowList list;
+  RowFrame frame;
+  const Role* edges;
+  Role* faces;
+
+  OTH_HD void operator()(Index row) const {
+    const StencilRow& face = list.rows[row];
+    bool cut = face.contrast.re < 0;
+    for (int tap = 0; tap < list.taps; ++tap)
+      cut |= (edges[frame.index(face.edge(tap))] & role::conductor) != 0;
+    faces[frame.layout.index(face.normal, face.site)] |= role::dielectric | (cut ? role::exposed : 0);
+  }
 };
 
-/// Finds the exposed conductors and the wires from the faces round each edge.
+/// The edges and faces that metal cuts count neither as dielectric nor as magnetic.
+struct EdgeCounts {
+  double dielectric, conductor, exposed, wire, resistive, cut, cut_faces, magnetic;
+};
+
+/// Finds the exposed conductors, the wires and the cut edges from the faces round each edge.
 struct ClassifyConductors {
   static constexpr const char* name = "ClassifyConductors";
   static constexpr int bytes = 9 * sizeof(Role);
@@ -197,18 +264,27 @@ struct ClassifyConductors {
     EdgeCounts counts{};
     OTH_UNROLL
     for (int c = 0; c < 3; ++c) {
+      const Role face = faces[site.index + c * component_stride];
+      counts.cut_faces += role::is_cut(face);
+      counts.magnetic += (face & (role::dielectric | role::exposed)) == role::dielectric;
       Role& edge = edges[site.index + c * component_stride];
-      counts.dielectric += (edge & role::dielectric) != 0;
-      counts.resistive += (edge & role::resistive) != 0;
-      if ((edge & role::conductor) == 0) continue;
+      if ((edge & (role::dielectric | role::conductor)) == 0) continue;
       const int a = (c + 1) % 3;
       const int b = (c + 2) % 3;
       const Role* normal_a = faces + site.index + a * component_stride;
       const Role* normal_b = faces + site.index + b * component_stride;
       const std::array<Role, 4> round{normal_a[0], normal_a[site.previous[b]], normal_b[0],
                                       normal_b[site.previous[a]]};
+      const Role any = round[0] | round[1] | round[2] | round[3];
+      if ((edge & role::dielectric) != 0) {
+        edge |= any & role::exposed;
+        counts.cut += role::is_cut(edge);
+        counts.dielectric += !role::is_cut(edge);
+        counts.resistive += (edge & role::resistive) != 0;
+        continue;
+      }
       const bool exposed = (round[0] & round[1] & round[2] & round[3] & role::fixed) == 0;
-      const bool wire = ((round[0] | round[1] | round[2] | round[3]) & role::conductor) == 0;
+      const bool wire = (any & role::conductor) == 0;
       edge |= (exposed ? role::exposed : 0) | (wire ? role::wire : 0);
       counts.conductor += 1;
       counts.exposed += exposed;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "operators/layered_inverse.hpp"
-#include "solver/structure.hpp"
+#include "reduced/structure.hpp"
 
 // Walls or metal layers may close a cavity, at whose modes the background has no inverse.
 

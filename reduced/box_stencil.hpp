@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "operators/layered_inverse.hpp"
-#include "solver/reduced_kernels.hpp"
-#include "solver/structure.hpp"
+#include "reduced/reduced_kernels.hpp"
+#include "reduced/structure.hpp"
 
 namespace oth {
 
@@ -13,7 +13,7 @@ namespace oth {
 class BoxStencil {
  public:
   BoxStencil(const Structure& structure, const Grid& grid)
-      : differences_(structure.edges.device(), grid, structure.slabs),
+      : differences_(structure.device(), grid, structure.slabs),
         component_stride_(structure.layout.component_stride()) {
     const double k2 = structure.system.wavenumber * structure.system.wavenumber;
     std::vector<std::array<Complex, 2>> masses;
@@ -22,7 +22,7 @@ class BoxStencil {
       masses.push_back({k2 * layer.permittivity[0] / layer.inverse_permeability[1],
                         k2 * layer.permittivity[1] / layer.inverse_permeability[0]});
     }
-    masses_ = {structure.edges.device(), masses};
+    masses_ = {structure.device(), masses};
   }
 
   Curl curl() const { return {differences_.views(), component_stride_}; }

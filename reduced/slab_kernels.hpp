@@ -1,12 +1,14 @@
 #pragma once
 
 #include "operators/curl.hpp"
-#include "solver/structure_kernels.hpp"
+#include "reduced/structure_kernels.hpp"
 
 // On the padded grid, with A0 the background's operator, (Z - G') j = r is solved by
 //   (A0 - X) v = X r on dielectrics + A0 (r on conductors),
 //   j = X (r + v) on dielectrics, and A0 (v - r on conductors) on conductors.
-// In this form the large terms X r of a good conductor cancel before any rounding.
+// In this form the large terms X r of a good conductor cancel before any rounding. A face or a cell joins X,
+// and adds B^T X (r - B (r on conductors)) to the source. Its j is X (r + B (v - r on conductors)), and the
+// conductors lose B^T j.
 
 namespace oth::kernels {
 
@@ -37,8 +39,6 @@ struct FillSlab {
   Role* roles;
   std::uint8_t* fixed;
   Complex* mass;
-  /// May be null.
-  Complex* face_weights;
 
   OTH_HD void operator()(const Site& site) const {
     const Point3 at = place.in_grid(site);
@@ -58,7 +58,39 @@ struct FillSlab {
       roles[i] = edge & (role::dielectric | role::conductor);
       fixed[i] = absent || (edge & role::fixed) != 0;
       mass[i] = k2 * layer.permittivity[Layer::part_of(c)] + contrast;
-      if (face_weights != nullptr) face_weights[i] = layer.inverse_permeability[Layer::part_of(c)];
+    }
+  }
+};
+
+struct FillLayerFaces {
+  static constexpr const char* name = "FillLayerFaces";
+  static constexpr int bytes = sizeof(Complex);
+  FieldLayout padded;
+  const Layer* layers;
+  Complex* face_weights;
+
+  OTH_HD void operator()(Index i) const {
+    face_weights[i] =
+        layers[i / padded.plane_stride()].inverse_permeability[Layer::part_of(padded.component_of(i))];
+  }
+};
+
+/// Writes faces or cells into an EdgeMedium.
+struct PlaceRows {
+  static constexpr const char* name = "PlaceRows";
+  static constexpr int bytes = sizeof(StencilRow) + 2 * sizeof(Complex);
+  RowList list;
+  RowFrame frame;
+  Complex* face_weights;
+  int* cell_numbers;
+
+  OTH_HD void operator()(Index i) const {
+    if (!list.counts(i, frame)) return;
+    const StencilRow& row = list.rows[i];
+    if (row.normal == StencilRow::cell) {
+      cell_numbers[frame.layout.index(0, row.site)] = static_cast<int>(i) + 1;
+    } else {
+      face_weights[frame.layout.index(row.normal, row.site)] -= row.scale * row.scale * row.contrast;
     }
   }
 };
@@ -108,6 +140,8 @@ struct FindSlabSource {
   const Complex* r;
   /// Null without conductors.
   const Complex* held;
+  /// Null without faces and cells.
+  const Complex* of_rows;
   Complex* source;
 
   OTH_HD void operator()(const Site& site) const {
@@ -115,7 +149,7 @@ struct FindSlabSource {
     OTH_UNROLL
     for (int c = 0; c < 3; ++c) {
       const Index i = slab.curl.index(site, c);
-      Complex value = waves[c];
+      Complex value = of_rows != nullptr ? waves[c] + of_rows[i] : waves[c];
       if (slab.roles[i] != 0) {
         const Complex factor =
             (slab.roles[i] == role::dielectric ? slab.mass[i] : 0) - slab.background(site, c);
@@ -133,6 +167,8 @@ struct FindSlabCurrents {
   const Complex* r;
   const Complex* held;
   const Complex* v;
+  /// May be null.
+  const Complex* of_rows;
   Complex* j;
 
   struct Difference {
@@ -152,17 +188,19 @@ struct FindSlabCurrents {
       if (slab.roles[i] == 0) continue;
       const Index own = slab.place.reduced.index(c, slab.place.in_grid(site));
       const Complex background = slab.background(site, c);
-      j[own] = slab.roles[i] == role::dielectric ? (slab.mass[i] - background) * (r[own] + v[i])
-                                                 : waves[c] - background * (v[i] - r[own]);
+      if (slab.roles[i] == role::dielectric) {
+        j[own] = (slab.mass[i] - background) * (r[own] + v[i]);
+      } else {
+        j[own] = waves[c] - background * (v[i] - r[own]) - (of_rows != nullptr ? of_rows[i] : Complex{});
+      }
     }
   }
 };
 
-/// out += sign (a matrix of few columns) in.
+/// out += (a matrix of few columns) in.
 struct AddColumns {
   static constexpr const char* name = "AddColumns";
   static constexpr int bytes = 3 * sizeof(Complex);
-  double sign;
   const Complex* columns;
   Index rows;
   int count;
@@ -172,7 +210,7 @@ struct AddColumns {
   OTH_HD void operator()(Index row) const {
     Complex sum;
     for (int n = 0; n < count; ++n) sum = multiply_add(columns[n * rows + row], in[n], sum);
-    out[row] += sign * sum;
+    out[row] += sum;
   }
 };
 

@@ -1,4 +1,4 @@
-#include "solver/structure.hpp"
+#include "reduced/structure.hpp"
 
 #include <map>
 #include <numeric>
@@ -44,7 +44,7 @@ class BoxFinder {
 };
 
 std::array<Box, 2> boxes_of(const Structure& structure, Role any, Role none) {
-  const Device& device = structure.edges.device();
+  const Device& device = structure.device();
   BoxFinder finder(device, structure.system.map->slabs().whole().extent());
   for_each(device, structure.layout.lattice(),
            kernels::FindRoles{structure.layout, structure.edges.data(), any, none, finder.occupancy()});
@@ -53,11 +53,11 @@ std::array<Box, 2> boxes_of(const Structure& structure, Role any, Role none) {
 
 /// Planes that only wires cross get a tier of their own, if that saves the transforms more than its launches
 /// cost.
-std::vector<Box> tiers_of(const Structure& structure, const Box& bulk) {
+std::vector<Box> tiers_of(const Structure& structure, const Box& bulk, const Box& circuits) {
   constexpr double least_saved_flops = 4e9;
   const Box& box = structure.box;
   if (bulk.empty() || bulk.size(2) == box.size(2)) return {box};
-  const Box wires = boxes_of(structure, role::wire, 0)[0];
+  const Box wires = boxes_of(structure, role::wire, 0)[0].joined(circuits);
   const Box grid = structure.system.map->slabs().whole();
   std::vector<Box> tiers{box};
   for (const auto& [low, high] : {std::pair{box.low[2], bulk.low[2]}, {bulk.high[2], box.high[2]}}) {
@@ -149,80 +149,139 @@ Complex commonest_dielectric(const System& system, const Layers& layers, const B
   return abs2(value) < 1e-12 ? 1 : value;
 }
 
-/// X is a diagonal less the element, and Sherman and Morrison's formula inverts it.
-RankOne impedance_of(RankOne element, const Layers& layers, double wavenumber) {
-  Complex across;
-  for (RankOne::Edge& edge : element.edges) {
-    const Complex open =
-        -1 / (wavenumber * wavenumber * layers[edge.site[2]].permittivity[Layer::part_of(edge.component)]);
-    across += edge.right * open * edge.left;
-    edge.left *= open;
-    edge.right *= open;
+StencilRows face_rows(const Device& device, const System& system, const kernels::Comparison& model) {
+  if (!system.map->magnetic()) return {};
+  const DeviceWidths widths(device, system.grid);
+  return {device, system.map->slabs(),
+          kernels::FaceFinder{model, frame_of(system.grid, system.map->layout()), widths.view()}};
+}
+
+/// The sites and the nodes of the edges that faces and cells read.
+std::array<Box, 2> stencil_boxes(const Device& device, const System& system, const LocalRows& rows) {
+  if (rows.faces.total() + rows.cells.total() == 0) return {};
+  BoxFinder finder(device, system.map->slabs().whole().extent());
+  rows.for_stencils([&](const StencilRows& list, Index) {
+    for_each(
+        device, list.size(),
+        kernels::MarkRowEdges{list.list(), frame_of(system.grid, system.map->layout()), finder.occupancy()});
+  });
+  return finder.boxes();
+}
+
+std::array<Box, 2> circuit_boxes(const std::vector<Circuit>& circuits) {
+  std::array<Box, 2> boxes;
+  for (const Circuit& circuit : circuits) {
+    for (const Circuit::Tap& tap : circuit.taps) {
+      Box own = Box::around(tap.site);
+      boxes[0] = boxes[0].joined(own);
+      ++own.high[tap.component];
+      boxes[1] = boxes[1].joined(own);
+    }
   }
-  element.strength = element.strength / (1 - element.strength * across);
-  return element;
+  return boxes;
+}
+
+/// Scaled so that the largest row of each has a norm of 1.
+std::vector<Circuit> normalised_circuits(const System& system) {
+  std::vector<Circuit> circuits = on_free_edges(system);
+  std::erase_if(circuits, [](const Circuit& circuit) { return circuit.taps.empty(); });
+  for (Circuit& circuit : circuits) {
+    std::vector<double> squares(circuit.rows);
+    for (const Circuit::Tap& tap : circuit.taps) squares[tap.row] += abs2(tap.right);
+    const double square = std::ranges::max(squares);
+    for (Circuit::Tap& tap : circuit.taps) {
+      tap.left = tap.left / std::sqrt(square);
+      tap.right = tap.right / std::sqrt(square);
+    }
+    for (Complex& value : circuit.impedance) value = value / square;
+    for (Complex& value : circuit.admittance) value = value * square;
+  }
+  return circuits;
 }
 
 }  // namespace
 
 Structure::Structure(const Device& device, const System& system, Layers background, Cut cut)
-    : system(system), layers(std::move(background)) {
-  const ComparisonTables tables(device, system, layers);
+    : system(system), layers(std::move(background)), device_(device.among(system.map->slabs().ranks())) {
+  const ComparisonTables tables(device_, system, layers);
   const Slabs& grid = system.map->slabs();
-  BoxFinder finder(device, grid.whole().extent());
-  magnetic_bodies = reduce_to_host<double>(device, grid.layout().lattice(),
-                                           kernels::FindBodies{tables.view, finder.occupancy()}) > 0;
-  const std::array<Box, 2> boxes = finder.boxes();
-  box = boxes[0];
-  nodes = boxes[1];
+  const auto own_rows = std::make_shared<LocalRows>(LocalRows{
+      face_rows(device_, system, tables.view), interface_rows(device_, system), normalised_circuits(system)});
+  BoxFinder finder(device_, grid.whole().extent());
+  for_each(device_, grid.layout().lattice(), kernels::FindBodies{tables.view, finder.occupancy()});
+  const std::array<Box, 2> of_edges = finder.boxes();
+  const std::array<Box, 2> of_stencils = stencil_boxes(device_, system, *own_rows);
+  const std::array<Box, 2> of_circuits = circuit_boxes(own_rows->circuits);
+  box = of_edges[0].joined(of_stencils[0]).joined(of_circuits[0]);
+  nodes = of_edges[1].joined(of_stencils[1]).joined(of_circuits[1]);
   if (box.empty()) return;
-  for (const RankOne& element : system.elements)
-    impedances.push_back(impedance_of(element, layers, system.wavenumber));
 
   const Slabs found = grid.restricted_to(with_stencil_room(box, system.grid));
   slabs = cut == Cut::evenly ? Slabs(grid.ranks(), found.whole()) : found;
   layout = slabs.layout();
-  edges = found.allocate<Role>(device);
-  coefficients = Vector::uninitialised(device, edges.size());
-  for_each(device, found.layout().lattice(),
-           kernels::ClassifyEdges{tables.view, found.layout(), edges.data(), coefficients.data()});
+  place_rows(*own_rows);
+  rows = own_rows;
+  classify(tables.view, found);
+  if (counts.dielectric > 0) commonest_permittivity = commonest_dielectric(system, layers, box);
+
+  Box sheets;
+  if (counts.conductor + counts.resistive + counts.cut > counts.wire) {
+    const std::array<Box, 2> own =
+        boxes_of(*this, role::conductor | role::resistive | role::exposed, role::wire);
+    sheets = own[0];
+    sheet_nodes = own[1];
+  }
+  if (counts.dielectric > 0) dielectric_box = boxes_of(*this, role::dielectric, role::exposed)[0];
+  tiers = tiers_of(*this, sheets.joined(dielectric_box).joined(of_stencils[0]), of_circuits[0]);
+}
+
+void Structure::place_rows(LocalRows& found) const {
+  found.faces.recut(system.map->slabs(), slabs);
+  found.cells.recut(system.map->slabs(), slabs);
+  found.first_face = layout.size() + (slabs.has_ghosts() && found.total() > 0 ? layout.plane_stride() : 0);
+  found.first_cell = found.first_face + found.faces.size();
+  found.first_circuit = found.first_cell + found.cells.size();
+  found.end = found.first_circuit + (slabs.ranks().is_first() ? rows_in(found.circuits) : 0);
+}
+
+void Structure::classify(const kernels::Comparison& model, const Slabs& found) {
+  edges = found.allocate<Role>(device_);
+  coefficients = found.allocate(device_);
+  for_each(device_, found.layout().lattice(),
+           kernels::ClassifyEdges{model, found.layout(), edges.data(), coefficients.data()});
   edges = found.recut(std::move(edges), slabs);
   coefficients = found.recut(std::move(coefficients), slabs);
+  slabs.exchange_ghosts(coefficients);
 
   const int stride = layout.component_stride();
   faces = edges.like();
   slabs.exchange_ghosts(edges);
-  for_each(device, layout.lattice(), kernels::ClassifyFaces{stride, edges.data(), faces.data()});
+  for_each(device_, layout.lattice(), kernels::ClassifyFaces{stride, edges.data(), faces.data()});
+  if (rows->faces.size() > 0) {
+    for_each(
+        device_, rows->faces.size(),
+        kernels::FlagFaces{rows->faces.list(), frame_of(system.grid, layout), edges.data(), faces.data()});
+  }
   slabs.exchange_ghosts(faces);
   counts = reduce_to_host<kernels::EdgeCounts>(
-      device, layout.lattice(), kernels::ClassifyConductors{stride, faces.data(), edges.data()});
+      device_, layout.lattice(), kernels::ClassifyConductors{stride, faces.data(), edges.data()});
   slabs.exchange_ghosts(edges);
-  if (counts.dielectric > 0) commonest_permittivity = commonest_dielectric(system, layers, box);
-
-  Box sheets;
-  if (counts.conductor + counts.resistive > counts.wire) {
-    const std::array<Box, 2> own = boxes_of(*this, role::conductor | role::resistive, role::wire);
-    sheets = own[0];
-    sheet_nodes = own[1];
-  }
-  if (counts.dielectric > 0)
-    dielectric_box = counts.conductor > 0 ? boxes_of(*this, role::dielectric, 0)[0] : box;
-  tiers = tiers_of(*this, sheets.joined(dielectric_box));
 }
 
-std::vector<Index> Structure::edges_with(Role bit) const {
-  if (counts.conductor == 0) return {};
-  if (!exposed_) {
-    exposed_.emplace();
+Vector Structure::allocate() const { return {device_, vector_size(), coefficients.margin()}; }
+
+std::vector<std::pair<Index, Role>> Structure::edges_with(Role bits) const {
+  if (counts.conductor + counts.cut == 0 && (bits & role::dielectric) == 0) return {};
+  if ((listed_bits_ & bits) != bits) {
+    listed_bits_ |= bits | role::exposed | role::wire;
+    listed_.clear();
     for (Index i = 0; const Role edge : edges.to_host()) {
-      if ((edge & role::exposed) != 0) exposed_->emplace_back(i, edge);
+      if ((edge & listed_bits_) != 0) listed_.emplace_back(i, edge);
       ++i;
     }
   }
-  std::vector<Index> found;
-  for (const auto& [position, edge] : *exposed_) {
-    if ((edge & bit) != 0) found.push_back(position);
-  }
+  std::vector<std::pair<Index, Role>> found = listed_;
+  std::erase_if(found, [&](const auto& entry) { return (entry.second & bits) == 0; });
   return found;
 }
 

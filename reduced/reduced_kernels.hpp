@@ -2,7 +2,7 @@
 
 #include "blas/level1.hpp"
 #include "operators/curl.hpp"
-#include "solver/structure_kernels.hpp"
+#include "reduced/cut_kernels.hpp"
 
 namespace oth::kernels {
 
@@ -17,7 +17,8 @@ struct Bodies {
   Role active;
 };
 
-/// out = Z j - out on the active edges, where `out` held G j, and zero elsewhere.
+/// out = Z j - out on the active edges, where `out` held G j, and zero elsewhere. The rows after the edges
+/// are finished already, and only join the sum.
 struct FinishReducedProduct {
   static constexpr const char* name = "FinishReducedProduct";
   static constexpr int bytes = 4 * reduced_edge_bytes;
@@ -27,6 +28,8 @@ struct FinishReducedProduct {
   Projection onto;
 
   OTH_HD DotAndNorm operator()(Index i) const {
+    if (i >= bodies.layout.size())
+      return onto.partner != nullptr ? onto.term(onto.partner[i], out[i]) : DotAndNorm{};
     const Role edge = bodies.edges[i];
     if ((edge & bodies.active) == 0) {
       out[i] = {};
@@ -50,11 +53,12 @@ struct KeepActive {
   }
 };
 
-/// Values of magnitude 1 on the active edges, with phases that no mode follows.
+/// Values of magnitude 1 on the active edges and on all in a box, with phases that no mode follows.
 struct FillRoughField {
   static constexpr const char* name = "FillRoughField";
   static constexpr int bytes = 3 * reduced_edge_bytes;
   Bodies bodies;
+  Box box;
   Complex* values;
 
   OTH_HD void operator()(const Site& site) const {
@@ -62,7 +66,8 @@ struct FillRoughField {
     for (int c = 0; c < 3; ++c) {
       const Index i = site.index + c * bodies.layout.component_stride();
       const double root = 1.7 * at[0] + 2.9 * at[1] + 4.3 * at[2] + 0.6 * c;
-      if ((bodies.edges[i] & bodies.active) != 0) values[i] = {std::cos(root * root), std::sin(root * root)};
+      if ((bodies.edges[i] & bodies.active) != 0 || box.contains(at))
+        values[i] = {std::cos(root * root), std::sin(root * root)};
     }
   }
 };
@@ -99,7 +104,7 @@ struct PlaneMass {
 };
 
 /// The squared residual of the whole system that a reduced residual stands for: X times it on dielectrics,
-/// plus the background's operator on its conductor part.
+/// plus the background's operator on its conductor part, plus what the local rows add.
 struct WholeResidual {
   static constexpr const char* name = "WholeResidual";
   static constexpr int bytes = 6 * reduced_edge_bytes;
@@ -108,6 +113,8 @@ struct WholeResidual {
   PlaneMass mass;
   bool any_conductor;
   const Complex* residual;
+  /// May be null. It is left zero.
+  Complex* of_rows;
 
   OTH_HD double operator()(const Site& site) const {
     const OnConductors on_conductors{bodies.edges, 0, residual};
@@ -117,9 +124,11 @@ struct WholeResidual {
     for (int c = 0; c < 3; ++c) {
       const Index i = curl.index(site, c);
       const Role edge = bodies.edges[i];
+      const Complex added = of_rows != nullptr ? of_rows[i] : Complex{};
+      if (added != 0) of_rows[i] = {};
       if ((edge & role::fixed) != 0) continue;
       const Complex factor = (edge & role::dielectric) != 0 ? bodies.coefficients[i] : -mass(site, c);
-      sum += abs2(edge == 0 ? waves[c] : multiply_add(factor, residual[i], waves[c]));
+      sum += abs2(added + (edge == 0 ? waves[c] : multiply_add(factor, residual[i], waves[c])));
     }
     return sum;
   }
@@ -138,7 +147,8 @@ struct FindSecondMediumWeights {
   OTH_HD void operator()(const Site& site) const {
     for (int c = 0; c < 3; ++c) {
       const Index i = site.index + c * bodies.layout.component_stride();
-      const Complex x = (bodies.edges[i] & role::dielectric) != 0 ? bodies.coefficients[i] : Complex{};
+      const bool in_body = (bodies.edges[i] & (role::dielectric | role::exposed)) == role::dielectric;
+      const Complex x = in_body ? bodies.coefficients[i] : Complex{};
       const Complex eps = x / k2 + layers[bodies.layout.in_grid(site)[2]].permittivity[Layer::part_of(c)];
       weights[i] = body.re > 0 && abs2(eps) > 1e-6 ? x * square_root(body / eps) : x;
     }
@@ -154,13 +164,14 @@ struct ApplyWeights {
   OTH_HD void operator()(Index i) const { out[i] = weights[i] * in[i]; }
 };
 
-/// The preconditioner's terms other than the dense block. With `weights`, `out` holds G2 W in on entry.
+/// The local term on the edges. With `weights`, `out` holds G2 W in on entry.
 struct LocalTerms {
   static constexpr const char* name = "LocalTerms";
   static constexpr int bytes = 9 * reduced_edge_bytes;
   Bodies bodies;
   Curl curl;
   PlaneMass mass;
+  EdgeCap cap;
   const Role* faces;
   /// The bit of the conductors that the dense block takes.
   Role dense;
@@ -180,7 +191,9 @@ struct LocalTerms {
     for (int c = 0; c < 3; ++c) {
       const Index i = curl.index(site, c);
       Complex value;
-      if ((bodies.edges[i] & role::dielectric) != 0) {
+      if (role::is_cut(bodies.edges[i])) {
+        value = softened(bodies.coefficients[i], cap(c, bodies.layout.in_grid(site)[2])) * in[i];
+      } else if ((bodies.edges[i] & role::dielectric) != 0) {
         value = bodies.coefficients[i] * in[i];
         if (weights != nullptr) value = multiply_add(weights[i], out[i], value);
       } else if (any_local && local.includes(i)) {

@@ -1,7 +1,7 @@
-#include "solver/resonance.hpp"
+#include "reduced/resonance.hpp"
 
 #include "blas/launch.hpp"
-#include "solver/box_stencil.hpp"
+#include "reduced/box_stencil.hpp"
 
 namespace oth {
 namespace {
@@ -21,8 +21,10 @@ bool may_resonate(const Grid& grid) {
 bool resonates(const Structure& structure, const ModalBasis& basis) {
   if (!may_resonate(basis.grid())) return false;
   Vector field = structure.slabs.allocate(basis.device());
-  for_each(field.device(), structure.layout.lattice(),
-           kernels::FillRoughField{bodies_of(structure, role::dielectric | role::conductor), field.data()});
+  for (const Box& tier : structure.tiers)
+    for_each(field.device(), structure.layout.lattice(),
+             kernels::FillRoughField{bodies_of(structure, role::dielectric | role::conductor),
+                                     structure.rows->total() > 0 ? tier : Box{}, field.data()});
   const double before = norm(field);
   BoxInverse(structure, basis, structure.layers, structure.tiers).apply(field.data(), field.data());
   const double k = structure.system.wavenumber;

@@ -1,4 +1,4 @@
-#include "solver/padding_fit.hpp"
+#include "reduced/padding_fit.hpp"
 
 #include <numbers>
 

@@ -1,0 +1,194 @@
+#pragma once
+
+#include "operators/layout.hpp"
+#include "operators/sparse_kernels.hpp"
+
+namespace oth::kernels {
+
+/// A term -X b^T b of A, where the row b weighs the four edges of a face or the twelve of a cell.
+struct StencilRow {
+  static constexpr int cell = 3;
+  /// The rows of a list never have one edge in the same one of these slots.
+  static constexpr int slots = 4;
+
+  struct Edge {
+    int component;
+    /// It may lie one past the end of a periodic axis.
+    Point3 site;
+  };
+
+  /// Its lowest corner.
+  Point3 site;
+  /// Of a face, or else `cell`.
+  int normal;
+  /// X.
+  Complex contrast;
+  /// A face's row is this times its curl.
+  double scale;
+
+  OTH_HD Edge edge(int tap) const {
+    const int component = normal == cell ? tap / slots : (normal + 1 + tap / 2) % 3;
+    Edge found{component, site};
+    OTH_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      const int bit = normal == cell && axis != (component + 1) % 3 ? tap / 2 : tap;
+      if (axis != component && axis != normal) found.site[axis] += bit % 2;
+    }
+    return found;
+  }
+};
+
+/// The field that rows act on. Their edges may lie in its upper ghost plane.
+struct RowFrame {
+  FieldLayout layout;
+  /// Of the whole grid.
+  Point3 sites;
+  std::array<Complex, 3> phases;
+  /// If `limited`, a row counts only if its edges lie within these nodes.
+  bool limited = false;
+  Box nodes;
+
+  OTH_HD Point3 wrapped(Point3 site) const {
+    OTH_UNROLL
+    for (int axis = 0; axis < 3; ++axis) site[axis] = site[axis] == sites[axis] ? 0 : site[axis];
+    return site;
+  }
+
+  OTH_HD Index index(const StencilRow::Edge& edge) const {
+    const Point3 site = wrapped(edge.site);
+    return layout.index(edge.component, {site[0], site[1], edge.site[2]});
+  }
+
+  /// The field on an edge over that which is stored for it.
+  OTH_HD Complex phase(const StencilRow::Edge& edge) const {
+    Complex product = 1;
+    OTH_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      if (edge.site[axis] == sites[axis]) product *= phases[axis];
+    }
+    return product;
+  }
+};
+
+/// A list of faces, or of cells.
+struct RowList {
+  const StencilRow* rows;
+  /// Without a Floquet phase. Those that are zero stand for no edge.
+  const Complex* weights;
+  int taps;
+
+  OTH_HD Complex weight(Index row, int tap) const { return weights[row * taps + tap]; }
+
+  OTH_HD bool counts(Index row, const RowFrame& frame) const {
+    for (int tap = 0; frame.limited && tap < taps; ++tap) {
+      const StencilRow::Edge edge = rows[row].edge(tap);
+      if (weight(row, tap) != 0 && !lies_within(frame.nodes, edge.component, frame.wrapped(edge.site)))
+        return false;
+    }
+    return true;
+  }
+
+  OTH_HD Complex read(Index row, const RowFrame& frame, const Complex* field, EdgeMask mask = {}) const {
+    Complex sum;
+    for (int tap = 0; tap < taps; ++tap) {
+      const StencilRow::Edge edge = rows[row].edge(tap);
+      if (weight(row, tap) != 0 && mask.includes(frame.index(edge)))
+        sum = multiply_add(weight(row, tap) * frame.phase(edge), field[frame.index(edge)], sum);
+    }
+    return sum;
+  }
+};
+
+/// A factor, and the power of X that goes with it: -1, 0 or 1.
+struct RowFactor {
+  double factor = 0;
+  int power = 0;
+
+  OTH_HD Complex of(const StencilRow& row) const {
+    return power == 0 ? factor : factor * (power > 0 ? row.contrast : 1 / row.contrast);
+  }
+};
+
+/// out = `of_values` values + `of_field` B field. A term with a factor of zero is not read.
+struct ReadRows {
+  static constexpr const char* name = "ReadRows";
+  static constexpr int bytes = sizeof(StencilRow) + 10 * sizeof(Complex);
+  RowList list;
+  RowFrame frame;
+  RowFactor of_values;
+  const Complex* values;
+  RowFactor of_field;
+  const Complex* field;
+  EdgeMask mask;
+  Complex* out;
+
+  OTH_HD void operator()(Index row) const {
+    if (!list.counts(row, frame)) return;
+    Complex sum;
+    if (of_values.factor != 0) sum = of_values.of(list.rows[row]) * values[row];
+    if (of_field.factor != 0) sum += of_field.of(list.rows[row]) * list.read(row, frame, field, mask);
+    out[row] = sum;
+  }
+};
+
+/// field += factor B^T values, on the edges in one slot.
+struct SpreadRows {
+  static constexpr const char* name = "SpreadRows";
+  static constexpr int bytes = sizeof(StencilRow) + 4 * sizeof(Complex);
+  RowList list;
+  RowFrame frame;
+  int slot;
+  double factor;
+  const Complex* values;
+  Complex* field;
+
+  OTH_HD void operator()(Index row) const {
+    if (!list.counts(row, frame)) return;
+    for (int tap = slot; tap < list.taps; tap += StencilRow::slots) {
+      const StencilRow::Edge edge = list.rows[row].edge(tap);
+      if (list.weight(row, tap) != 0)
+        field[frame.index(edge)] += factor * list.weight(row, tap) * conj(frame.phase(edge)) * values[row];
+    }
+  }
+};
+
+/// The widths of a grid, as kernels read them.
+struct GridWidths {
+  std::array<const Complex*, 3> cells, duals;
+};
+
+/// Takes one line of sites along x. Without `rows` it counts those that `Finder` finds, and with them it
+/// writes them from the line's start on.
+template <class Finder>
+struct CollectRows {
+  static constexpr const char* name = "CollectRows";
+  static constexpr int bytes = 3 * sizeof(std::uint32_t);
+  Finder finder;
+  Box box;
+  Index* starts;
+  StencilRow* rows;
+  Complex* weights;
+
+  OTH_HD void operator()(Index line) const {
+    Point3 site{0, box.low[1] + static_cast<int>(line % box.size(1)),
+                box.low[2] + static_cast<int>(line / box.size(1))};
+    if (rows != nullptr && starts[line] == starts[line + 1]) return;
+    Index next = rows != nullptr ? starts[line] : 0;
+    for (site[0] = box.low[0]; site[0] < box.high[0]; ++site[0]) {
+      for (int normal = Finder::first_normal; normal <= Finder::last_normal; ++normal) {
+        StencilRow row{site, normal, {}, 1};
+        if (!finder.may_have(row)) continue;
+        std::array<Complex, Finder::taps> own;
+        if (!finder.fill(row, own)) continue;
+        if (rows != nullptr) {
+          rows[next] = row;
+          for (int tap = 0; tap < Finder::taps; ++tap) weights[next * Finder::taps + tap] = own[tap];
+        }
+        ++next;
+      }
+    }
+    if (rows == nullptr) starts[line] = next;
+  }
+};
+
+}  // namespace oth::kernels
