@@ -10,6 +10,7 @@ dependencies:
   - ninja
   - eigen=3.4
   - hdf5=*=nompi*
+  - libboost-headers
   - liblapacke
   - nlohmann_json
   - openblas

@@ -36,9 +36,7 @@ bool FolderClaim::is_input(const std::string& name) const {
   // A table of indices is never a file that the program wrote, and so is safe in any case.
   return std::ranges::any_of(options_.decks, is_it) ||
          std::ranges::any_of(description_.bodies, [&](const deck::Body& body) {
-           if (const auto* voxels = std::get_if<deck::Voxels>(&body.shape)) return is_it(voxels->file);
-           const auto* solid = std::get_if<deck::Polyhedron>(&body.shape);
-           return solid != nullptr && is_it(solid->file);
+           return std::ranges::any_of(body.files(), is_it);
          });
 }
 

@@ -22,11 +22,12 @@ bool honours_settings(const StoredMesh& mesh, const deck::Description& descripti
     const std::vector<double> nodes = mesh[axis].nodes();
     const auto too_wide = [&](double low, double high) { return high - low > 1.05 * widest; };
     if (std::ranges::adjacent_find(nodes, too_wide) != nodes.end()) return false;
-    if (!settings.region || settings.region->from[axis] == settings.region->to[axis]) continue;
+    if (!settings.region || settings.region->low[axis] == settings.region->high[axis]) continue;
     const auto misses = [&](double limit, double end) {
       return std::isfinite(limit) && std::abs(limit - end) > 1e-6 * (nodes.back() - nodes.front());
     };
-    if (misses(settings.region->from[axis], nodes.front()) || misses(settings.region->to[axis], nodes.back()))
+    if (misses(settings.region->low[axis], nodes.front()) ||
+        misses(settings.region->high[axis], nodes.back()))
       return false;
   }
   return true;

@@ -64,7 +64,7 @@ struct AutomaticMesh {
   double max_ratio = 1.4;
   std::optional<double> min_cell;
   /// Flat or infinite limits leave that axis or end to the mesher.
-  std::optional<Box> region;
+  std::optional<Bounds> region;
   /// The error that the mesh may leave. Unset, the mesh is not checked.
   std::optional<double> accuracy;
   Refinement refinement;

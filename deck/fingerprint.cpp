@@ -56,7 +56,7 @@ Description physical_part(Description deck) {
   }
   for (Body& body : deck.bodies) {
     body.name.clear();
-    name_by_contents(body.shape);
+    for_each_shape(body.shape, name_by_contents);
   }
   for (Load& load : deck.loads) load.name.clear();
   for (Feed& feed : deck.feeds) feed.impedance = Feed().impedance;

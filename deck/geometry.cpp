@@ -1,36 +1,44 @@
 #include "deck/geometry.hpp"
 
-#include <algorithm>
-#include <cmath>
+#include "text/limits.hpp"
 
 namespace oth::deck {
 
-Box without_rounding(Box box) {
-  double size = 0;
-  for (int axis = 0; axis < 3; ++axis) size = std::max(size, box.to[axis] - box.from[axis]);
-  for (int axis = 0; axis < 3; ++axis) {
-    const double rounding = 1e-14 * std::abs(box.from[axis]) + 1e-15 * std::min(size, 1.0);
-    if (box.to[axis] - box.from[axis] <= rounding) box.to[axis] = box.from[axis];
-  }
-  return box;
+std::vector<std::string> Body::files() const {
+  std::vector<std::string> paths;
+  for_each_shape(shape, [&](const Shape& one) {
+    if (const auto* solid = std::get_if<Polyhedron>(&one)) paths.push_back(solid->file);
+    if (const auto* voxels = std::get_if<Voxels>(&one)) paths.push_back(voxels->file);
+  });
+  return paths;
 }
 
-bool encloses_area(const std::vector<Vec2>& polygon) {
-  for (std::size_t i = 2; i < polygon.size(); ++i) {
-    const Vec2 first = polygon[0], a = polygon[i - 1], b = polygon[i];
-    if ((a[0] - first[0]) * (b[1] - first[1]) != (a[1] - first[1]) * (b[0] - first[0])) return true;
-  }
-  return false;
+void Bulk::check(const Location& where) const {
+  if (shapes > limits::bodies) limits::refuse(limits::bodies, "bodies after 'repeat'", where);
+  if (corners > limits::corners) limits::refuse(limits::corners, "corners after 'repeat'", where);
 }
 
-std::vector<Vec3> Repeat::offsets() const {
-  std::vector<Vec3> result;
-  for (int k = 0; k < count[2]; ++k) {
-    for (int j = 0; j < count[1]; ++j) {
-      for (int i = 0; i < count[0]; ++i) result.push_back({i * step[0], j * step[1], k * step[2]});
+Bulk bulk_of(const Shape& shape) {
+  Bulk bulk;
+  if (const auto* combination = std::get_if<geometry::Combination>(&shape)) {
+    bulk.shapes = 0;
+    for (const auto& [operand, placement] : combination->operands) {
+      const auto [shapes, corners] = bulk_of(operand);
+      const auto copies = static_cast<double>(placement.repeat.copies());
+      bulk = {bulk.shapes + copies * shapes, bulk.corners + copies * corners};
     }
+  } else if (const auto* prism = std::get_if<Prism>(&shape)) {
+    bulk.corners = static_cast<double>(prism->polygon.size());
+    for (const std::vector<Vec2>& hole : prism->holes) bulk.corners += static_cast<double>(hole.size());
+  } else if (const auto* trace = std::get_if<geometry::Trace>(&shape)) {
+    // A right-angled bend has 90 corners on each side.
+    bulk.corners = static_cast<double>(trace->points.size()) * (trace->bend_radius > 0 ? 180 : 2);
+  } else if (const auto* wire = std::get_if<Wire>(&shape)) {
+    bulk.corners = static_cast<double>(wire->points.size());
+  } else if (const auto* helix = std::get_if<geometry::Helix>(&shape)) {
+    bulk.corners = helix->turns * geometry::Helix::runs_per_turn;
   }
-  return result;
+  return bulk;
 }
 
 }  // namespace oth::deck

@@ -93,7 +93,7 @@ struct PointCurrent {
 
 struct SheetCurrent {
   /// Finite, and flat on exactly one axis.
-  Box sheet;
+  Bounds sheet;
   /// In A/m; not all zero, and zero along the normal.
   Phasor3 density{};
   Location where;

@@ -128,8 +128,8 @@ Surface parse_stl(std::string_view bytes, const std::string& file, const Unit& u
     for (double& x : point) x = unit.to_si(binary ? shortest_decimal(static_cast<float>(x)) : x);
   };
   std::ranges::for_each(surface.vertices, convert);
-  convert(surface.bounds.from);
-  convert(surface.bounds.to);
+  convert(surface.bounds.low);
+  convert(surface.bounds.high);
   return surface;
 }
 

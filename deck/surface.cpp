@@ -3,8 +3,8 @@
 #include <map>
 #include <numeric>
 
-#include "deck/cavities.hpp"
 #include "deck/imports.hpp"
+#include "geometry/cavities.hpp"
 #include "text/text.hpp"
 
 namespace oth::deck {
@@ -28,10 +28,7 @@ Surface with_equal_corners_joined(const std::vector<Vec3>& corners) {
   for (const auto& [point, corner] : sorted) {
     if (surface.vertices.empty() || surface.vertices.back() != point) surface.vertices.push_back(point);
     surface.triangles[corner / 3][corner % 3] = static_cast<int>(surface.vertices.size()) - 1;
-    for (int axis = 0; axis < 3; ++axis) {
-      surface.bounds.from[axis] = std::min(surface.bounds.from[axis], point[axis]);
-      surface.bounds.to[axis] = std::max(surface.bounds.to[axis], point[axis]);
-    }
+    surface.bounds = surface.bounds.joined({point, point});
   }
   return surface;
 }
@@ -66,7 +63,7 @@ std::vector<VertexPair> open_edges(Surface& surface) {
 
 /// Exporters that compute a corner anew for each facet leave cracks as wide as their rounding.
 void close_cracks(Surface& surface, const std::vector<VertexPair>& open) {
-  const Vec3 from = surface.bounds.from;
+  const Vec3 from = surface.bounds.low;
   const double width = crack_width(surface);
   std::vector<int> replacement(surface.vertices.size());
   std::iota(replacement.begin(), replacement.end(), 0);
@@ -103,7 +100,7 @@ std::string point_text(const Vec3& point) {
 Surface closed_surface(const std::vector<Vec3>& corners, const Location& where) {
   Surface surface = with_equal_corners_joined(corners);
   for (int axis = 0; axis < 3; ++axis) {
-    if (surface.bounds.to[axis] - surface.bounds.from[axis] > 1e-100) continue;
+    if (surface.bounds.high[axis] - surface.bounds.low[axis] > 1e-100) continue;
     throw DeckError(where, "the surface is flat, and encloses no volume", "Draw a sheet as a box or a prism");
   }
   std::vector<VertexPair> open = open_edges(surface);

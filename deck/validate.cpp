@@ -23,18 +23,20 @@ void check_cell_counts(const Description& deck) {
 }
 
 void check_body_count(const Description& deck) {
-  std::int64_t total = 0;
+  Bulk total{0, 0};
   for (const Body& body : deck.bodies) {
-    const auto& count = body.repeat.count;
-    total += std::int64_t{count[0]} * count[1] * count[2];
-    limits::check(total, limits::bodies, "bodies after 'repeat'", body.where);
+    auto copies = static_cast<double>(body.placement.repeat.copies());
+    for (const Group& group : body.groups) copies *= static_cast<double>(group.placement.repeat.copies());
+    const auto [shapes, corners] = bulk_of(body.shape);
+    total = {total.shapes + copies * shapes, total.corners + copies * corners};
+    total.check(body.where);
   }
 }
 
 void check_rules(const Description& deck) {
   if (conventions(deck).imports_shapes) return;
   for (const Body& body : deck.bodies) {
-    if (std::holds_alternative<Polyhedron>(body.shape) || std::holds_alternative<Voxels>(body.shape)) {
+    if (!body.files().empty()) {
       throw DeckError(body.where, "OpenFDTD's rules do not cover imported shapes", "Write rules: native");
     }
   }

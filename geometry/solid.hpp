@@ -65,6 +65,8 @@ struct Patch {
     ball,
     /// The narrow end of a taper.
     tip,
+    /// A curved wall that is thin beside its diameter.
+    shell,
     /// Many small planes that stand for any surface.
     facets,
     /// Planes at every multiple of `width` from the start of `extent`.
@@ -102,15 +104,8 @@ class Solid {
   /// Of a box, across its thinnest side. Sheets always have one.
   virtual std::optional<Plate> plate() const { return {}; }
   virtual std::optional<CentreLine> centre_line() const { return {}; }
-  /// If it is a polygon drawn out along an axis.
-  virtual std::optional<Extrusion> extrusion() const;
-
-  /// False if, within its bounds, `contains` does not depend on this coordinate.
-  virtual bool varies_along(int /*axis*/) const { return true; }
-  /// Whether it ends in flat faces on both bounding planes across the axis.
-  virtual bool has_flat_ends(int axis) const { return !varies_along(axis); }
-  /// Whether it may have walls, at any angle, that are far thinner than its bounds.
-  virtual bool intricate() const { return false; }
+  /// Of a solid that is `polygonal`, along an axis on which it does not vary.
+  virtual Extrusion extrusion(int axis) const;
   /// The greatest dot product of one of its points with a direction, or more.
   virtual double reach(const Vec3& direction) const;
   /// Points all over its surface.
@@ -118,21 +113,46 @@ class Solid {
   /// Sets `marks[i]` to `mark` where the point (xs[i], y, z) is inside. The xs rise.
   virtual void mark_row(std::span<const double> xs, double y, double z, int mark, int* marks) const;
 
-  bool fills_bounds() const { return !varies_along(0) && !varies_along(1) && !varies_along(2); }
+  /// False if, within its bounds, `contains` does not depend on this coordinate.
+  bool varies_along(int axis) const { return varies_[axis]; }
+  bool fills_bounds() const { return !varies_[0] && !varies_[1] && !varies_[2]; }
+  /// Whether it ends in flat faces on both bounding planes across the axis.
+  bool has_flat_ends(int axis) const { return flat_ends_[axis] || !varies_[axis]; }
+  bool has_flat_ends() const { return has_flat_ends(0) || has_flat_ends(1) || has_flat_ends(2); }
+  /// Whether it is a polygon drawn out along an axis.
+  bool polygonal() const { return polygonal_; }
+  /// Whether it may have walls, at any angle, that are far thinner than its bounds.
+  bool intricate() const { return intricate_; }
+  /// The material of a solid that brings its own, or -1.
+  int label() const { return label_; }
   bool is_sheet() const {
     const std::optional<Plate> planes = plate();
     return planes && planes->thickness() == 0;
   }
 
-  /// From a point on the surface along a unit direction: how far the solid goes on, and how far away it is
-  /// met again. Infinite if that is beyond `farthest`.
+  /// From a point on a surface, along a unit direction: how far this solid goes on, and how far away it
+  /// begins. Infinite if that is beyond `farthest`, or at a surface that does not face the point.
   double width_from(const Vec3& point, const Vec3& direction, double farthest) const;
   double gap_from(const Vec3& point, const Vec3& direction, double farthest) const;
 
  protected:
   Bounds bounds_;
+  std::array<bool, 3> varies_{true, true, true};
+  std::array<bool, 3> flat_ends_{};
+  bool polygonal_ = false;
+  bool intricate_ = false;
+  int label_ = -1;
 };
 
 using SolidPtr = std::shared_ptr<const Solid>;
+/// They may overlap, and stand for their union.
+using Solids = std::vector<SolidPtr>;
+
+/// Two surfaces face each other if the cosine between their normals is below this.
+inline constexpr double facing_cosine = -0.9;
+
+/// A point of a plane patch, square to an axis, with `own` just behind it and neither that nor any of the
+/// `others` just before it.
+std::optional<Vec3> exposed_point(const Patch& patch, const Solid& own, std::span<const Solid* const> others);
 
 }  // namespace oth::geometry

@@ -75,7 +75,7 @@ class Mesher {
     }
     if (!too_long && total <= deck::limits::cells) return;
     const double wavelength = survey_.background().cell * deck_.automatic_mesh.cells_per_wavelength;
-    const double longest = std::max({region_.size(0), region_.size(1), region_.size(2)});
+    const double longest = region_.longest();
     throw deck::DeckError(deck_.where,
                           "the automatic mesh would have at least " + counts +
                               " cells, which is past the limit; it spans " + messages_.bounds(region_) +

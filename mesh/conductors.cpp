@@ -26,9 +26,10 @@ bool is_good_conductor(const deck::Material& law, double hz) {
          law.sigma > least_loss_tangent * deck::angular_frequency(hz) * deck::eps0 * std::abs(law.eps);
 }
 
-double conductor_thickness(const deck::Description& deck, const deck::Body& body, int material,
-                           const Outline& outline, const Mesh& mesh, Messages& messages) {
-  const deck::Material& law = deck.materials[material];
+double conductor_thickness(const deck::Description& deck, const Part& part, const Mesh& mesh,
+                           Messages& messages) {
+  const deck::Body& body = deck.bodies[part.body];
+  const deck::Material& law = deck.materials[part.material];
   if (law.pec || (law.sigma < least_conductivity && !law.thickness)) return 0;
   const auto extreme = [&](const auto& pick) {
     const std::vector<double>& extra =
@@ -39,19 +40,19 @@ double conductor_thickness(const deck::Description& deck, const deck::Body& body
   const double highest = extreme([](std::initializer_list<double> hz) { return std::max(hz); });
   const bool good = is_good_conductor(law, highest);
   if (!good && !law.thickness) return 0;
-  if (std::holds_alternative<deck::Wire>(body.shape)) {
+  if (const auto line = part.solid->centre_line(); line && line->wire && !part.solid->fills_bounds()) {
     messages.warn(
         "wires", body.where,
         "body " + quoted_name(body.name) + " is a wire, which has no radius and so no loss. Use a cylinder");
     return HUGE_VAL;
   }
 
-  const Bounds& bounds = outline.bounds;
+  const Bounds& bounds = part.solid->bounds();
   double thinnest = HUGE_VAL;
   double finest_cells = HUGE_VAL;
   for (int axis = 0; axis < 3; ++axis) {
     const double size = bounds.size(axis);
-    if (outline.flat_faces[axis] && size < mesh.width_at(axis, bounds.centre()[axis]) / 2) {
+    if (part.solid->has_flat_ends(axis) && size < mesh.width_at(axis, bounds.centre()[axis]) / 2) {
       if (size <= mesh.tolerance() && !law.thickness && law.sigma < least_metal_conductivity) {
         messages.warn("sheets", body.where,
                       "body " + quoted_name(body.name) +

@@ -1,18 +1,18 @@
 #pragma once
 
 #include "mesh/messages.hpp"
-#include "mesh/solid.hpp"
+#include "mesh/parts.hpp"
 
 namespace oth::model {
 
 /// Whether a surface impedance can stand for the material, up to this frequency.
 bool is_good_conductor(const deck::Material& law, double hz);
 
-/// Zero if a body of this material is perfect metal or is meshed as a volume. Otherwise it is a good
+/// Zero if the part is perfect metal or is meshed as a volume. Otherwise it is a good
 /// conductor with a surface impedance, and this is the thickness that carries its current: infinite for a
 /// solid.
-double conductor_thickness(const deck::Description& deck, const deck::Body& body, int material,
-                           const Outline& outline, const Mesh& mesh, Messages& messages);
+double conductor_thickness(const deck::Description& deck, const Part& part, const Mesh& mesh,
+                           Messages& messages);
 
 /// Whether a field decays in a medium of this index about as fast as it turns, or faster.
 inline bool is_opaque(std::complex<double> index) {

@@ -17,7 +17,7 @@ struct Anchor {
   Rank rank = Rank::outline;
   /// Whether there can be a field just below, and just above.
   std::array<bool, 2> open{};
-  /// Round the face and its copies.
+  /// Round all such faces in the plane.
   Bounds face;
   /// -1 for ports and other elements.
   int body = -1;
@@ -31,6 +31,7 @@ struct Rim {
   /// For the edge of a sheet: the sheet's normal, and where on that axis it lies.
   int normal = -1;
   double height = 0;
+  auto operator<=>(const Rim&) const = default;
 };
 
 struct AxisFeatures {

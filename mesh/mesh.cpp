@@ -16,38 +16,6 @@ bool nearer_to_upper(double position, double lower, double upper) {
 
 }  // namespace
 
-Bounds Bounds::moved(const Vec3& by) const {
-  Bounds result;
-  for (int axis = 0; axis < 3; ++axis) {
-    result.low[axis] = low[axis] + by[axis];
-    result.high[axis] = high[axis] + by[axis];
-  }
-  return result;
-}
-
-Bounds Bounds::grown(double by) const {
-  return {{low[0] - by, low[1] - by, low[2] - by}, {high[0] + by, high[1] + by, high[2] + by}};
-}
-
-Bounds Bounds::clipped(const Bounds& other) const {
-  Bounds result;
-  for (int axis = 0; axis < 3; ++axis) {
-    result.low[axis] = std::max(low[axis], other.low[axis]);
-    result.high[axis] = std::min(high[axis], other.high[axis]);
-  }
-  return result;
-}
-
-Bounds Bounds::joined(const Bounds& other) const {
-  if (empty() || other.empty()) return empty() ? other : *this;
-  Bounds result;
-  for (int axis = 0; axis < 3; ++axis) {
-    result.low[axis] = std::min(low[axis], other.low[axis]);
-    result.high[axis] = std::max(high[axis], other.high[axis]);
-  }
-  return result;
-}
-
 Mesh::Mesh(const deck::Description& deck) {
   const PmlProfile pml{deck.pml.cells, deck.pml.order, deck.pml.reflection, conventions(deck).pml_offset};
   double narrowest = std::numeric_limits<double>::infinity();

@@ -11,30 +11,8 @@
 // negative in a low PML. Only `Slab` knows the solver's axes.
 namespace oth::model {
 
-using deck::Vec3;
-
-/// Closed. Flat along one axis it is a rectangle, along two a line.
-struct Bounds {
-  Vec3 low{};
-  Vec3 high{};
-
-  static constexpr Bounds nowhere() { return {{0, 0, 0}, {-1, -1, -1}}; }
-
-  double size(int axis) const { return high[axis] - low[axis]; }
-  bool flat(int axis) const { return low[axis] == high[axis]; }
-  int flat_axes() const { return flat(0) + flat(1) + flat(2); }
-  bool empty() const { return size(0) < 0 || size(1) < 0 || size(2) < 0; }
-  Vec3 centre() const { return {(low[0] + high[0]) / 2, (low[1] + high[1]) / 2, (low[2] + high[2]) / 2}; }
-  bool contains(const Vec3& point) const {
-    return low[0] <= point[0] && point[0] <= high[0] && low[1] <= point[1] && point[1] <= high[1] &&
-           low[2] <= point[2] && point[2] <= high[2];
-  }
-  bool contains(const Bounds& other) const { return contains(other.low) && contains(other.high); }
-  Bounds moved(const Vec3& by) const;
-  Bounds grown(double by) const;
-  Bounds clipped(const Bounds& other) const;
-  Bounds joined(const Bounds& other) const;
-};
+using geometry::Bounds;
+using geometry::Vec3;
 
 /// The edge that leaves a node along `axis`, or the face with that normal whose lowest corner is the node.
 struct Edge {

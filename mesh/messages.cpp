@@ -29,7 +29,10 @@ std::string face_name(int axis, int end) { return axis_name(axis) + (end == 0 ? 
 std::string quoted_name(const std::string& name) { return '\'' + name + '\''; }
 
 void Messages::warn(const std::string& kind, const deck::Location& where, const std::string& text) {
-  if (++counts_[kind] <= kept_of_each_kind) kept_.push_back(deck::located(where, text));
+  // The copies of a body all say the same.
+  std::string warning = deck::located(where, text);
+  if (!said_.insert(warning).second) return;
+  if (++counts_[kind] <= kept_of_each_kind) kept_.push_back(std::move(warning));
 }
 
 std::vector<std::string> Messages::warnings() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,7 @@ class Messages {
  private:
   deck::LengthUnit unit_;
   std::vector<std::string> kept_;
+  std::set<std::string> said_;
   std::map<std::string, int> counts_;
 };
 

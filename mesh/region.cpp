@@ -10,6 +10,13 @@ namespace {
 constexpr double widest_margin = 300;
 constexpr double cells_behind_wave_port = 4;
 
+/// Whether it can touch a wall only in a point.
+bool is_pointed(const geometry::Solid& solid) {
+  const std::optional<geometry::CentreLine> line = solid.centre_line();
+  const auto is_ball = [](const geometry::Patch& patch) { return patch.form == geometry::Patch::Form::ball; };
+  return (line && line->wire) || std::ranges::all_of(solid.patches(), is_ball);
+}
+
 /// One face of the region. Its depths grow outwards, so that one code serves the low end and the high.
 class RegionFace {
  public:
@@ -42,13 +49,8 @@ class RegionFace {
     };
     bool supported = std::ranges::any_of(survey_.elements,
                                          [&](const Bounds& e) { return e.flat_axes() < 3 && lies_on_it(e); });
-    for (std::size_t body = 0; body < deck_.bodies.size(); ++body) {
-      const deck::Shape& shape = deck_.bodies[body].shape;
-      const bool pointed = std::holds_alternative<deck::Wire>(shape) ||
-                           std::holds_alternative<deck::Ellipsoid>(shape) ||
-                           survey_.shapes[body].flat_axes() > 1;
-      supported |= !pointed && lies_on_it(survey_.bodies[body]);
-    }
+    for (const Part& part : survey_.parts)
+      supported = supported || (lies_on_it(part.solid->bounds()) && !is_pointed(*part.solid));
     if (supported && !hides_origin) return;
     messages.warn("automatic walls", deck_.boundary_where,
                   "the wall at " + face_name(axis_, end_) + " was put at " + axis_name(axis_) + " = " +
@@ -108,14 +110,15 @@ class RegionFace {
     if (deck_.plane_wave) return false;
     bool closed = false;
     double back = reach;
-    for (std::size_t body = 0; body < deck_.bodies.size(); ++body) {
-      const Bounds& bounds = survey_.shapes[body];
+    for (const Part& part : survey_.parts) {
+      const Bounds& bounds = part.solid->bounds();
       if (outer_depth(bounds) < reach) continue;
       const auto unbounded = [&](int axis) {
         return std::isinf(bounds.low[axis]) && std::isinf(bounds.high[axis]);
       };
-      const bool metal = survey_.media[deck_.bodies[body].material].metal;
-      const bool endless = std::ranges::all_of(deck::axes_across(axis_), unbounded);
+      const bool metal = survey_.media[part.material].metal;
+      const bool endless =
+          std::ranges::all_of(deck::axes_across(axis_), unbounded) && part.solid->fills_bounds();
       if (metal && endless) {
         closed = true;
         back = outer_depth(bounds);
@@ -131,22 +134,22 @@ class RegionFace {
   /// end of any body that crosses a wave port.
   std::optional<double> depth_behind_wave_ports(double reach) const {
     double ports = -HUGE_VAL, guide_end = HUGE_VAL;
-    std::vector<bool> is_guide(deck_.bodies.size());
+    std::vector<bool> is_guide(survey_.parts.size());
     const double slack = 1e-9 * survey_.structure_cell();
     for (const deck::Port& port : deck_.ports) {
       if (!port.wave || port.gap.direction != deck::Direction{axis_, -outward_}) continue;
       const Bounds aperture{port.gap.from, port.gap.to};
       ports = std::max(ports, outer_depth(aperture));
       for (std::size_t body = 0; body < is_guide.size(); ++body) {
-        if (survey_.bodies[body].clipped(aperture.grown(slack)).empty()) continue;
+        if (survey_.parts[body].solid->bounds().clipped(aperture.grown(slack)).empty()) continue;
         is_guide[body] = true;
-        guide_end = std::min(guide_end, outer_depth(survey_.bodies[body]));
+        guide_end = std::min(guide_end, outer_depth(survey_.parts[body].solid->bounds()));
       }
     }
     if (!std::isfinite(ports)) return std::nullopt;
     double others = -HUGE_VAL;
     for (std::size_t body = 0; body < is_guide.size(); ++body) {
-      const double depth = outer_depth(survey_.bodies[body]);
+      const double depth = outer_depth(survey_.parts[body].solid->bounds());
       if (!is_guide[body] && std::isfinite(depth)) others = std::max(others, depth);
     }
     const double wanted = std::max(

@@ -12,17 +12,6 @@ namespace {
 /// Nearer 1, the two meshes would differ too little beside the noise of rounding spans to whole cells.
 constexpr double thinning = 1.5;
 
-void add_copies(const Bounds& line, const deck::Repeat& repeat, std::vector<Bounds>& lines) {
-  // Axes are treated one by one, so the copies along each are enough.
-  for (int axis = 0; axis < 3; ++axis) {
-    for (int copy = axis == 0 ? 0 : 1; copy < repeat.count[axis]; ++copy) {
-      Vec3 shift{};
-      shift[axis] = copy * repeat.step[axis];
-      lines.push_back(line.moved(shift));
-    }
-  }
-}
-
 struct Ruling {
   std::vector<double> lines;
   std::vector<double> nodes;
@@ -80,16 +69,10 @@ Ruling thinned(const Ruling& ruling) {
 std::vector<Bounds> hairlines(const Survey& survey) {
   std::vector<Bounds> lines;
   const deck::Description& deck = survey.deck;
-  for (std::size_t index = 0; index < deck.bodies.size(); ++index) {
-    const deck::Body& body = deck.bodies[index];
-    if (const auto* wire = std::get_if<deck::Wire>(&body.shape)) {
-      for (std::size_t i = 1; i < wire->points.size(); ++i) {
-        const Vec3 &from = wire->points[i - 1], &to = wire->points[i];
-        add_copies(Bounds{from, from}.joined({to, to}), body.repeat, lines);
-      }
-    } else if (survey.shapes[index].flat_axes() == 2) {
-      add_copies(survey.shapes[index], body.repeat, lines);
-    }
+  for (const Part& part : survey.parts) {
+    const std::optional<geometry::CentreLine> line = part.solid->centre_line();
+    for (std::size_t i = 1; line && line->wire && i < line->points.size(); ++i)
+      lines.push_back(Bounds::between(line->points[i - 1], line->points[i]));
   }
   const auto add_gap = [&](const deck::Gap& gap) {
     if (const Bounds bounds{gap.from, gap.to}; bounds.flat_axes() == 2) lines.push_back(bounds);

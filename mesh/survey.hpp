@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "mesh/mesh.hpp"
+#include "mesh/parts.hpp"
 
 namespace oth::model::automatic {
 
@@ -24,9 +24,7 @@ struct Survey {
   const deck::Description& deck;
   /// By material.
   std::vector<Medium> media;
-  /// By body: round the first copy, and round all of them.
-  std::vector<Bounds> shapes;
-  std::vector<Bounds> bodies;
+  std::vector<Part> parts;
   /// Ports, loads, currents and feeds.
   std::vector<Bounds> elements;
   /// What the deck fixes of the region, by explicit lines or `region`; infinite elsewhere.
@@ -40,10 +38,6 @@ struct Survey {
   /// Between the structure's faces: it resolves the wavelength, and a model far smaller than one.
   double structure_cell() const;
 };
-
-/// The shift of each copy of a body along one axis, for a list that has `listed` items and is to get one for
-/// each. Throws DeckError if that passes the limit.
-std::vector<double> shifts_along(const deck::Body& body, int axis, std::size_t listed);
 
 /// Extends one axis of the bounds to a position, if that is finite.
 void include_position(Bounds& bounds, int axis, double position);

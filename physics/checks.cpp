@@ -19,8 +19,6 @@ constexpr double smallest_size_in_wavelengths = 1e-4;
 constexpr double largest_size_in_wavelengths = 100;
 /// Of the side of a port.
 constexpr double same_centre = 0.05;
-/// Longer polygons come from programs, and comparing all their sides would take too long.
-constexpr std::size_t most_typed_corners = 64;
 
 void check_slivers(const deck::Description& deck, const Mesh& mesh, Messages& messages) {
   for (int axis = 0; axis < 3; ++axis) {
@@ -129,46 +127,15 @@ void check_behind_port(const deck::Description& deck, const Scene& scene, const 
   }
 }
 
-bool sides_cross(const std::vector<deck::Vec2>& corners, std::size_t first, std::size_t second) {
-  const auto straddles = [&](std::size_t side, std::size_t other) {
-    const deck::Vec2 &a = corners[side], &b = corners[(side + 1) % corners.size()];
-    const auto turn = [&](const deck::Vec2& to) {
-      return (b[0] - a[0]) * (to[1] - a[1]) - (b[1] - a[1]) * (to[0] - a[0]);
-    };
-    // Sides that only touch, as in a keyhole outline, are told apart from rounding.
-    const double least = 1e-9 * (std::pow(b[0] - a[0], 2) + std::pow(b[1] - a[1], 2));
-    const auto [low, high] = std::minmax({turn(corners[other]), turn(corners[(other + 1) % corners.size()])});
-    return low < -least && high > least;
-  };
-  return straddles(first, second) && straddles(second, first);
-}
-
-void check_corner_order(const deck::Description& deck, Messages& messages) {
-  for (const deck::Body& body : deck.bodies) {
-    const auto* prism = std::get_if<deck::Prism>(&body.shape);
-    if (!prism || prism->polygon.size() > most_typed_corners) continue;
-    bool crossed = false;
-    for (std::size_t second = 2; second < prism->polygon.size(); ++second) {
-      for (std::size_t first = 0; first + 1 < second; ++first)
-        crossed = crossed || sides_cross(prism->polygon, first, second);
-    }
-    if (!crossed) continue;
-    messages.warn(
-        "crossed polygons", body.where,
-        "the sides of body " + quoted_name(body.name) +
-            " cross, which may also make the mesh very fine. List its corners in their order round it");
-  }
-}
-
 /// Cells go by their centres, so a neck of a metal polygon may fall between them.
-std::optional<Vec3> lost_side(const deck::Prism& prism, const Piece& piece, const Mesh& mesh) {
-  const std::array across = deck::axes_across(prism.axis);
-  for (std::size_t side = 0; side < prism.polygon.size(); ++side) {
-    Vec3 middle = piece.bounds.centre();
-    for (int i = 0; i < 2; ++i) {
-      middle[across[i]] = (prism.polygon[side][i] + prism.polygon[(side + 1) % prism.polygon.size()][i]) / 2 +
-                          piece.offset[across[i]];
-    }
+std::optional<Vec3> lost_side(const Piece& piece, const Mesh& mesh) {
+  int axis = 0;
+  while (piece.solid->varies_along(axis)) ++axis;
+  const std::array across = deck::axes_across(axis);
+  for (const geometry::Patch& side : piece.solid->patches()) {
+    if (side.normal[axis] != 0) continue;
+    Vec3 middle = side.at;
+    middle[axis] = piece.bounds.centre()[axis];
     bool meshed = !mesh.bounds().contains(middle);
     for (int near = 0; near < 9 && !meshed; ++near) {
       Vec3 centre = middle;
@@ -184,9 +151,8 @@ std::optional<Vec3> lost_side(const deck::Prism& prism, const Piece& piece, cons
 void check_polygons(const deck::Description& deck, const Scene& scene, const Mesh& mesh, Messages& messages) {
   for (const MetalStep& step : scene.metal_steps) {
     const deck::Body& body = deck.bodies[step.snapped.body];
-    const auto* prism = std::get_if<deck::Prism>(&body.shape);
-    if (!prism || !step.snapped.solid) continue;
-    if (const auto lost = lost_side(*prism, step.snapped, mesh)) {
+    if (!step.snapped.solid || !step.snapped.solid->polygonal() || !body.files().empty()) continue;
+    if (const auto lost = lost_side(step.snapped, mesh)) {
       messages.warn("lost detail", body.where,
                     "body " + quoted_name(body.name) + " is narrower than its cells near " +
                         messages.point(*lost) + ", and that part of it is missing. Refine the mesh there");
@@ -322,7 +288,6 @@ void check_model(const deck::Description& deck, const Scene& scene, const Mesh& 
   check_size(deck, mesh, messages, frequencies.front());
   check_pml(deck, mesh, messages);
   for (const WavePort& port : elements.waves) check_behind_port(deck, scene, mesh, elements, port, messages);
-  check_corner_order(deck, messages);
   check_polygons(deck, scene, mesh, messages);
   check_joined_metal(deck, scene, mesh, messages);
   check_resolution(deck, scene, mesh, messages, frequencies);

@@ -82,7 +82,7 @@ class Surveyor {
 
   /// Whether a body is of the medium round it, so that it can only cut other bodies.
   bool blends_in(const deck::Body& body, const Bounds& bounds) const {
-    if (std::holds_alternative<deck::Voxels>(body.shape)) return false;
+    if (!body.files().empty() && !body.is_stl()) return false;
     const int axis = found_.axis;
     const double low = bounds.low[axis];
     const double high = bounds.high[axis];

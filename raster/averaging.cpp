@@ -95,14 +95,15 @@ void Averager::sample(int base, std::span<const Piece* const> pieces) {
     const Bounds& bounds = piece->bounds;
     const auto first = std::ranges::lower_bound(xs, bounds.low[0]);
     row_.assign(first, std::max(first, std::ranges::upper_bound(xs, bounds.high[0])));
-    for (double& x : row_) x -= piece->offset[0];
+    for (double& x : row_) x = piece->solid ? piece->on_solid({x, 0, 0})[0] : x;
     std::size_t start = first - xs.begin();
     for (const double z : positions_[2]) {
       for (const double y : positions_[1]) {
         int* const marks = samples_.data() + std::exchange(start, start + xs.size());
         if (y < bounds.low[1] || y > bounds.high[1] || z < bounds.low[2] || z > bounds.high[2]) continue;
         if (piece->solid) {
-          piece->solid->mark_row(row_, y - piece->offset[1], z - piece->offset[2], piece->substance, marks);
+          const Vec3 start = piece->on_solid({0, y, z});
+          piece->solid->mark_row(row_, start[1], start[2], piece->substance, marks);
         } else {
           std::fill_n(marks, row_.size(), piece->substance);
         }
@@ -206,8 +207,8 @@ Mixture Averager::average(const std::array<Stretch, 3>& box, int component, int 
     for (int axis = 0; axis < 3 && piece->solid; ++axis) curved[axis] |= piece->solid->varies_along(axis);
   }
   const auto tilted = std::ranges::find_if(pieces, [&](const Piece* piece) {
-    const deck::Shape& shape = deck_.bodies[piece->body].shape;
-    return std::holds_alternative<deck::Cone>(shape) || std::holds_alternative<deck::Polyhedron>(shape);
+    return piece->solid &&
+           (piece->solid->intricate() || (!piece->solid->has_flat_ends() && piece->solid->plate()));
   });
   const int curved_axes = curved[0] + curved[1] + curved[2];
   for (int axis = 0; axis < 3; ++axis) {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "mesh/solid.hpp"
+#include "raster/piece.hpp"
 
 namespace oth::model {
 

@@ -247,7 +247,7 @@ class ElementPlacer {
   }
 
   void place_sheet_current(const deck::SheetCurrent& source) {
-    const Bounds sheet{source.sheet.from, source.sheet.to};
+    const Bounds& sheet = source.sheet;
     const Current current{next_current_name(), source.where, {}, sheet};
     require_inside(sheet, source.where, current.name);
     const Bounds within = sheet.clipped(mesh_.bounds());

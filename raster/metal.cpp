@@ -96,9 +96,9 @@ std::optional<MetalMap::Fault> MetalMap::take_step(const deck::Description& deck
   } else if (scene_.metal_steps[step].adds) {
     paint(piece, 0, kind);
     if (kind == cell) solid_metal_steps_.push_back(step);
-    if (!std::holds_alternative<deck::Polyhedron>(deck.bodies[piece.body].shape)) return {};
+    if (!piece.has_thin_walls()) return {};
     add_thin_walls(piece);
-    return find_lost_part(step);
+    if (!deck.bodies[piece.body].files().empty()) return find_lost_part(step);
   } else if (kind == cell) {
     cut(step);
   } else {

@@ -17,10 +17,9 @@ void MetalMap::add_thin_walls(const Piece& piece) {
         for (int i = sites.low[u]; i < sites.high[u]; ++i) {
           Point3 at{};
           Vec3 through{};
-          through[u] = mesh_.centre(u, at[u] = i) - piece.offset[u];
-          through[v] = mesh_.centre(v, at[v] = j) - piece.offset[v];
-          for (const auto& [entry, exit] : piece.solid->walls_along(axis, through)) {
-            const double low = entry + piece.offset[axis], high = exit + piece.offset[axis];
+          through[u] = mesh_.centre(u, at[u] = i);
+          through[v] = mesh_.centre(v, at[v] = j);
+          for (const auto& [low, high] : piece.walls_along(axis, through)) {
             if (high < mesh_.lines[axis].front() || low > mesh_.lines[axis].back()) continue;
             // A wall that holds no centre becomes the face between the two cells that it parts.
             at[axis] = static_cast<int>(std::ranges::lower_bound(centres, low) - centres.begin());

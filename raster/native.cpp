@@ -3,7 +3,6 @@
 #include <numbers>
 
 #include "mesh/conductors.hpp"
-#include "mesh/imports/solids.hpp"
 #include "raster/dielectrics.hpp"
 #include "raster/metal.hpp"
 #include "raster/mixture.hpp"
@@ -26,27 +25,29 @@ class NativeSceneBuilder final : public SceneBuilder {
     }
   }
 
- private:
-  void place_body() override {
-    Outline outline = outline_of(body().shape, 0);
-    const Bounds drawn = outline.bounds;
-    if (std::holds_alternative<deck::Polyhedron>(body().shape)) check_scale(drawn);
-    bool meets_mesh = false;
-    if (const auto* voxels = std::get_if<deck::Voxels>(&body().shape)) {
-      for (VoxelPart& part : voxel_parts(*voxels, deck_.materials)) {
-        meets_mesh |= place_part(part.material, std::move(part.outline));
-      }
-    } else {
-      meets_mesh = place_part(body().material, std::move(outline));
+  Scene build_checked() {
+    Parts parts = parts_to_place(deck_, domain_, may_absorb);
+    const std::vector<Bounds> drawn = parts.drawn;
+    for (body_ = 0; body_ < std::ssize(drawn); ++body_) {
+      if (body().is_stl() && body().placement.repeat.copies() == 1) check_scale(drawn[body_]);
+      if (drawn[body_].empty() || !drawn[body_].meets(domain_.grown(mesh_.tolerance())))
+        refuse_lost_body(drawn[body_]);
     }
-    if (!meets_mesh || scene_.body_bounds[body_].empty()) refuse_lost_body(drawn);
+    Scene scene = build(std::move(parts));
+    std::vector<bool> placed(drawn.size());
+    for (std::size_t i = 0; i < drawn.size(); ++i)
+      placed[scene.family[i]] = placed[scene.family[i]] || !scene.body_bounds[i].empty();
+    for (body_ = 0; body_ < std::ssize(drawn); ++body_) {
+      if (!placed[scene.family[body_]]) refuse_lost_body(drawn[body_]);
+    }
+    return scene;
   }
 
+ private:
   /// An STL file does not say its unit.
   void check_scale(const Bounds& bounds) const {
-    const auto longest = [](const Bounds& box) { return std::max({box.size(0), box.size(1), box.size(2)}); };
-    const bool huge = longest(bounds) > largest_import * longest(domain_);
-    if (!huge && (!domain_.contains(bounds) || longest(bounds) > mesh_.widest_cell(bounds) / 2)) return;
+    const bool huge = bounds.longest() > largest_import * domain_.longest();
+    if (!huge && (!domain_.contains(bounds) || bounds.longest() > mesh_.widest_cell(bounds) / 2)) return;
     throw deck::DeckError(body().where,
                           subject() + " spans " + messages_.bounds(bounds) +
                               (huge ? ", far more than" : ", less than a cell of") +
@@ -54,19 +55,11 @@ class NativeSceneBuilder final : public SceneBuilder {
                           "Check the units of its file");
   }
 
-  bool place_part(int material, Outline outline) {
-    const double thickness = conductor_thickness(deck_, body(), material, outline, mesh_, messages_);
-    return place_copies(material, thickness, std::move(outline), domain_.grown(mesh_.tolerance()));
-  }
-
-  void place_copy(const Piece& piece, const Outline& outline, Snapper& snapper) override {
-    if (const auto* wire = std::get_if<deck::Wire>(&body().shape)) {
-      place_wire(wire->points, piece.offset, snapper);
-    } else if (metal()) {
-      place_metal(piece, outline, snapper);
-    } else {
-      place_dielectric(piece, outline, snapper);
-    }
+  void place_part(Snapper& snapper) override {
+    if (!part().solid->bounds().meets(domain_.grown(mesh_.tolerance()))) return;
+    const Piece piece = piece_of(conductor_thickness(deck_, part(), mesh_, messages_));
+    if (const std::vector<Vec3> wire = wire_points(); !wire.empty()) return place_wire(wire, snapper);
+    metal() ? place_metal(piece, snapper) : place_dielectric(piece, snapper);
   }
 
   [[noreturn]] void refuse_lost_body(const Bounds& bounds) const {
@@ -94,7 +87,7 @@ class NativeSceneBuilder final : public SceneBuilder {
   void add_step(const Piece& snapped, const Bounds& exact) {
     note_extent(snapped.bounds);
     double girth = 0;
-    if (const auto* rod = std::get_if<deck::Cone>(&body().shape)) {
+    if (const auto rod = part().solid->centre_line(); rod && !rod->wire) {
       girth = std::numbers::pi * (rod->radii[0] + rod->radii[1]);
     } else {
       for (int axis = 0; axis < 3; ++axis) girth += snapped.bounds.flat(axis) ? 2 * exact.size(axis) : 0;
@@ -110,21 +103,21 @@ class NativeSceneBuilder final : public SceneBuilder {
     return piece.bounds.flat_axes() < 3 && covers_a_point(canvas, piece);
   }
 
-  void place_wire(const std::vector<Vec3>& points, const Vec3& offset, Snapper& snapper) {
+  void place_wire(const std::vector<Vec3>& points, Snapper& snapper) {
     if (!metal()) {
       throw deck::DeckError(body().where, subject() + " is a wire, which has no volume, but is not metal",
                             "Use a cylinder");
     }
     Bounds course = Bounds::nowhere();
-    const std::vector<Piece> runs = runs_along(points, offset, snapper, course);
+    const std::vector<Piece> runs = runs_along(points, snapper, course);
     for (const Piece& run : runs) add_step(run, run.bounds);
     if (runs.empty() && !course.empty()) refuse_vanished(course);
   }
 
   /// With `thin_is_flat`, a thickness under half a cell goes to the line that is nearest to either face.
-  Piece snapped(Piece piece, const Outline& outline, Snapper& snapper, bool thin_is_flat) const {
+  Piece snapped(Piece piece, Snapper& snapper, bool thin_is_flat) const {
     for (int axis = 0; axis < 3; ++axis) {
-      if (!outline.flat_faces[axis]) continue;
+      if (!part().solid->has_flat_ends(axis)) continue;
       double& low = piece.bounds.low[axis];
       double& high = piece.bounds.high[axis];
       const auto off_line = [&](double x) {
@@ -139,10 +132,10 @@ class NativeSceneBuilder final : public SceneBuilder {
     return piece;
   }
 
-  void place_metal(const Piece& exact, const Outline& outline, Snapper& snapper) {
-    const Piece piece = snapped(exact, outline, snapper, true);
-    // The metal map keeps an imported wall that passes between the centres.
-    const bool covers = std::holds_alternative<deck::Polyhedron>(body().shape) || covers_a_centre(piece);
+  void place_metal(const Piece& exact, Snapper& snapper) {
+    const Piece piece = snapped(exact, snapper, true);
+    // The metal map keeps a wall that passes between the centres.
+    const bool covers = piece.has_thin_walls() || covers_a_centre(piece);
     if (covers) {
       add_step(piece, exact.bounds);
       if (piece.bounds.flat_axes() == 0) add_piece(piece);
@@ -150,15 +143,12 @@ class NativeSceneBuilder final : public SceneBuilder {
     if (covers && piece.solid) lead_to_lumped_ends(piece);
     has_metal_ = true;
     // A rod thinner than its cells would fall apart, so its axis becomes a wire.
-    const auto* rod = std::get_if<deck::Cone>(&body().shape);
-    const bool slanted = outline.flat_faces == std::array{false, false, false};
-    if (rod &&
-        (!covers || (slanted && std::max(rod->radii[0], rod->radii[1]) < mesh_.widest_cell(exact.bounds)))) {
-      place_wire({rod->from, rod->to}, exact.offset, snapper);
-      if (exact.offset == Vec3{}) {
-        messages_.warn("thin rods", body().where,
-                       subject() + " is thinner than its cells, and is meshed as a wire");
-      }
+    const auto rod = exact.solid ? exact.solid->centre_line() : std::nullopt;
+    if (rod && (!covers || (!exact.solid->has_flat_ends() &&
+                            std::ranges::max(rod->radii) < mesh_.widest_cell(exact.bounds)))) {
+      place_wire(rod->points, snapper);
+      messages_.warn("thin rods", body().where,
+                     subject() + " is thinner than its cells, and is meshed as a wire");
     } else if (!covers && domain_.contains(exact.bounds.centre())) {
       refuse_vanished(exact.bounds);
     }
@@ -166,30 +156,27 @@ class NativeSceneBuilder final : public SceneBuilder {
 
   void lead_to_lumped_ends(const Piece& piece) {
     Snapper unreported(mesh_);
-    const auto less_offset = [&](const Vec3& at) {
-      return Vec3{at[0] - piece.offset[0], at[1] - piece.offset[1], at[2] - piece.offset[2]};
-    };
     for (const Vec3& end : lumped_ends_) {
       if (const std::optional<Vec3> contact = nearest_contact(piece, end, mesh_))
-        place_wire({less_offset(end), less_offset(*contact)}, piece.offset, unreported);
+        place_wire({end, *contact}, unreported);
     }
   }
 
-  void place_dielectric(Piece exact, const Outline& outline, Snapper& snapper) {
+  void place_dielectric(Piece exact, Snapper& snapper) {
     for (int axis = 0; axis < 3; ++axis) {
       if (exact.bounds.size(axis) < mesh_.tolerance()) exact.bounds.high[axis] = exact.bounds.low[axis];
     }
-    if (exact.bounds.flat_axes() > 0) return place_slot(exact, outline, snapper);
+    if (exact.bounds.flat_axes() > 0) return place_slot(exact, snapper);
     const Bounds inside = exact.bounds.clipped(domain_);
     if (std::min({inside.size(0), inside.size(1), inside.size(2)}) < mesh_.tolerance()) return;
     // Averaging keeps a face where it is; without it a cell goes by its centre, which is snapping.
     Snapper unreported(mesh_);
-    const Piece piece = snapped(exact, outline, deck_.smoothing ? unreported : snapper, false);
+    const Piece piece = snapped(exact, deck_.smoothing ? unreported : snapper, false);
     const bool covers = piece.bounds.flat_axes() == 0 && covers_a_centre(piece);
     // A rare value of a voxel array is no body of its own, and may be too small to show.
-    const bool speck = !covers && std::holds_alternative<deck::Voxels>(body().shape);
+    const bool speck = !covers && part().solid->label() >= 0;
     const bool averaged =
-        deck_.smoothing && (outline.flat_faces != std::array{false, false, false} ||
+        deck_.smoothing && (part().solid->has_flat_ends() ||
                             !may_be_negative(deck_.materials[scene_.substances[substance_].material]));
     if (!covers && !speck && !averaged && domain_.contains(exact.bounds.centre()))
       refuse_vanished(exact.bounds);
@@ -199,14 +186,14 @@ class NativeSceneBuilder final : public SceneBuilder {
           {covers ? piece : Piece{.bounds = Bounds::nowhere(), .body = body_}, exact.bounds, false});
   }
 
-  void place_slot(const Piece& exact, const Outline& outline, Snapper& snapper) {
+  void place_slot(const Piece& exact, Snapper& snapper) {
     if (exact.bounds.flat_axes() > 1 || !has_metal_) {
       throw deck::DeckError(
           body().where,
           subject() + " has no thickness, is not metal, and has no metal sheet before it to cut",
           "Give it a thickness");
     }
-    const Piece piece = snapped(exact, outline, snapper, false);
+    const Piece piece = snapped(exact, snapper, false);
     if (piece.bounds.flat_axes() > 1 || !covers_a_centre(piece)) refuse_vanished(exact.bounds);
     add_step(piece, exact.bounds);
   }
@@ -226,7 +213,7 @@ double area_round(const Mesh& mesh, int axis, const Edge& edge) {
 
 class NativeRasteriser final : public Rasteriser {
   Scene place_bodies(const deck::Description& deck, const Mesh& mesh, Messages& messages) const override {
-    return NativeSceneBuilder(deck, mesh, messages).build();
+    return NativeSceneBuilder(deck, mesh, messages).build_checked();
   }
 
   void fill(Raster& raster, const deck::Description& deck, const Mesh& mesh, const Scene& scene,

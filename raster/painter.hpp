@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "mesh/solid.hpp"
+#include "raster/piece.hpp"
 
 namespace oth::model {
 

@@ -61,8 +61,9 @@ void place_materials(Raster& raster, const deck::Description& deck, const Mesh& 
   raster.edges.merge(slab.ranks(), {raster.map.edges(), count});
   if (raster.map.magnetic()) raster.faces.merge(slab.ranks(), {raster.map.faces(), count});
   slab.join(seen);
+  for (std::size_t body = 0; body < seen.size(); ++body) seen[scene.family[body]] |= seen[body];
   for (std::size_t body = 0; body < seen.size(); ++body) {
-    if (seen[body]) continue;
+    if (seen[scene.family[body]]) continue;
     messages.warn("bodies without effect", deck.bodies[body].where,
                   "body " + quoted_name(deck.bodies[body].name) +
                       " has no effect: it changes no edge of the mesh, or later bodies overwrite all of it");

@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "mesh/messages.hpp"
-#include "mesh/solid.hpp"
+#include "mesh/parts.hpp"
+#include "raster/piece.hpp"
 
 namespace oth::model {
 
@@ -32,7 +33,9 @@ struct MetalStep {
   /// Of a line that stands for a rod or a strip: the distance round it.
   double girth = 0;
 
-  Piece unsnapped() const { return {snapped.solid, snapped.offset, exact, snapped.body, snapped.substance}; }
+  Piece unsnapped() const {
+    return {snapped.solid, snapped.offset, exact, snapped.body, snapped.substance, snapped.part};
+  }
 };
 
 /// The bodies, placed on the mesh.
@@ -47,7 +50,9 @@ struct Scene {
   std::vector<Bounds> body_bounds;
   /// By body: round the copies that meet the mesh, before snapping and clipping.
   std::vector<Bounds> drawn_bounds;
-  std::vector<std::unique_ptr<Solid>> solids;
+  std::vector<Part> parts;
+  /// As Parts::family.
+  std::vector<int> family;
 };
 
 /// Whether a piece is a box that spans the mesh on the two axes across this one.

@@ -6,7 +6,7 @@
 
 namespace oth::model {
 
-Scene SceneBuilder::build() {
+Scene SceneBuilder::build(Parts parts) {
   if (deck_.materials[deck_.background].pec) {
     throw deck::DeckError(deck_.where, "the background is metal",
                           "Use 'boundary: pec', or a metal box with the other bodies cut out of it");
@@ -15,7 +15,14 @@ Scene SceneBuilder::build() {
   scene_.substances[Scene::background].bounds = domain_;
   scene_.body_bounds.assign(deck_.bodies.size(), Bounds::nowhere());
   scene_.drawn_bounds = scene_.body_bounds;
-  for (body_ = 0; body_ < std::ssize(deck_.bodies); ++body_) place_body();
+  scene_.parts = std::move(parts.list);
+  scene_.family = std::move(parts.family);
+  while (part_ < std::ssize(scene_.parts)) {
+    Snapper snapper(mesh_);
+    for (body_ = part().body; part_ < std::ssize(scene_.parts) && part().body == body_; ++part_)
+      place_part(snapper);
+    snapper.report(messages_, body().where, subject());
+  }
   return std::move(scene_);
 }
 
@@ -29,31 +36,27 @@ int SceneBuilder::substance_of(int material, const std::string& name, double thi
   return entry->second;
 }
 
-bool SceneBuilder::place_copies(int material, double thickness, Outline outline, const Bounds& within) {
-  substance_ = substance_of(material, body().name, thickness);
-  Snapper snapper(mesh_);
-  bool meets = false;
-  for (const Vec3& offset : body().repeat.offsets()) {
-    const Piece piece{outline.solid.get(), offset, outline.bounds.moved(offset), body_, substance_};
-    if (piece.bounds.clipped(within).empty()) continue;
-    meets = true;
-    scene_.drawn_bounds[body_] = scene_.drawn_bounds[body_].joined(piece.bounds);
-    place_copy(piece, outline, snapper);
-  }
-  snapper.report(messages_, body().where, subject());
-  if (outline.solid) scene_.solids.push_back(std::move(outline.solid));
-  return meets;
+Piece SceneBuilder::piece_of(double thickness) {
+  const Solid& solid = *part().solid;
+  substance_ = substance_of(part().material, body().name, thickness);
+  scene_.drawn_bounds[body_] = scene_.drawn_bounds[body_].joined(solid.bounds());
+  return {solid.fills_bounds() ? nullptr : &solid, {}, solid.bounds(), body_, substance_, part_};
 }
 
-std::vector<Piece> SceneBuilder::runs_along(const std::vector<Vec3>& points, const Vec3& offset,
-                                            Snapper& snapper, Bounds& course) const {
+std::vector<Vec3> SceneBuilder::wire_points() const {
+  const std::optional<geometry::CentreLine> line = part().solid->centre_line();
+  return line && line->wire && !part().solid->fills_bounds() ? line->points : std::vector<Vec3>();
+}
+
+std::vector<Piece> SceneBuilder::runs_along(const std::vector<Vec3>& points, Snapper& snapper,
+                                            Bounds& course) const {
   std::vector<Piece> runs;
   for (std::size_t i = 0; i + 1 < points.size(); ++i) {
-    auto [from, to] = Bounds{points[i], points[i + 1]}.moved(offset);
+    Vec3 from = points[i], to = points[i + 1];
     if (!clip_segment(from, to, domain_.grown(mesh_.tolerance()))) continue;
     course = course.joined({from, from}).joined({to, to});
     for (const Bounds& run : staircase(mesh_, snapper.node(from), snapper.node(to)))
-      runs.push_back({nullptr, offset, run, body_, substance_});
+      runs.push_back({nullptr, {}, run, body_, substance_, part_});
   }
   return runs;
 }

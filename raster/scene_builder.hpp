@@ -12,11 +12,11 @@
 
 namespace oth::model {
 
-/// Walks over the copies of the deck's bodies, and leaves it to a set of rules where each one goes.
+/// Walks over the parts of the deck's bodies, and leaves it to a set of rules where each one goes.
 class SceneBuilder {
  public:
   virtual ~SceneBuilder() = default;
-  Scene build();
+  Scene build(Parts parts);
 
  protected:
   /// `periodic_margin` is how far a piece may reach past a periodic end.
@@ -27,21 +27,21 @@ class SceneBuilder {
         domain_(mesh.bounds()),
         periodic_margin_(periodic_margin) {}
 
-  /// Places `body()`, through `place_copies`.
-  virtual void place_body() = 0;
-  virtual void place_copy(const Piece& piece, const Outline& outline, Snapper& snapper) = 0;
+  /// Places `part()`, which starts with `piece_of`.
+  virtual void place_part(Snapper& snapper) = 0;
 
   const deck::Body& body() const { return deck_.bodies[body_]; }
   std::string subject() const { return "body " + quoted_name(body().name); }
+  const Part& part() const { return scene_.parts[part_]; }
+  /// The course of the part, if it is a wire and no box.
+  std::vector<Vec3> wire_points() const;
   bool metal() const { return scene_.substances[substance_].metal; }
 
-  /// Places those that meet `within`, and returns whether any does. With a `thickness` the material is a
-  /// conductor with a surface impedance.
-  bool place_copies(int material, double thickness, Outline outline, const Bounds& within);
+  /// With a `thickness` the material is a conductor with a surface impedance.
+  Piece piece_of(double thickness);
   /// The straight runs of mesh edges that follow the part of a line that lies in the mesh. Extends `course`
   /// round that part.
-  std::vector<Piece> runs_along(const std::vector<Vec3>& points, const Vec3& offset, Snapper& snapper,
-                                Bounds& course) const;
+  std::vector<Piece> runs_along(const std::vector<Vec3>& points, Snapper& snapper, Bounds& course) const;
   void add_piece(Piece piece, int from_axis = 0);
   void note_extent(const Bounds& bounds);
 
@@ -50,6 +50,7 @@ class SceneBuilder {
   Messages& messages_;
   Bounds domain_;
   Scene scene_;
+  int part_ = 0;
   int body_ = 0;
   int substance_ = 0;
 

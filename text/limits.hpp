@@ -25,6 +25,8 @@ inline constexpr std::int64_t voxels = 500'000'000;
 
 /// After `repeat`.
 inline constexpr std::int64_t bodies = 2'000'000;
+/// Of polygons, traces and wires, after `repeat`.
+inline constexpr std::int64_t corners = 20'000'000;
 inline constexpr std::int64_t materials = 100'000;
 /// Of any range: frequencies, angles, values of a parameter.
 inline constexpr int range_points = 100'000;
@@ -35,8 +37,6 @@ inline constexpr int modes = 100;
 inline constexpr int cells_per_axis = 100'000;
 inline constexpr std::int64_t cells = 1'000'000'000'000;
 inline constexpr int pml_cells = 1000;
-/// What the automatic mesh weighs along one axis.
-inline constexpr std::int64_t faces_per_axis = 500'000;
 
 /// Throws if there are more than `limit` of `things`.
 inline void check(std::int64_t count, std::int64_t limit, const char* things, const Location& where) {

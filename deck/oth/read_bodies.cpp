@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "deck/oth/read.hpp"
+#include "geometry/polygon.hpp"
 #include "text/limits.hpp"
 #include "text/text.hpp"
 
@@ -45,41 +46,41 @@ void read_material_lines(Statements& lines, Description& deck) {
 /// The shape's parameters follow the material and the code.
 double parameter(const Statement& line, int index) { return line.number(2 + index); }
 
-Box bounding_box(const Statement& line) {
+Bounds bounding_box(const Statement& line) {
   line.expect("id shape x1 x2 y1 y2 z1 z2");
-  Box box;
+  Bounds box;
   for (int axis = 0; axis < 3; ++axis) {
     const double a = parameter(line, 2 * axis), b = parameter(line, 2 * axis + 1);
-    box.from[axis] = std::min(a, b);
-    box.to[axis] = std::max(a, b);
+    box.low[axis] = std::min(a, b);
+    box.high[axis] = std::max(a, b);
   }
   return box;
 }
 
 std::optional<Shape> box_of(const Statement& line) {
-  const Box box = without_rounding(bounding_box(line));
-  if (box.from == box.to) return std::nullopt;
+  const Bounds box = without_rounding(bounding_box(line));
+  if (box.low == box.high) return std::nullopt;
   return box;
 }
 
 std::optional<Shape> ellipsoid_of(const Statement& line) {
-  const Box box = bounding_box(line);
+  const Bounds box = bounding_box(line);
   Ellipsoid ellipsoid;
   for (int axis = 0; axis < 3; ++axis) {
-    ellipsoid.center[axis] = (box.from[axis] + box.to[axis]) / 2;
-    ellipsoid.radii[axis] = (box.to[axis] - box.from[axis]) / 2;
+    ellipsoid.center[axis] = (box.low[axis] + box.high[axis]) / 2;
+    ellipsoid.radii[axis] = (box.high[axis] - box.low[axis]) / 2;
     if (ellipsoid.radii[axis] == 0) return std::nullopt;
   }
   return ellipsoid;
 }
 
 std::optional<Shape> cylinder_of(const Statement& line, int axis) {
-  const Box box = bounding_box(line);
-  Frustum cylinder{.axis = axis, .range = {box.from[axis], box.to[axis]}};
+  const Bounds box = bounding_box(line);
+  Frustum cylinder{.axis = axis, .range = {box.low[axis], box.high[axis]}};
   for (int side = 0; side < 2; ++side) {
     const int across = axes_across(axis)[side];
-    cylinder.center[side] = (box.from[across] + box.to[across]) / 2;
-    cylinder.widths[0][side] = cylinder.widths[1][side] = box.to[across] - box.from[across];
+    cylinder.center[side] = (box.low[across] + box.high[across]) / 2;
+    cylinder.widths[0][side] = cylinder.widths[1][side] = box.high[across] - box.low[across];
     if (cylinder.widths[0][side] == 0) return std::nullopt;
   }
   return cylinder;
@@ -94,7 +95,7 @@ std::optional<Shape> prism_of(const Statement& line, int axis) {
     prism.polygon.push_back(
         {parameter(line, 2 + 3 * first + corner), parameter(line, 2 + 3 * second + corner)});
   }
-  if (!encloses_area(prism.polygon)) return std::nullopt;
+  if (!geometry::encloses_area(prism.polygon)) return std::nullopt;
   return prism;
 }
 
@@ -167,11 +168,11 @@ void read_geometry_lines(Statements& lines, Description& deck) {
 }
 
 bool fills_mesh(const Body& body, const Description& deck) {
-  const Box* box = std::get_if<Box>(&body.shape);
+  const Bounds* box = std::get_if<Bounds>(&body.shape);
   for (int axis = 0; box && axis < 3; ++axis) {
     const std::vector<double>& mesh = deck.mesh[axis].lines;
     const double slack = 1e-6 * (mesh.back() - mesh.front());
-    if (box->from[axis] > mesh.front() + slack || box->to[axis] < mesh.back() - slack) return false;
+    if (box->low[axis] > mesh.front() + slack || box->high[axis] < mesh.back() - slack) return false;
   }
   return box != nullptr;
 }

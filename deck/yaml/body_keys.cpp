@@ -1,3 +1,4 @@
+// Bodies, their groups, and where they are put.
 #include <algorithm>
 #include <cmath>
 
@@ -7,141 +8,144 @@
 namespace oth::deck::yaml {
 namespace {
 
-void box_keys(Keys& keys, Box& box) {
-  keys.required("from", box.from, form::point);
-  keys.required("to", box.to, form::point);
-  if (keys.reading()) box = box_between(box.from, box.to);
-  keys.refuse(box.from == box.to, "is a single point");
+using geometry::Mirror, geometry::Motion, geometry::Repeat, geometry::Rotation;
+
+/// x, y, z or a vector.
+std::string axis_or_vector(const Value& value, Vec3& direction) {
+  int axis = std::max(geometry::axis_of(direction), 0);
+  const bool named = value.reading() ? !value.entry->is_list() : direction == geometry::unit_vector(axis);
+  std::string text = value.either(named, form::axis, axis, form::array(form::real()), direction);
+  if (named) direction = geometry::unit_vector(axis);
+  return text;
 }
 
-void layer_keys(Keys& keys, Box& box) {
-  keys.refuse(!keys.has("x") && !keys.has("y") && !keys.has("z"), "needs its limits", "Write {z: [z0, z1]}");
-  bool bounded = false;
-  for (int axis = 0; axis < 3; ++axis) {
-    Vec2 ends = keys.reading() ? Vec2{-HUGE_VAL, HUGE_VAL} : Vec2{box.from[axis], box.to[axis]};
-    const bool has_limit = std::isfinite(ends[0]) || std::isfinite(ends[1]);
-    bounded |= has_limit;
-    keys.written_if(has_limit || (axis == 2 && !bounded))
-        .optional(form::axis_names[axis], ends, form::array(form::length_or_infinity));
-    keys.refuse_key(ends[0] == ends[1] && std::isinf(ends[0]), form::axis_names[axis],
-                    "lies wholly at infinity");
-    box.from[axis] = std::min(ends[0], ends[1]);
-    box.to[axis] = std::max(ends[0], ends[1]);
-  }
+void rotation_keys(Keys& keys, Rotation& rotation) {
+  keys.required("axis", rotation.axis, axis_or_vector);
+  keys.refuse_key(geometry::length(rotation.axis) == 0, "axis", "is zero, and so has no direction",
+                  "Write x, y, z or a vector");
+  keys.required("angle", rotation.angle, form::angle, "Anticlockwise, seen from the tip of the axis.");
+  keys.written_if(rotation.about != Vec3{})
+      .optional("about", rotation.about, form::point, "A point on the axis.");
 }
 
-void wire_keys(Keys& keys, Wire& wire) {
-  if (keys.required("points", wire.points, form::list(form::point, 2)))
-    wire.points.erase(std::unique(wire.points.begin(), wire.points.end()), wire.points.end());
-  keys.refuse_key(wire.points.size() < 2, "points", "needs two or more different points");
+void mirror_keys(Keys& keys, Mirror& mirror) {
+  for (int axis = 0; axis < 3; ++axis)
+    keys.written_if(axis == mirror.axis).optional(form::axis_names[axis], mirror.position, form::length);
+  mirror.axis = keys.one_of(form::axis_names, mirror.axis);
 }
 
-void sphere_keys(Keys& keys, Ellipsoid& sphere) {
-  keys.required("center", sphere.center, form::point);
-  keys.required("radius", sphere.radii, form::one_or_each(form::positive(dimension::length)),
-                "Three radii make an ellipsoid.");
+void motion_keys(Keys& keys, Motion& motion) {
+  alternative_key<Rotation>(keys, "rotate", motion, form::named("rotation", rotation_keys));
+  alternative_key<Mirror>(keys, "mirror", motion, mirror_keys, "In the plane at this position.");
+  alternative_key<Vec3>(keys, "move", motion, form::point);
+  keys.one_of(keys.so_far());
 }
 
-void cylinder_keys(Keys& keys, Cone& cone) {
-  keys.required("from", cone.from, form::point);
-  keys.required("to", cone.to, form::point);
-  keys.required("radius", cone.radii, form::one_or_each(form::non_negative(dimension::length)),
-                "Two radii make a cone.");
-  keys.refuse_key(cone.radii == Vec2{}, "radius", "is zero", "A conductor of no thickness is a wire");
-  keys.refuse(cone.from == cone.to, "has no length, and so no direction",
-              "A disc is a frustum with a flat range");
-}
-
-void prism_keys(Keys& keys, Prism& prism) {
-  std::vector<Vec2>& polygon = prism.polygon;
-  keys.required("axis", prism.axis, form::axis);
-  keys.required("range", prism.range, form::pair);
-  keys.required("polygon", polygon, form::list(form::pair, 3));
-  if (!keys.reading()) return;
-  std::ranges::sort(prism.range);
-  polygon.erase(std::unique(polygon.begin(), polygon.end()), polygon.end());
-  if (polygon.size() > 1 && polygon.front() == polygon.back()) polygon.pop_back();
-  keys.refuse_key(!encloses_area(polygon), "polygon", "needs three or more corners that are not on one line");
-}
-
-void frustum_keys(Keys& keys, Frustum& frustum) {
-  static constexpr std::string_view sections[] = {"rectangle", "ellipse"};
-  keys.required("section", frustum.section, form::choice<Frustum::Section>(sections));
-  keys.required("axis", frustum.axis, form::axis);
-  keys.required("range", frustum.range, form::pair);
-  keys.required("center", frustum.center, form::pair);
-  keys.required("widths", frustum.widths, form::array(form::pair), "Full widths at each end.");
-  for (int side = 0; side < 2; ++side) {
-    const auto [least, most] = std::minmax(frustum.widths[0][side], frustum.widths[1][side]);
-    keys.refuse_key(least < 0 || most == 0, "widths", "must be positive, except that one end may be zero");
-  }
-  keys.refuse_key(frustum.range[0] == frustum.range[1] && frustum.widths[0] != frustum.widths[1], "widths",
-                  "must be equal at both ends of a flat range");
-  if (frustum.range[0] > frustum.range[1]) {
-    std::ranges::reverse(frustum.range);
-    std::ranges::reverse(frustum.widths);
-  }
+std::string copy_count(const Value& value, Repeat& repeat) {
+  constexpr form::Integer count{1, limits::cells_per_axis};
+  if (value.reading()) repeat.series = !value.entry->is_list();
+  return value.either(repeat.series, count, repeat.count[0], form::array(count), repeat.count);
 }
 
 void repeat_keys(Keys& keys, Repeat& repeat) {
-  keys.required("count", repeat.count, form::array(form::Integer{1, limits::cells_per_axis}));
-  keys.required("step", repeat.step, form::point);
-  for (int axis = 0; axis < 3; ++axis) {
+  keys.required("count", repeat, copy_count, "Three numbers for a lattice, or one for a series.");
+  keys.written_if(!repeat.series || repeat.step != Vec3{}).optional("step", repeat.step, form::point);
+  keys.only_if(repeat.series, "needs one number as 'count'")
+      .optional("rotate", repeat.rotation, form::named("rotation", rotation_keys));
+  keys.refuse(!keys.has("step") && !keys.has("rotate"),
+              repeat.series ? "needs 'step' or 'rotate'" : "needs 'step'");
+  for (int axis = 0; axis < 3 && !repeat.series; ++axis) {
     keys.refuse_key(
         repeat.count[axis] > 1 && repeat.step[axis] == 0, "step",
         "is zero along " + std::string(form::axis_names[axis]) + ", so the copies would coincide");
   }
+  const bool turns = repeat.rotation && std::remainder(repeat.rotation->angle, 360) != 0;
+  keys.refuse(repeat.series && repeat.count[0] > 1 && repeat.step == Vec3{} && !turns,
+              "neither moves nor turns, so the copies would coincide");
 }
 
-/// The row of one alternative of a shape.
-template <class Kind>
-void shape_key(Keys& keys, std::string_view key, Shape& shape, void (*rows)(Keys&, Kind&),
-               std::string_view help = {}, bool written = true) {
-  Kind* const held = keys.writing() ? std::get_if<Kind>(&shape) : nullptr;
-  if (Kind read; keys.written_if(held && written).optional(key, held ? *held : read, rows, help))
-    shape = std::move(read);
-}
+/// An item of `geometry`: a body, or a group that hands its name, material and max_cell to its members.
+struct Drawn {
+  std::optional<std::string> name;
+  std::optional<int> material;
+  Body body;
+  std::vector<Drawn> members;
+  std::optional<Map> given;
+};
 
-void body_keys(Keys& keys, Body& body) {
-  if (keys.reading()) body.name = "body " + std::to_string(keys.deck().bodies.size());
-  keys.optional("name", body.name, form::name);
+void drawn_keys(Keys& keys, Drawn& drawn) {
+  Body& body = drawn.body;
+  keys.optional("name", drawn.name, form::name);
   keys.only_if(!keys.has("voxels") && !std::holds_alternative<Voxels>(body.shape),
                "does not apply to voxels, which bring their own")
-      .required("material", body.material, form::material, "Required, except with voxels.");
-  const Box* box = std::get_if<Box>(&body.shape);
-  const auto finite = [](const Vec3& at) {
-    return std::ranges::all_of(at, [](double x) { return std::isfinite(x); });
-  };
-  const bool bounded = box && finite(box->from) && finite(box->to);
+      .optional("material", drawn.material, form::material, "Required, except with voxels or from a group.");
   const std::size_t first_shape = keys.so_far().size();
-  shape_key(keys, "box", body.shape, box_keys, "Flat for a sheet.", bounded);
-  shape_key(keys, "layer", body.shape, layer_keys, "Unbounded on the axes left out.", !bounded);
-  shape_key(keys, "wire", body.shape, wire_keys);
-  shape_key(keys, "sphere", body.shape, sphere_keys);
-  shape_key(keys, "cylinder", body.shape, cylinder_keys);
-  shape_key(keys, "prism", body.shape, prism_keys);
-  shape_key(keys, "frustum", body.shape, frustum_keys);
-  shape_key(keys, "stl", body.shape, stl_keys);
-  shape_key(keys, "voxels", body.shape, voxel_keys);
+  if (drawn.members.empty()) {
+    shape_keys(keys, body.shape);
+    alternative_key<Voxels>(keys, "voxels", body.shape, voxel_keys);
+  }
+  keys.optional("group", drawn.members, form::list(form::named("body", drawn_keys), 1),
+                "Bodies that are placed together.");
   keys.one_of(keys.so_far().subspan(first_shape));
+  keys.refuse_key(drawn.members.empty(), "group", "is empty");
   keys.optional("max_cell", body.max_cell, form::positive(dimension::length),
                 "The widest cell of the automatic mesh in this body.");
-  keys.written_if(body.repeat != Repeat()).optional("repeat", body.repeat, repeat_keys);
+  placement_keys(keys, body.placement);
+  if (!keys.reading()) return;
+  body.where = keys.entry().where();
+  drawn.given = keys.given();
+}
+
+/// `outer` has what the groups round it hand down.
+void add_bodies(Drawn drawn, const Drawn& outer, int& groups, std::vector<Body>& bodies) {
+  Body& body = drawn.body;
+  if (!drawn.name) drawn.name = outer.name;
+  if (!drawn.material) drawn.material = outer.material;
+  if (!body.max_cell) body.max_cell = outer.body.max_cell;
+  body.groups = outer.body.groups;
+  if (!drawn.members.empty()) {
+    body.groups.push_back({groups++, body.placement});
+    for (Drawn& member : drawn.members) add_bodies(std::move(member), drawn, groups, bodies);
+    return;
+  }
+  body.name = drawn.name.value_or("body " + std::to_string(bodies.size() + 1));
+  if (!std::holds_alternative<Voxels>(body.shape)) {
+    if (!drawn.material) (*drawn.given)["material"];
+    body.material = *drawn.material;
+  }
+  bodies.push_back(std::move(body));
+}
+
+std::vector<Drawn> as_drawn(const std::vector<Body>& bodies) {
+  std::vector<Drawn> all;
+  for (const Body& body : bodies) {
+    std::vector<Drawn>* list = &all;
+    for (const Group& group : body.groups) {
+      if (list->empty() || list->back().members.empty() || list->back().body.groups[0].number != group.number)
+        list->push_back({.body = {.placement = group.placement, .groups = {group}}});
+      list = &list->back().members;
+    }
+    list->push_back({body.name, body.material, body});
+  }
+  return all;
 }
 
 }  // namespace
 
-Box box_between(const Vec3& one, const Vec3& other) {
-  Box box{one, other};
-  for (int axis = 0; axis < 3; ++axis) {
-    if (box.from[axis] > box.to[axis]) std::swap(box.from[axis], box.to[axis]);
-  }
-  return without_rounding(box);
+void placement_keys(Keys& keys, geometry::Placement& placement) {
+  keys.optional("transform", placement.motions, form::list(form::named("motion", motion_keys)),
+                "Applied in order.");
+  keys.written_if(placement.repeat != Repeat())
+      .optional("repeat", placement.repeat, form::named("repeat", repeat_keys));
 }
 
 void geometry_keys(Keys& keys, Description& deck) {
-  keys.optional("geometry", deck.bodies, form::list(form::named("body", body_keys)),
-                "A later body overwrites an earlier one.");
+  std::vector<Drawn> all = keys.writing() ? as_drawn(deck.bodies) : std::vector<Drawn>();
+  if (!keys.optional("geometry", all, form::list(form::named("body", drawn_keys)),
+                     "A later body overwrites an earlier one."))
+    return;
+  int groups = 0;
+  for (Drawn& drawn : all) add_bodies(std::move(drawn), {}, groups, deck.bodies);
 }
 
 }  // namespace oth::deck::yaml

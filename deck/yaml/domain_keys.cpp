@@ -49,11 +49,11 @@ void mesh_axis_keys(Keys& keys, MeshAxis& axis) {
   axis.where = keys.entry().where();
 }
 
-void region_keys(Keys& keys, Box& region) {
-  keys.required("from", region.from, form::array(form::length_or_infinity));
-  keys.required("to", region.to, form::array(form::length_or_infinity));
+void region_keys(Keys& keys, Bounds& region) {
+  keys.required("from", region.low, form::array(form::length_or_infinity));
+  keys.required("to", region.high, form::array(form::length_or_infinity));
   for (int axis = 0; keys.reading() && axis < 3; ++axis) {
-    if (region.from[axis] > region.to[axis]) std::swap(region.from[axis], region.to[axis]);
+    if (region.low[axis] > region.high[axis]) std::swap(region.low[axis], region.high[axis]);
   }
 }
 

@@ -81,13 +81,13 @@ void stl_keys(Keys& keys, Polyhedron& shape) {
 void voxel_keys(Keys& keys, Voxels& voxels) {
   keys.required("file", voxels.file, form::path);
   keys.required("dataset", voxels.dataset, form::name, "Indexed [z][y][x].");
-  keys.required("from", voxels.box.from, form::point);
-  keys.required("to", voxels.box.to, form::point);
+  keys.required("from", voxels.box.low, form::point);
+  keys.required("to", voxels.box.high, form::point);
   const auto list = keys.optional("materials", voxels.listed, form::list(voxel_material),
                                   "What 0, 1, ... stand for; null is transparent.");
   if (!keys.reading()) return;
   for (int axis = 0; axis < 3; ++axis)
-    keys.refuse(voxels.box.from[axis] >= voxels.box.to[axis], "needs 'from' below 'to' on every axis");
+    keys.refuse(voxels.box.low[axis] >= voxels.box.high[axis], "needs 'from' below 'to' on every axis");
   VoxelValues read = read_voxels(voxels.file, voxels.dataset, keys.entry().where());
   voxels.file = absolute_path(voxels.file);
   if (list) {

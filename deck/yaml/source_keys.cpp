@@ -11,10 +11,10 @@ namespace {
 
 constexpr std::string_view not_a_rectangle = "must be a rectangle, flat along exactly one axis";
 
-std::vector<int> extended_axes(const Box& box) {
+std::vector<int> extended_axes(const Bounds& box) {
   std::vector<int> axes;
   for (int axis = 0; axis < 3; ++axis) {
-    if (box.from[axis] != box.to[axis]) axes.push_back(axis);
+    if (box.low[axis] != box.high[axis]) axes.push_back(axis);
   }
   return axes;
 }
@@ -29,7 +29,7 @@ void gap_keys(Keys& keys, Gap& gap, std::string_view help) {
 }
 
 void settle_gap(const Keys& keys, Gap& gap, bool wave) {
-  const Box box = box_between(gap.from, gap.to);
+  const Bounds box = box_between(gap.from, gap.to);
   const std::vector<int> axes = extended_axes(box);
   const bool in_plane = std::ranges::count(axes, gap.direction.axis) > 0;
   if (wave) {
@@ -47,7 +47,7 @@ void settle_gap(const Keys& keys, Gap& gap, bool wave) {
                 "Give that of its field, such as +z");
     keys.refuse_key(!in_plane, "direction", "must lie in the plane of the rectangle");
   }
-  gap = {box.from, box.to, gap.direction};
+  gap = {box.low, box.high, gap.direction};
 }
 
 void port_keys(Keys& keys, Port& port) {
@@ -104,10 +104,10 @@ void plane_wave_keys(Keys& keys, PlaneWave& wave) {
   wave.phi = from.phi;
 }
 
-/// A point has only `place.from`.
+/// A point has only `place.low`.
 struct AnyCurrent {
   bool is_point = false;
-  Box place;
+  Bounds place;
   Phasor3 strength{};
   Location where;
 };
@@ -118,19 +118,19 @@ void current_keys(Keys& keys, AnyCurrent& current) {
     return keys.only_if(current.is_point == point,
                         "applies to a sheet of current, and 'at' or 'moment' makes this a point");
   };
-  of_kind(true).required("at", current.place.from, form::point);
+  of_kind(true).required("at", current.place.low, form::point);
   of_kind(true).required("moment", current.strength, form::array(form::Complex{dimension::current_moment}),
                          "In A m.");
-  of_kind(false).required("from", current.place.from, form::point);
-  of_kind(false).required("to", current.place.to, form::point);
+  of_kind(false).required("from", current.place.low, form::point);
+  of_kind(false).required("to", current.place.high, form::point);
   of_kind(false).required("density", current.strength, form::array(form::Complex{dimension::sheet_current}),
                           "In A/m.");
   if (!keys.reading()) return;
   keys.refuse_key(current.strength == Phasor3{}, current.is_point ? "moment" : "density",
                   "is zero, so the current drives nothing");
   if (current.is_point)
-    return keys.deck().point_currents.push_back({current.place.from, current.strength, current.where});
-  const Box sheet = box_between(current.place.from, current.place.to);
+    return keys.deck().point_currents.push_back({current.place.low, current.strength, current.where});
+  const Bounds sheet = box_between(current.place.low, current.place.high);
   const std::vector<int> axes = extended_axes(sheet);
   keys.refuse(axes.size() != 2, not_a_rectangle);
   keys.refuse_key(current.strength[3 - axes[0] - axes[1]] != 0.0, "density",

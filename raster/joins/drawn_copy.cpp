@@ -25,14 +25,12 @@ double squared_distance(const Vec3& point, const Vec3& from, const Vec3& to) {
 
 }  // namespace
 
-DrawnCopy::DrawnCopy(const deck::Shape& shape, const Piece& unsnapped) : piece(unsnapped) {
-  if (const auto* box = std::get_if<deck::Box>(&shape)) {
-    piece.bounds = Bounds{box->from, box->to}.moved(piece.offset);
-  } else if (const auto* wire = std::get_if<deck::Wire>(&shape)) {
-    course = wire->points;
-  } else if (const auto* rod = std::get_if<deck::Cone>(&shape); rod && !piece.solid) {
-    course = {rod->from, rod->to};
-    radius = std::max(rod->radii[0], rod->radii[1]);
+DrawnCopy::DrawnCopy(const Solid& solid, const Piece& unsnapped) : piece(unsnapped) {
+  if (solid.fills_bounds()) {
+    piece.bounds = solid.bounds().moved(piece.offset);
+  } else if (const auto line = solid.centre_line(); line && !piece.solid) {
+    course = line->points;
+    radius = std::ranges::max(line->radii);
   }
   if (course.empty()) return;
   Bounds all = Bounds::nowhere();

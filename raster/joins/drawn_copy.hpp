@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "mesh/solid.hpp"
+#include "raster/piece.hpp"
 
 namespace oth::model {
 
@@ -16,7 +16,7 @@ struct DrawnCopy {
   double radius = 0;
 
   /// From the first piece that was placed for it.
-  DrawnCopy(const deck::Shape& shape, const Piece& unsnapped);
+  DrawnCopy(const Solid& solid, const Piece& unsnapped);
 
   bool is_box() const { return !piece.solid && course.empty(); }
   /// True is always a safe answer.

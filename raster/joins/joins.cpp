@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "deck/box_tree.hpp"
+#include "geometry/box_tree.hpp"
 #include "raster/joins/drawn_copy.hpp"
 #include "raster/rasteriser.hpp"
 
@@ -31,32 +31,30 @@ struct PlacedPart {
 class PartIndex {
  public:
   PartIndex(const std::vector<PlacedPart>& parts, const std::vector<int>& members)
-      : tree_(members.size(), [&](int i) { return corners(parts[members[i]].reach); }) {
-    for (const int i : tree_.order()) members_.emplace_back(members[i], corners(parts[members[i]].reach));
-  }
+      : parts_(parts),
+        members_(members),
+        tree_(members.size(), [&](int i) { return parts[members[i]].reach; }) {}
 
   /// No more than `most_neighbours`.
   std::vector<int> near(const Bounds& bounds) const {
-    const deck::Box box = corners(bounds);
     std::vector<int> found;
-    tree_.any_near(box, [&](int place) {
-      if (deck::overlap(members_[place].second, box)) found.push_back(members_[place].first);
+    tree_.any_near(bounds, [&](int i) {
+      if (parts_[members_[i]].reach.meets(bounds)) found.push_back(members_[i]);
       return found.size() == most_neighbours;
     });
     return found;
   }
 
  private:
-  static deck::Box corners(const Bounds& bounds) { return {bounds.low, bounds.high}; }
-
-  deck::BoxTree tree_;
-  std::vector<std::pair<int, deck::Box>> members_;
+  const std::vector<PlacedPart>& parts_;
+  const std::vector<int>& members_;
+  geometry::BoxTree tree_;
 };
 
 class JoinFinder {
  public:
   JoinFinder(const deck::Description& deck, const Scene& scene, const Mesh& mesh)
-      : deck_(deck), mesh_(mesh), tolerance_(100 * mesh.tolerance()) {
+      : deck_(deck), scene_(scene), mesh_(mesh), tolerance_(100 * mesh.tolerance()) {
     for (const MetalStep& step : rasteriser_of(deck).metal_steps(scene))
       add(step.snapped, step.unsnapped(), step.adds);
     metal_index_.emplace(parts_, metal_);
@@ -73,7 +71,10 @@ class JoinFinder {
         if (met_all[b]) continue;
         const Piece &one = parts_[a].snapped, &other = parts_[b].snapped;
         const std::pair<int, int> bodies = std::minmax(one.body, other.body);
-        if ((one.body == other.body && one.offset == other.offset) || reported.contains(bodies)) continue;
+        const int drawing = scene_.parts[one.part].drawing;
+        const bool one_shape =
+            one.part == other.part || (drawing >= 0 && drawing == scene_.parts[other.part].drawing);
+        if ((one_shape && one.offset == other.offset) || reported.contains(bodies)) continue;
         if (const std::optional<Point3> node = find_join(a, b)) {
           reported.insert(bodies);
           warn(bodies, *node, messages);
@@ -84,12 +85,10 @@ class JoinFinder {
 
  private:
   void add(const Piece& snapped, const Piece& unsnapped, bool metal) {
-    const deck::Shape& shape = deck_.bodies[snapped.body].shape;
     const Piece* last = copies_.empty() ? nullptr : &copies_.back().piece;
     // The runs of a wire, and the leads from a tip to its port, follow the first piece of their copy.
-    const bool continues = last && last->body == snapped.body && last->offset == snapped.offset &&
-                           !std::holds_alternative<deck::Voxels>(shape);
-    if (!continues) copies_.emplace_back(shape, unsnapped);
+    const bool continues = last && last->part == snapped.part && last->offset == snapped.offset;
+    if (!continues) copies_.emplace_back(*scene_.parts[snapped.part].solid, unsnapped);
     const Bounds bounds = metal ? snapped.bounds : snapped.bounds.joined(unsnapped.bounds);
     Bounds reach;
     for (int axis = 0; axis < 3; ++axis) {
@@ -155,7 +154,7 @@ class JoinFinder {
     const auto remains = [&](const Vec3& point) {
       return mesh_.bounds().contains(point) && !is_cut_away(piece, {point, point}, cutters, tolerance_);
     };
-    const bool imported = std::holds_alternative<deck::Polyhedron>(deck_.bodies[piece.body].shape);
+    const bool imported = piece.has_thin_walls();
     for (int side = 0; side < 8; ++side) {
       Vec3 centre = at;
       const Point3 way = rasteriser_of(deck_).towards_sample(piece, side);
@@ -172,11 +171,12 @@ class JoinFinder {
   }
 
   /// An imported wall that passes between two centres becomes the face between them.
-  static bool has_wall(const Piece& piece, int axis, Vec3 from, double to) {
-    for (int a = 0; a < 3; ++a) from[a] -= piece.offset[a];
-    return std::ranges::any_of(piece.solid->walls_along(axis, from), [&](const deck::Interval& wall) {
-      return wall[1] >= from[axis] && wall[0] <= to - piece.offset[axis];
-    });
+  static bool has_wall(const Piece& piece, int axis, const Vec3& from, double to) {
+    return piece.bounds.meets(
+               Bounds::between(from, geometry::lifted(axis, geometry::across(axis, from), to))) &&
+           std::ranges::any_of(piece.walls_along(axis, from), [&](const deck::Interval& wall) {
+             return wall[1] >= from[axis] && wall[0] <= to;
+           });
   }
 
   /// Whether other metal at the node touches both, as a short link does.
@@ -255,6 +255,7 @@ class JoinFinder {
   }
 
   const deck::Description& deck_;
+  const Scene& scene_;
   const Mesh& mesh_;
   double tolerance_;
   std::vector<DrawnCopy> copies_;

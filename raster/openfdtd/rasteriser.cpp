@@ -19,28 +19,23 @@ class OpenFdtdSceneBuilder final : public SceneBuilder {
       : SceneBuilder(deck, mesh, messages, mesh.tolerance()) {}
 
  private:
-  void place_body() override {
-    place_copies(body().material, 0, outline_of(body().shape, openfdtd_slack), domain_.grown(HUGE_VAL));
-  }
-
-  void place_copy(const Piece& piece, const Outline& outline, Snapper& snapper) override {
-    if (const auto* wire = std::get_if<deck::Wire>(&body().shape)) {
-      Bounds course = Bounds::nowhere();
-      for (const Piece& run : runs_along(wire->points, piece.offset, snapper, course)) add_piece(run);
-    } else {
-      place_sampled(piece, outline, snapper);
-    }
+  void place_part(Snapper& snapper) override {
+    const Piece piece = piece_of(0);
+    const std::vector<Vec3> wire = wire_points();
+    if (wire.empty()) return place_sampled(piece, snapper);
+    Bounds course = Bounds::nowhere();
+    for (const Piece& run : runs_along(wire, snapper, course)) add_piece(run);
   }
 
   /// OpenFDTD snaps only what is flat, and widens each range a little.
-  void place_sampled(Piece piece, const Outline& outline, Snapper& snapper) {
+  void place_sampled(Piece piece, Snapper& snapper) {
     const double flat = openfdtd_slack * (domain_.size(0) + domain_.size(1) + domain_.size(2));
     const double slack = openfdtd_slack * std::hypot(domain_.size(0), domain_.size(1), domain_.size(2));
-    const auto* frustum = std::get_if<deck::Frustum>(&body().shape);
-    const bool cylinder = frustum && frustum->section == deck::Frustum::Section::ellipse &&
-                          frustum->widths[0] == frustum->widths[1];
+    const auto is_rod = [](const geometry::Patch& patch) { return patch.form == geometry::Patch::Form::rod; };
+    const bool cylinder =
+        piece.solid && piece.solid->plate() && std::ranges::any_of(piece.solid->patches(), is_rod);
     for (int axis = 0; axis < 3; ++axis) {
-      if (!outline.flat_faces[axis]) continue;
+      if (!part().solid->has_flat_ends(axis)) continue;
       double& low = piece.bounds.low[axis];
       double& high = piece.bounds.high[axis];
       if (high - low < flat && (cylinder || !piece.solid)) {
@@ -69,7 +64,7 @@ bool ends_strip(const Scene& scene, const Mesh& mesh, int axis, int end) {
 
 class OpenFdtdRasteriser final : public Rasteriser {
   Scene place_bodies(const deck::Description& deck, const Mesh& mesh, Messages& messages) const override {
-    return OpenFdtdSceneBuilder(deck, mesh, messages).build();
+    return OpenFdtdSceneBuilder(deck, mesh, messages).build(drawn_parts(deck, openfdtd_slack));
   }
 
   void fill(Raster& raster, const deck::Description& deck, const Mesh& mesh, const Scene& scene,

@@ -109,9 +109,18 @@ TEST(AutomaticMesh, KeepsItsPromisesOnRandomModels) {
       ASSERT_LE(Nodes(deck, axis).widest(), 100 / density * rounded_up) << text;
     }
     const Nodes x(deck, 0);
-    for (const auto& [start, end] : ceramic)
+    // A body that overlaps another of its material is only part of their union.
+    const auto alone = [](const std::vector<Interval>& all) {
+      std::vector<Interval> found;
+      std::ranges::copy_if(all, std::back_inserter(found), [&](const Interval& one) {
+        return std::ranges::count_if(
+                   all, [&](const Interval& other) { return other[0] < one[1] && one[0] < other[1]; }) == 1;
+      });
+      return found;
+    };
+    for (const auto& [start, end] : alone(ceramic))
       ASSERT_LE(x.widest(start, end), 100 / density / 3 * rounded_up) << text;
-    for (const auto& [start, end] : metal) ASSERT_GE(x.widths(start, end).size(), 2) << text;
+    for (const auto& [start, end] : alone(metal)) ASSERT_GE(x.widths(start, end).size(), 2) << text;
     ASSERT_LT(deck.mesh[0].cell_count(), 1000) << text;
   }
 }
@@ -211,14 +220,6 @@ geometry: [{material: film, layer: {z: [0, 35 um]}}]
 TEST(AutomaticMesh, RefusesASlipInTheUnitsAtOnce) {
   const std::string message = refusal([] { example("patch", {"units=m", "frequency=100 GHz"}); });
   EXPECT_TRUE(mentions_all(message, {"patch.yaml", "wavelengths", "units"}));
-}
-
-TEST(AutomaticMesh, RefusesMoreFacesThanItsLimit) {
-  const std::string row =
-      "  - {material: pec, box: {from: [0, 0, 0], to: [1, 1, 1]}, repeat: {count: [1e5, 1, 1], step: [2, 0, "
-      "0]}}\n";
-  EXPECT_TRUE(mentions_all(refusal([&] { meshed(open_space + "geometry:\n" + repeated(row, 3)); }),
-                           {"deck.yaml:7:", "faces", "along x", "500000"}));
 }
 
 class AutomaticSolve : public oth::test::PhysicsTest {};

@@ -80,7 +80,7 @@ void fuzz_stl(const std::string& bytes) {
       ++uses[std::minmax(triangle[side], triangle[(side + 1) % 3])];
       const Vec3& corner = surface->vertices.at(triangle[side]);
       for (int axis = 0; axis < 3; ++axis) {
-        require(corner[axis] >= surface->bounds.from[axis] && corner[axis] <= surface->bounds.to[axis],
+        require(corner[axis] >= surface->bounds.low[axis] && corner[axis] <= surface->bounds.high[axis],
                 "the bounds hold every corner");
       }
     }

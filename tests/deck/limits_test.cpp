@@ -60,6 +60,10 @@ TEST(Limits, BoundTheCountsThatADeckAsksFor) {
   expect_refusals(
       {{one_body("layer: {z: [0, 1]}, repeat: {count: [1e5, 1e5, 1e5], step: [1, 1, 1]}"),
         {"bodies", "2000000"}},
+       {one_body("helix: {from: [0, 0, 0], to: [0, 0, 1], radius: 1, turns: 1e6}"), {"corners", "20000000"}},
+       {one_body(
+            "difference: [&a {layer: {z: [0, 1]}, repeat: {count: [1e5, 1e5, 1], step: [1, 1, 1]}}, *a]"),
+        {"bodies", "2000000"}},
        {one_body("layer: {z: [0, 1]}, repeat: {count: [1, 1, 1e6], step: [1, 1, 1]}"), {"limit is 100000"}},
        {"outputs: {frequencies: {from: 1, to: 2, points: 1e9}}", {"limit is 100000"}},
        {"outputs: {far_field: {theta: &r {from: 0, to: 9, points: 1e4}, phi: *r}}", {"directions"}}});

@@ -64,7 +64,7 @@ TEST(OpenThfdDeck, NumbersMaterialsFromTwo) {
 
 TEST(OpenThfdDeck, PutsCyclicCoordinatesInTheOrderXyz) {
   using enum Frustum::Section;
-  EXPECT_EQ(coded_shape<Box>("1 2 1 3 4 5 5 a remark"), (Box{{1, 3, 5}, {2, 4, 5}}));
+  EXPECT_EQ(coded_shape<Bounds>("1 2 1 3 4 5 5 a remark"), (Bounds{{1, 3, 5}, {2, 4, 5}}));
   EXPECT_EQ(coded_shape<Ellipsoid>("2 0 2 0 4 6 0"), (Ellipsoid{{1, 2, 3}, {1, 2, 3}}));
   EXPECT_EQ(coded_shape<Frustum>("12 0 2 0 4 6 0"),
             (Frustum{ellipse, 1, {0, 4}, {1, 3}, {{{2, 6}, {2, 6}}}}));

@@ -2,7 +2,7 @@
 #include <numbers>
 
 #include "deck/imports.hpp"
-#include "deck/triangle.hpp"
+#include "geometry/triangle.hpp"
 #include "raster/raster.hpp"
 #include "tests/deck/support.hpp"
 #include "tests/physics/physics_test.hpp"
@@ -114,7 +114,7 @@ TEST(Stl, ReadsBinaryAndAsciiAlike) {
   const Surface surface = surface_in_mm(binary_stl(part));
   EXPECT_EQ(surface.vertices.size(), 8);
   EXPECT_TRUE(surface.oriented);
-  EXPECT_EQ(surface.bounds, (Box{{0, -0.001, 0}, {0.02286, 0.01016, 0.000035}}));
+  EXPECT_EQ(surface.bounds, (Bounds{{0, -0.001, 0}, {0.02286, 0.01016, 0.000035}}));
   EXPECT_TRUE(surface_in_mm(ascii_stl(part)) == surface);
   EXPECT_TRUE(surface_in_mm("\xEF\xBB\xBF" + ascii_stl(part, "\r\n")) == surface);
   EXPECT_EQ(surface_in_mm(ascii_stl(globe(1, 8))).triangles.size(), 2 * 16 * 7);
@@ -171,8 +171,8 @@ double signed_volume(const Facets& facets) {
   const Surface surface = surface_in_mm(binary_stl(facets));
   double volume = 0;
   for (int index = 0; index < std::ssize(surface.triangles); ++index) {
-    const Triangle t = facet(surface, index);
-    for (int axis = 0; axis < 3; ++axis) volume += 1e9 / 6 * normal_of(t)[axis] * t[0][axis];
+    const geometry::Triangle t = facet(surface, index);
+    for (int axis = 0; axis < 3; ++axis) volume += 1e9 / 6 * geometry::normal_of(t)[axis] * t[0][axis];
   }
   return volume;
 }
@@ -213,9 +213,9 @@ TEST(Stl, IsRefusedWhereItWouldSwallowTheMeshOrVanish) {
                            {"deck.yaml:6", "-20000", "mesh, which spans", "units"}));
   EXPECT_TRUE(
       mentions_all(refusal([&] { model_with_stl(block, "pec", whole_deck, "um"); }), {"less than a cell"}));
-  EXPECT_TRUE(
-      mentions_all(refusal([&] { model_with_stl(block + cuboid({0, 0, -1}, {0.5, 0.5, 40}), "pec"); }),
-                   {"would vanish", "wire"}));
+  EXPECT_TRUE(mentions_all(
+      refusal([&] { model_with_stl(tilted(block + cuboid({0, 0, -1}, {0.5, 0.5, 40})), "pec"); }),
+      {"would vanish", "wire"}));
 }
 
 TEST(Stl, GetsAutomaticLinesOnItsSquareFaces) {

@@ -75,11 +75,11 @@ TEST(YamlDeck, GivesMaterialsTheirTextbookValues) {
 }
 
 TEST(YamlDeck, ReadsEveryShape) {
-  EXPECT_EQ(shape_from<Box>("box: {from: [1, 2, 0.1*3], to: [-1, 4, 0.3]}").from[0], -0.001);
-  const Box sheet = shape_from<Box>("box: {from: [1, 2, 0.1*3], to: [-1, 4, 0.3]}");
-  EXPECT_EQ(sheet.from[2], sheet.to[2]);
-  EXPECT_EQ(shape_from<Box>("layer: {y: [0, -inf]}"),
-            (Box{{-INFINITY, -INFINITY, -INFINITY}, {INFINITY, 0, INFINITY}}));
+  EXPECT_EQ(shape_from<Bounds>("box: {from: [1, 2, 0.1*3], to: [-1, 4, 0.3]}").low[0], -0.001);
+  const Bounds sheet = shape_from<Bounds>("box: {from: [1, 2, 0.1*3], to: [-1, 4, 0.3]}");
+  EXPECT_EQ(sheet.low[2], sheet.high[2]);
+  EXPECT_EQ(shape_from<Bounds>("layer: {y: [0, -inf]}"),
+            (Bounds{{-INFINITY, -INFINITY, -INFINITY}, {INFINITY, 0, INFINITY}}));
   EXPECT_EQ(shape_from<Ellipsoid>("sphere: {center: [0, 0, 1], radius: [1, 2, 3]}"),
             (Ellipsoid{{0, 0, 0.001}, {0.001, 0.002, 0.003}}));
   EXPECT_EQ(shape_from<Cone>("cylinder: {from: [0, 0, 0], to: [1, 1, 1], radius: [2, 0]}").radii,
@@ -95,9 +95,9 @@ TEST(YamlDeck, RepeatsBodies) {
   const Description deck = deck_with(
       "geometry: [{material: pec, sphere: {center: [0, 0, 0], radius: 1}, repeat: {count: [3, 2, 1], step: "
       "[4, -5, 0]}}]");
-  const std::vector<Vec3> offsets = deck.bodies[0].repeat.offsets();
-  ASSERT_EQ(offsets.size(), 6);
-  EXPECT_EQ(offsets.back(), (Vec3{0.008, -0.005, 0}));
+  const geometry::Placement& placement = deck.bodies[0].placement;
+  ASSERT_EQ(placement.repeat.copies(), 6);
+  EXPECT_EQ(placement.transform(5).shift, (Vec3{0.008, -0.005, 0}));
 }
 
 TEST(YamlDeck, OrientsPortsAndLoads) {

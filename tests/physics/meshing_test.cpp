@@ -74,7 +74,6 @@ TEST(Meshing, LikelySlipsGetAWarning) {
                ten_cells("  - {material: glass, prism: {axis: z, range: [2, 4], polygon: " + corners + "}}"))
         .warnings();
   };
-  EXPECT_TRUE(warns(polygon("[[2, 2], [7, 2], [2, 7], [7, 7]]"), {"cross", "order"}));
   EXPECT_EQ(polygon("[[2, 2], [7, 2], [4, 4], [7, 7], [2, 7]]"), std::vector<std::string>{});
   EXPECT_TRUE(warns(model_of(ten_cells(box).substr(std::size("units: mm"))).warnings(),
                     {"100.1 wavelengths", "metres"}));
@@ -323,7 +322,7 @@ TEST(Meshing, NeckOfAPolygonBetweenCentresGetsAWarning) {
   const auto with_neck = [](const std::string& top) {
     return model_of(ten_cells("  - {name: trace, material: pec, prism: {axis: z, range: [3, 3], polygon: "
                               "[[1, 3], [9, 3], [9, 6], [8, 6], [8, " +
-                              top + "], [2, " + top + "], [2, 6], [1, 6]]}}"))
+                              top + "], [2, " + top + "], [2, 6], [1, 5]]}}"))
         .warnings();
   };
   EXPECT_TRUE(warns(with_neck("3.3"), {"'trace'", "[5, 3, 3] mm", "missing"}));

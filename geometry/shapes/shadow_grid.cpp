@@ -1,9 +1,9 @@
-#include "mesh/imports/shadow_grid.hpp"
+#include "geometry/shapes/shadow_grid.hpp"
 
 #include <cmath>
 #include <numeric>
 
-namespace oth::model {
+namespace oth::geometry {
 namespace {
 
 /// Long thin triangles fill many bins, so the grid is made coarser until they fit in this many.
@@ -44,4 +44,4 @@ std::array<unsigned, 4> ShadowGrid::bins_under(const Triangle& triangle) const {
   return {bin_along(1, y0), bin_along(1, y1), bin_along(2, z0), bin_along(2, z1)};
 }
 
-}  // namespace oth::model
+}  // namespace oth::geometry

@@ -2,9 +2,10 @@
 #include <cmath>
 #include <map>
 
-#include "mesh/imports/solids.hpp"
+#include "geometry/shapes/solids.hpp"
+#include "geometry/spans.hpp"
 
-namespace oth::model {
+namespace oth::geometry {
 namespace {
 
 /// Neighbouring voxels of one material along x.
@@ -18,26 +19,44 @@ struct VoxelRun {
 /// Holds only its own runs, so that an array of thousands of materials costs little more than one of few.
 class VoxelSolid final : public Solid {
  public:
-  VoxelSolid(const deck::Voxels& voxels, std::vector<VoxelRun> runs)
-      : box_{voxels.box.from, voxels.box.to}, count_(voxels.array->count), runs_(std::move(runs)) {}
-
-  Bounds bounds() const {
-    Box sites;
+  VoxelSolid(const Voxels& voxels, int material, std::vector<VoxelRun> runs)
+      : box_(voxels.box), count_(voxels.array->count), runs_(std::move(runs)) {
+    label_ = material;
+    bounds_ = Bounds::nowhere();
     for (const VoxelRun& run : runs_) {
       const int y = static_cast<int>(run.row % count_[1]), z = static_cast<int>(run.row / count_[1]);
-      sites = sites.joined({{run.first, y, z}, {run.end, y + 1, z + 1}});
+      bounds_ = bounds_.joined({{plane(0, run.first), plane(1, y), plane(2, z)},
+                                {plane(0, run.end), plane(1, y + 1), plane(2, z + 1)}});
     }
-    Bounds bounds;
-    for (int axis = 0; axis < 3; ++axis) {
-      bounds.low[axis] = std::lerp(box_.low[axis], box_.high[axis], 1.0 * sites.low[axis] / count_[axis]);
-      bounds.high[axis] = std::lerp(box_.low[axis], box_.high[axis], 1.0 * sites.high[axis] / count_[axis]);
-    }
-    return bounds;
   }
 
-  bool contains(const Vec3& point) const override { return cover({point, point}) == Cover::inside; }
+  bool contains(const Vec3& point) const override {
+    return cover(Bounds{point, point}.grown(box_.rounding())) != Cover::outside;
+  }
+
+  Spans spans(const Vec3& from, const Vec3& to) const override {
+    std::vector<Event> events;
+    const Bounds near = Bounds::between(from, to).clipped(bounds_.grown(box_.rounding()));
+    if (near.empty()) return {};
+    for (int axis = 0; axis < 3; ++axis) {
+      if (from[axis] == to[axis]) continue;
+      for (int i = voxel_at(axis, near.low[axis]); i <= voxel_at(axis, near.high[axis]) + 1; ++i)
+        events.push_back({(plane(axis, i) - from[axis]) / (to[axis] - from[axis]), unit_vector(axis)});
+    }
+    return spans_between(std::move(events), to - from,
+                         [&](double t) { return contains(from + t * (to - from)); });
+  }
+
+  std::vector<Patch> patches() const override {
+    std::vector<Patch> patches = box_solid(box_)->patches();
+    for (int axis = 0; axis < 3; ++axis)
+      patches.push_back(
+          {Patch::Form::steps, box_, box_.low, unit_vector(axis), box_.size(axis) / count_[axis]});
+    return patches;
+  }
 
   Cover cover(const Bounds& box) const override {
+    if (!box.meets(bounds_)) return Cover::outside;
     const int left = voxel_at(0, box.low[0]), right = voxel_at(0, box.high[0]) + 1;
     const int front = voxel_at(1, box.low[1]), back = voxel_at(1, box.high[1]) + 1;
     bool some = false, all = true;
@@ -53,22 +72,26 @@ class VoxelSolid final : public Solid {
       all &= full_rows == back - front;
       if (some && !all) return Cover::cut;
     }
-    return some ? Cover::inside : Cover::outside;
+    return !some ? Cover::outside : box_.contains(box) ? Cover::inside : Cover::cut;
   }
 
   void mark_row(std::span<const double> xs, double y, double z, int mark, int* marks) const override {
-    if (xs.empty()) return;
+    if (xs.empty() || !box_.contains(Vec3{box_.low[0], y, z})) return;
     const std::int64_t row = voxel_at(1, y) + std::int64_t{voxel_at(2, z)} * count_[1];
     auto run = first_run(row, voxel_at(0, xs[0]));
     for (std::size_t i = 0; i < xs.size(); ++i) {
       const int x = voxel_at(0, xs[i]);
       while (run != runs_.end() && run->row == row && run->end <= x) ++run;
       if (run == runs_.end() || run->row != row) return;
-      if (run->first <= x) marks[i] = mark;
+      if (run->first <= x && box_.low[0] <= xs[i] && xs[i] <= box_.high[0]) marks[i] = mark;
     }
   }
 
  private:
+  double plane(int axis, int i) const {
+    return std::lerp(box_.low[axis], box_.high[axis], 1.0 * i / count_[axis]);
+  }
+
   int voxel_at(int axis, double position) const {
     const double voxel = (position - box_.low[axis]) / box_.size(axis) * count_[axis];
     return static_cast<int>(std::clamp(voxel, 0.0, count_[axis] - 1.0));
@@ -87,7 +110,7 @@ class VoxelSolid final : public Solid {
 
 }  // namespace
 
-std::vector<VoxelPart> voxel_parts(const deck::Voxels& voxels, const std::vector<deck::Material>& materials) {
+Solids solids_of(const Voxels& voxels, const Frame& frame) {
   const auto [nx, ny, nz] = voxels.array->count;
   std::map<int, std::vector<VoxelRun>> runs;
   for (std::int64_t row = 0; row < std::int64_t{ny} * nz; ++row) {
@@ -97,19 +120,13 @@ std::vector<VoxelPart> voxel_parts(const deck::Voxels& voxels, const std::vector
     for (int first = 0, end = 0; first < nx; first = end) {
       const int material = material_at(first);
       while (end < nx && material_at(end) == material) ++end;
-      if (material != deck::transparent) runs[material].push_back({row, first, end});
+      if (material != transparent) runs[material].push_back({row, first, end});
     }
   }
-  std::vector<VoxelPart> parts;
-  for (auto& [material, own] : runs) {
-    auto solid = std::make_unique<VoxelSolid>(voxels, std::move(own));
-    const Bounds bounds = solid->bounds();
-    parts.push_back({material, {std::move(solid), bounds}});
-  }
-  std::ranges::sort(parts, {}, [&](const VoxelPart& part) {
-    return std::pair(materials[part.material].pec, part.material);
-  });
-  return parts;
+  Solids solids;
+  for (auto& [material, own] : runs)
+    solids.push_back(placed(std::make_shared<VoxelSolid>(voxels, material, std::move(own)), frame.transform));
+  return solids;
 }
 
-}  // namespace oth::model
+}  // namespace oth::geometry

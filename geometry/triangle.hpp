@@ -1,49 +1,33 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <optional>
-#include <tuple>
 
-#include "deck/geometry.hpp"
+#include "geometry/shapes.hpp"
 
-namespace oth::deck {
+namespace oth::geometry {
 
 using Triangle = std::array<Vec3, 3>;
 
 /// As long as twice the area.
-inline Vec3 normal_of(const Triangle& t) {
-  Vec3 normal;
-  for (int axis = 0; axis < 3; ++axis) {
-    const int u = (axis + 1) % 3, v = (axis + 2) % 3;
-    normal[axis] = (t[1][u] - t[0][u]) * (t[2][v] - t[0][v]) - (t[1][v] - t[0][v]) * (t[2][u] - t[0][u]);
-  }
-  return normal;
-}
+inline Vec3 normal_of(const Triangle& t) { return cross(t[1] - t[0], t[2] - t[0]); }
 
-inline Box bounds_of(const Triangle& t) {
-  Box bounds;
-  for (int axis = 0; axis < 3; ++axis) {
-    std::tie(bounds.from[axis], bounds.to[axis]) = std::minmax({t[0][axis], t[1][axis], t[2][axis]});
-  }
-  return bounds;
-}
+inline Bounds bounds_of(const Triangle& t) { return Bounds::between(t[0], t[1]).joined({t[2], t[2]}); }
 
 inline Triangle facet(const Surface& surface, int index) {
   const auto& [a, b, c] = surface.triangles[index];
   return {surface.vertices[a], surface.vertices[b], surface.vertices[c]};
 }
 
-struct Crossing {
+struct Hit {
   double position = 0;
   /// The sign of the triangle's normal along the line.
   int turn = 0;
-  const Triangle* triangle = nullptr;
 };
 
 /// Where a line along an axis meets a triangle. A line through an edge or a corner is taken to pass a little
 /// to one side, the same for every triangle, so that it meets exactly one of those that share them.
-inline std::optional<Crossing> crossing_of(const Triangle& t, int axis, const Vec3& through) {
+inline std::optional<Hit> hit_of(const Triangle& t, int axis, const Vec3& through) {
   const int u = (axis + 1) % 3, v = (axis + 2) % 3;
   std::array<double, 3> weights{};
   int turn = 0;
@@ -59,7 +43,7 @@ inline std::optional<Crossing> crossing_of(const Triangle& t, int axis, const Ve
   }
   const double total = weights[0] + weights[1] + weights[2];
   const double rise = weights[1] * (t[1][axis] - t[0][axis]) + weights[2] * (t[2][axis] - t[0][axis]);
-  return Crossing{t[0][axis] + (total > 0 ? rise / total : 0), turn, &t};
+  return Hit{t[0][axis] + (total > 0 ? rise / total : 0), turn};
 }
 
-}  // namespace oth::deck
+}  // namespace oth::geometry

@@ -1,4 +1,4 @@
-#include "deck/cavities.hpp"
+#include "geometry/cavities.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,36 +6,29 @@
 #include <numeric>
 #include <set>
 
-#include "deck/box_tree.hpp"
-#include "deck/triangle.hpp"
+#include "geometry/box_tree.hpp"
+#include "geometry/triangle.hpp"
 
-namespace oth::deck {
+namespace oth::geometry {
 namespace {
-
-double dot_product(const Vec3& a, const Vec3& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
-Vec3 cross_product(const Vec3& a, const Vec3& b) { return normal_of({Vec3{}, a, b}); }
-Vec3 step_between(const Vec3& from, const Vec3& to) {
-  return {to[0] - from[0], to[1] - from[1], to[2] - from[2]};
-}
 
 /// Two triangles are apart if their shadows are on some line. Only a few lines need be tried.
 bool triangles_meet(const Triangle& a, const Triangle& b, double gap) {
   const auto apart_along = [&](const Vec3& line) {
     const auto shadow = [&](const Triangle& t) {
-      return std::minmax({dot_product(line, t[0]), dot_product(line, t[1]), dot_product(line, t[2])});
+      return std::minmax({dot(line, t[0]), dot(line, t[1]), dot(line, t[2])});
     };
     const auto [a_low, a_high] = shadow(a);
     const auto [b_low, b_high] = shadow(b);
-    return std::max(a_low - b_high, b_low - a_high) > gap * std::hypot(line[0], line[1], line[2]);
+    return std::max(a_low - b_high, b_low - a_high) > gap * length(line);
   };
   const Vec3 a_normal = normal_of(a), b_normal = normal_of(b);
   if (apart_along(a_normal) || apart_along(b_normal)) return false;
-  const auto side = [](const Triangle& t, int i) { return step_between(t[i], t[(i + 1) % 3]); };
+  const auto side = [](const Triangle& t, int i) { return t[(i + 1) % 3] - t[i]; };
   for (int i = 0; i < 3; ++i) {
-    if (apart_along(cross_product(a_normal, side(a, i))) || apart_along(cross_product(b_normal, side(b, i))))
-      return false;
+    if (apart_along(cross(a_normal, side(a, i))) || apart_along(cross(b_normal, side(b, i)))) return false;
     for (int j = 0; j < 3; ++j) {
-      if (apart_along(cross_product(side(a, i), side(b, j)))) return false;
+      if (apart_along(cross(side(a, i), side(b, j)))) return false;
     }
   }
   return true;
@@ -75,7 +68,7 @@ std::vector<Shell> shells_of(const Surface& surface) {
     }
     Shell& shell = shells[number];
     shell.facets.push_back(index);
-    shell.volume += dot_product(normal_of(triangle), step_between(shell.corner, triangle[0]));
+    shell.volume += dot(normal_of(triangle), triangle[0] - shell.corner);
   }
   std::ranges::sort(shells, {},
                     [](const Shell& shell) { return std::pair(-std::abs(shell.volume), shell.facets[0]); });
@@ -116,11 +109,9 @@ class ShellIndex {
  private:
   /// Visits the facets near a box that belong to other shells.
   template <class Visit>
-  void for_others_near(int shell, const Box& box, const Visit& visit) const {
-    tree_.any_near(box, [&](int place) {
-      const int index = tree_.order()[place];
+  void for_others_near(int shell, const Bounds& box, const Visit& visit) const {
+    tree_.for_each_near(box, [&](int index) {
       if (shell_of_[index] != shell) visit(shell_of_[index], facet(surface_, index));
-      return false;
     });
   }
 
@@ -130,7 +121,7 @@ class ShellIndex {
     std::map<int, int> windings;
     for_others_near(shell, {corner, {HUGE_VAL, corner[1], corner[2]}},
                     [&](int other, const Triangle& triangle) {
-                      const std::optional<Crossing> crossing = crossing_of(triangle, 0, corner);
+                      const std::optional<Hit> crossing = hit_of(triangle, 0, corner);
                       if (other < shell && crossing && crossing->position > corner[0])
                         windings[other] += crossing->turn;
                     });
@@ -145,12 +136,9 @@ class ShellIndex {
     std::set<int> met;
     for (const int index : shells_[shell].facets) {
       const Triangle own = facet(surface_, index);
-      Box reach = bounds_of(own);
-      for (double& low : reach.from) low -= gap_;
-      for (double& high : reach.to) high += gap_;
+      const Bounds reach = bounds_of(own).grown(gap_);
       for_others_near(shell, reach, [&](int other, const Triangle& triangle) {
-        if (overlap(reach, bounds_of(triangle)) && !met.contains(other) &&
-            triangles_meet(own, triangle, gap_))
+        if (reach.meets(bounds_of(triangle)) && !met.contains(other) && triangles_meet(own, triangle, gap_))
           met.insert(other);
       });
     }
@@ -194,4 +182,4 @@ std::optional<Vec3> turn_cavities_inwards(Surface& surface, double gap) {
   return std::nullopt;
 }
 
-}  // namespace oth::deck
+}  // namespace oth::geometry

@@ -4,12 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "deck/triangle.hpp"
-#include "mesh/mesh.hpp"
+#include "geometry/triangle.hpp"
 
-namespace oth::model {
-
-using deck::Triangle;
+namespace oth::geometry {
 
 /// Triangles filed by where their shadows along x fall. Averaging sends dozens of rays along x through every
 /// cut cell, and this finds what each may hit without a search.
@@ -37,4 +34,4 @@ class ShadowGrid {
   std::vector<int> entries_;
 };
 
-}  // namespace oth::model
+}  // namespace oth::geometry

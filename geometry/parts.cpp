@@ -1,0 +1,140 @@
+#include "geometry/parts.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "geometry/stack.hpp"
+
+namespace oth::geometry {
+namespace {
+
+// Neighbours that may be looked at: in any case, and for each part. Only a heap of bodies has more.
+constexpr std::int64_t free_neighbours = 1'000'000;
+constexpr std::int64_t neighbours_per_part = 200;
+
+/// Whether the later part may change the earlier. A sheet may cut the foil that it lies on.
+bool overwrites(const Bounds& later, const Bounds& earlier) {
+  const double rounding = std::min(later.rounding(), earlier.rounding());
+  for (int axis = 0; axis < 3; ++axis) {
+    const double depth = std::min(later.high[axis] - earlier.low[axis], earlier.high[axis] - later.low[axis]);
+    if (later.flat(axis) ? depth < -rounding : depth <= rounding) return false;
+  }
+  return true;
+}
+
+/// Parts that will be made anew together, in the place of the last of them.
+struct Cluster {
+  int parent = 0;
+  /// A bit for each axis along which all of them are drawn out.
+  unsigned axes = 0;
+  bool slanted = false;
+  bool endless = false;
+  /// Once a part of another kind has overwritten some of it, it can move no further back.
+  bool closed = false;
+};
+
+class Clusters {
+ public:
+  explicit Clusters(const std::vector<Part>& parts) : parts_(parts) {
+    for (int i = 0; i < std::ssize(parts); ++i) {
+      const Solid& solid = *parts[i].solid;
+      Cluster& cluster =
+          clusters_.emplace_back(Cluster{i, 0, !solid.fills_bounds(), std::isinf(solid.bounds().longest())});
+      for (int axis = 0; axis < 3; ++axis)
+        cluster.axes |= (solid.polygonal() && !solid.varies_along(axis)) << axis;
+      if (solid.polygonal()) polygons_.push_back(i);
+    }
+  }
+
+  /// False if it gives up.
+  bool find(const std::vector<int>& kinds) {
+    if (polygons_.size() < 2) return false;
+    const BoxTree tree(polygons_.size(), [&](int i) { return bounds(polygons_[i]); });
+    std::int64_t budget = free_neighbours + neighbours_per_part * std::ssize(parts_);
+    for (int later = 0; later < std::ssize(parts_) && budget >= 0; ++later) {
+      const Bounds reach = bounds(later).grown(bounds(later).rounding());
+      tree.for_each_near(reach, [&](int i) {
+        const int earlier = polygons_[i];
+        if (earlier >= later || !bounds(earlier).meets(reach)) return;
+        --budget;
+        if (kinds[earlier] == kinds[later]) return join(earlier, later);
+        if (overwrites(bounds(later), bounds(earlier))) clusters_[last_of(earlier)].closed = true;
+      });
+    }
+    return budget >= 0;
+  }
+
+  int last_of(int part) {
+    while (clusters_[part].parent != part)
+      part = clusters_[part].parent = clusters_[clusters_[part].parent].parent;
+    return part;
+  }
+
+ private:
+  const Bounds& bounds(int part) const { return parts_[part].solid->bounds(); }
+
+  void join(int earlier, int later) {
+    Cluster &one = clusters_[last_of(earlier)], &last = clusters_[later];
+    for (int axis = 0; axis < 3; ++axis) {
+      if (bounds(earlier).flat(axis) != bounds(later).flat(axis)) return;
+    }
+    const Cluster both{later, one.axes & last.axes, one.slanted || last.slanted, one.endless || last.endless};
+    if (!one.closed && both.axes != 0 && !(both.slanted && both.endless)) one = last = both;
+  }
+
+  const std::vector<Part>& parts_;
+  std::vector<Cluster> clusters_;
+  std::vector<int> polygons_;
+};
+
+/// The body of the member that has most in common with the box.
+int owner_of(const Bounds& box, const std::vector<Part>& members, const BoxTree& tree) {
+  std::pair<double, int> best{-1, -members[0].body};
+  tree.for_each_near(box, [&](int i) {
+    const Bounds shared = box.clipped(members[i].solid->bounds());
+    double share = shared.empty() ? -1 : 1;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (share > 0 && shared.size(axis) != box.size(axis))
+        share *= std::min(1.0, shared.size(axis) / box.size(axis));
+    }
+    best = std::max(best, {share, -members[i].body});
+  });
+  return -best.second;
+}
+
+}  // namespace
+
+std::vector<std::array<int, 2>> unite_touching(std::vector<Part>& parts, const std::vector<int>& kinds) {
+  Clusters clusters(parts);
+  if (!clusters.find(kinds)) return {};
+  std::vector<std::array<int, 2>> joined;
+  std::vector<Part> result;
+  std::map<int, std::vector<Part>> waiting;
+  for (int i = 0; i < std::ssize(parts); ++i) {
+    const int last = clusters.last_of(i);
+    std::vector<Part>& members = waiting[last];
+    members.push_back(std::move(parts[i]));
+    if (last != i) continue;
+    Solids solids;
+    for (const Part& member : members) solids.push_back(member.solid);
+    const auto of_first_drawing = [&](const Part& member) {
+      return member.drawing >= 0 && member.drawing == members[0].drawing;
+    };
+    const bool several = members.size() > 1 && !std::ranges::all_of(members, of_first_drawing);
+    const std::optional<Solids> whole =
+        several ? combined_exactly(solids, {}, Operation::unite) : std::nullopt;
+    if (whole && !whole->empty()) {
+      const BoxTree tree(solids.size(), [&](int n) { return solids[n]->bounds(); });
+      for (const SolidPtr& solid : *whole)
+        result.push_back({solid, owner_of(solid->bounds(), members, tree), members[0].material});
+      for (const Part& member : members) joined.push_back({members[0].body, member.body});
+    } else {
+      result.insert(result.end(), members.begin(), members.end());
+    }
+    waiting.erase(last);
+  }
+  parts = std::move(result);
+  return joined;
+}
+
+}  // namespace oth::geometry

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <set>
+
+#include "geometry/box_tree.hpp"
+#include "mesh/survey.hpp"
+
+namespace oth::model::automatic {
+
+/// What lies beside the faces of a model's parts.
+class Neighbours {
+ public:
+  explicit Neighbours(const Survey& survey);
+
+  /// Whether other parts of its material cover the whole of a part's face, which is square to an axis.
+  bool hide(const geometry::Patch& face, int part) const;
+  /// From a patch to the metal that faces it, or infinity if that is beyond `farthest`.
+  double gap_to_metal(const geometry::Patch& patch, double farthest) const;
+  /// Of the two faces of a metal box across the axis, the one that is nearer to the plane of something else.
+  double nearer_face(const Bounds& box, int axis) const;
+
+ private:
+  const Survey& survey_;
+  geometry::BoxTree tree_;
+  /// By axis: the planes of dielectrics and elements, and those of metal that look down and up.
+  std::array<std::set<double>, 3> planes_;
+  std::array<std::array<std::set<double>, 2>, 3> metal_planes_;
+};
+
+}  // namespace oth::model::automatic
