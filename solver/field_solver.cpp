@@ -356,7 +356,7 @@ class FieldSolver::Implementation {
   Implementation(const System& system, const SolverOptions& options, SweepMemory* memory)
       : planner_(system, options, memory != nullptr ? *memory : own_memory_),
         setup_{system, options, memory != nullptr ? *memory : own_memory_} {
-    planner_.find_modes();
+    planner_.start_on_modes();
     unreported_seconds_ = created_.seconds();
   }
 

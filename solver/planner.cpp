@@ -52,24 +52,32 @@ Planner::Planner(const System& system, const SolverOptions& options, SweepMemory
   }
 }
 
-void Planner::find_modes() {
+void Planner::start_on_modes() {
   if (!obstacle_.empty()) return;
-  const TraceRange range("modes");
-  try {
-    modes_ = make_plane_modes(system_.grid, system_.map->slabs().ranks());
-  } catch (const SingularMatrix&) {
-    obstacle_ = "the mesh has no basis of modes for the layered inverse";
-  }
+  const Ranks& ranks = system_.map->slabs().ranks();
+  // Collective calls stay on the calling thread.
+  const bool aside = !ranks.several() && cpu_threads() > 1;
+  modes_ = std::async(aside ? std::launch::async : std::launch::deferred,
+                      [&grid = system_.grid, ranks, threads = cpu_threads()] {
+                        const TraceRange range("modes");
+                        set_cpu_threads(threads);
+                        return make_plane_modes(grid, ranks);
+                      });
 }
 
 std::vector<Candidate> Planner::candidates(const Device& device, const LinearOperator& matrix) {
   const Ranks& ranks = device.ranks();
   const Costs costs{device.rates(), device.is_gpu(), system_.grid.layout().box, ranks.count()};
   matrix_ = &matrix;
-  if (obstacle_.empty()) basis_.emplace(device, system_.grid, modes_);
   // The residual has still to be allocated.
   const double free_bytes = ranks.min(device.free_bytes() + memory_.bytes()) - costs.field_bytes();
   std::vector<Candidate> list = ranked(device, costs, free_bytes);
+  try {
+    if (obstacle_.empty()) basis_.emplace(device, system_.grid, modes_.get());
+  } catch (const SingularMatrix&) {
+    obstacle_ = "the mesh has no basis of modes for the layered inverse";
+    list = ranked(device, costs, free_bytes);
+  }
   for (Candidate& candidate : list) {
     candidate.build = [this, planned = candidate,
                        spare = usable_memory_share * free_bytes - candidate.bytes] {

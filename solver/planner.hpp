@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <optional>
 #include <vector>
 
@@ -17,8 +18,9 @@ class Planner {
  public:
   Planner(const System& system, const SolverOptions& options, SweepMemory& memory);
 
-  /// The part of the set-up that needs no device. Call it before `candidates`.
-  void find_modes();
+  /// Starts the part of the set-up that needs no device, which then runs beside the planning. Call it before
+  /// `candidates`.
+  void start_on_modes();
   /// Never empty. The first is the one to start with, and the others are fall-backs.
   std::vector<Candidate> candidates(const Device& device, const LinearOperator& matrix);
 
@@ -42,7 +44,7 @@ class Planner {
   /// Why there is no layered inverse, if there is none.
   std::string obstacle_;
   Layers layers_;
-  PlaneModes modes_;
+  std::shared_future<PlaneModes> modes_;
   std::optional<ModalBasis> basis_;
   const LinearOperator* matrix_ = nullptr;
   /// What the candidate being built leaves for the currents of other frequencies.
