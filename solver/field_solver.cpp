@@ -52,8 +52,8 @@ class SolveRun {
 
   SolveReport run() {
     report_.method = starting_method();
-    goal_ = setup_.options.tolerance;
     start_from_guess();
+    goal_ = tolerance_ = wanted_residual();
     met_ = goal_is_met();
     while (!met_ && run_stage()) {
     }
@@ -132,11 +132,17 @@ class SolveRun {
     }
   }
 
+  double wanted_residual() const {
+    const SolverOptions& options = setup_.options;
+    if (options.guess_reduction >= 1 || scale_ == 0) return options.tolerance;
+    const double reachable = 1000 * rounding_floor(system_, norm(u_)) / scale_;
+    return std::min(options.tolerance, std::max(options.guess_reduction * report_.residual, reachable));
+  }
+
   /// The tolerance comes first. A field that meets it may call for a lower goal.
   bool goal_is_met() {
-    const double tolerance = setup_.options.tolerance;
-    if (report_.residual > 0 && report_.residual <= tolerance) {
-      const double allowed = allowed_charge_error(tolerance) * norm(u_);
+    if (report_.residual > 0 && report_.residual <= tolerance_) {
+      const double allowed = allowed_charge_error(tolerance_) * norm(u_);
       const double error = setup_.norm->charge_error(r_);
       if (error <= allowed) return true;
       goal_ = report_.residual * allowed / error / 1.5;
@@ -218,10 +224,9 @@ class SolveRun {
 
   /// Another loop would take half as long as the first, however little is left, as its residual first rises.
   void smooth_near_miss() {
-    const double tolerance = setup_.options.tolerance;
-    if (report_.residual <= tolerance || report_.residual > smoothing_reach * tolerance) return;
+    if (report_.residual <= tolerance_ || report_.residual > smoothing_reach * tolerance_) return;
     const TraceRange range("smoothing");
-    smooth(*setup_.matrix, *setup_.norm, 0.9 * tolerance * scale_, u_, r_);
+    smooth(*setup_.matrix, *setup_.norm, 0.9 * tolerance_ * scale_, u_, r_);
     report_.residual = recompute_residual(u_) / scale_;
   }
 
@@ -337,6 +342,7 @@ class SolveRun {
   Vector r_;
   /// The norm of the right-hand side, with what the held edges contribute.
   double scale_ = 0;
+  double tolerance_ = 0;
   /// The relative residual to reach.
   double goal_ = 0;
   bool met_ = false;

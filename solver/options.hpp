@@ -18,6 +18,8 @@ struct SolverOptions {
   /// On the recomputed residual of the whole system, relative to its right-hand side. See ResidualNorm.
   double tolerance = 1e-6;
   Index max_iterations = 100000;
+  /// The residual of a first guess must also fall by this factor, as far as rounding allows.
+  double guess_reduction = 1;
 };
 
 /// The solves that one model is likely to need.

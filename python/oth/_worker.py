@@ -4,6 +4,7 @@ A device takes work from one thread. The caller's thread stays in Python meanwhi
 """
 
 import concurrent.futures
+import contextlib
 import os
 import threading
 from collections.abc import Callable
@@ -25,6 +26,12 @@ _pool: concurrent.futures.ThreadPoolExecutor
 _stop_lock: threading.Lock
 _start()
 os.register_at_fork(after_in_child=_start)
+
+
+def release(owned: list[T]) -> None:
+    """Empties the list on the worker, since destroying its objects frees memory of a device that may be busy."""
+    with contextlib.suppress(RuntimeError):  # Python is shutting down.
+        _pool.submit(owned.clear)
 
 
 def call(work: Callable[[], T], meanwhile: Callable[[], None] = lambda: None) -> T:
