@@ -256,7 +256,7 @@ TEST_P(AutomaticSolve, ScattersFromGlassAsMieDoes) {
   const double mie = mie_efficiency(std::numbers::pi, 1.5) * std::numbers::pi * 0.25e-12;
   EXPECT_NEAR(
       figure("glass sphere, automatic mesh, over Mie", results.solves[0].cross_section->scattering / mie), 1,
-      0.02);
+      0.01);
 }
 
 TEST_P(AutomaticSolve, GivesAShortDipoleItsRadiationResistance) {

@@ -41,7 +41,7 @@ boundary: {x: periodic, y: periodic}
 currents: [{from: [0, 0, 0], to: [10, 10, 0], density: [1, 0, 0]}])")
                                   .solves[0]
                                   .power;
-  EXPECT_NEAR(power.radiated / (eta0 / 4 * 1e-4), 1, 5e-3);
+  EXPECT_NEAR(power.radiated / (eta0 / 4 * 1e-4), 1, 2e-3);
 }
 
 OTH_ON_EACH_DEVICE(CurrentSheet);

@@ -59,7 +59,7 @@ TEST(Expression, GivesTheSameBitsInEveryUnit) {
   EXPECT_EQ(value_in_mm_deck("4.7 k\u03A9", dimension::resistance), 4700.0);
   EXPECT_EQ(value_in_mm_deck("58 MS/m", dimension::conductivity), 5.8e7);
   EXPECT_EQ(value_in_mm_deck("1 A m", dimension::current_moment), 1.0);
-  EXPECT_NEAR(value_in_mm_deck("1 eV", dimension::frequency).real(), 241.799e12, 1e9);
+  EXPECT_NEAR(value_in_mm_deck("1 eV", dimension::frequency).real(), 241.799e12, 3e8);
 }
 
 TEST(Expression, TakesBareLengthsInTheDecksUnitAndAllElseInSi) {

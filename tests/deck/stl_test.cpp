@@ -188,7 +188,7 @@ TEST(Stl, HasACavityWhereOneShellLiesInsideAnotherWhicheverWayItTurns) {
       {cube(10) + cuboid({1, 1, 1}, {3, 3, 3}) + inside_out(cuboid({-3, 1, 1}, {-1, 3, 3})), 8000 - 16},
       // A rod that runs from outside into the cavity.
       {cube(10) + cube(8) + cuboid({0, 0, 0}, {15, 1, 1}), 8000 - 4096 + 15}};
-  for (const auto& [facets, volume] : cases) EXPECT_NEAR(signed_volume(facets), volume, 0.01);
+  for (const auto& [facets, volume] : cases) EXPECT_NEAR(signed_volume(facets), volume, 1e-9);
 }
 
 TEST(Stl, HasNoCavityWhereShellsMeetOrOnlyTheirBoundsNest) {
@@ -202,7 +202,7 @@ TEST(Stl, HasNoCavityWhereShellsMeetOrOnlyTheirBoundsNest) {
       {clevis + cuboid({1, 5, 5}, {9, 6, 6}), 600 + 8},
       // A post that stands in the floor of a cavity, from an exporter that turns cavities inwards.
       {cube(10) + inside_out(cube(8)) + cuboid({0, 0, -9}, {1, 1, 0}), 8000 - 4096 + 9}};
-  for (const auto& [facets, volume] : cases) EXPECT_NEAR(signed_volume(facets), volume, 0.01);
+  for (const auto& [facets, volume] : cases) EXPECT_NEAR(signed_volume(facets), volume, 1e-9);
   EXPECT_TRUE(mentions_all(refusal([] { signed_volume(cube(10) + cube(8) + cuboid({0, 0, -9}, {1, 1, 0})); }),
                            {"part.stl", "cavity or a solid"}));
 }
@@ -261,7 +261,7 @@ TEST_P(StlSolve, ScattersAsTheHollowBoxThatItIs) {
   - {material: resin, box: {from: [-15, -15, -15], to: [15, 15, 15]}}
   - {material: vacuum, box: {from: [-10, -10, -10], to: [10, 10, 10]}})");
   EXPECT_NEAR(imported.solves[0].cross_section->scattering / drawn.solves[0].cross_section->scattering, 1,
-              0.01);
+              1e-5);
 }
 
 TEST_P(StlSolve, ShieldsWithWallsFarThinnerThanACell) {

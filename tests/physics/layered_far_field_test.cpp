@@ -184,8 +184,8 @@ mesh:
     EXPECT_NEAR(figure("efficiency", *found.far_field_scales.gain / *found.far_field_scales.directivity), 1,
                 0.01);
   for (std::size_t i = 0; i < whole.far_fields[0].size(); ++i) {
-    EXPECT_LT(std::abs(half.far_fields[0][i].e_theta - whole.far_fields[0][i].e_theta), 1e-2);
-    EXPECT_LT(std::abs(half.far_fields[0][i].e_phi - whole.far_fields[0][i].e_phi), 1e-2);
+    EXPECT_LT(std::abs(half.far_fields[0][i].e_theta - whole.far_fields[0][i].e_theta), 1e-6);
+    EXPECT_LT(std::abs(half.far_fields[0][i].e_phi - whole.far_fields[0][i].e_phi), 1e-6);
   }
 }
 
@@ -234,15 +234,15 @@ plane_wave: {from: {theta: 30, phi: 0}, polarization: phi}
   const Phasor field = up + theory::reflection({{1}, {2.25}}, 30, false) / up;
   const Phasor moment = Phasor(0, 2 * std::numbers::pi / deck::eta0) * 1e-3 * std::pow(0.025, 3) * field;
   const Pattern exact = over_glass(2.25, {0, moment, 0}, 0.075);
-  EXPECT_LT(figure("error", pattern_error(found, exact)), 0.02);
+  EXPECT_LT(figure("error", pattern_error(found, exact)), 8e-3);
   const CrossSections& sections = found.cross_section.value();
   const auto rcs = [&](double theta, double phi) {
     return 4 * std::numbers::pi * std::norm(exact(theta, phi)[1]);
   };
-  EXPECT_NEAR(figure("backward", sections.backward / rcs(30, 0)), 1, 0.03);
-  EXPECT_NEAR(figure("forward", sections.forward / (1.5 * rcs(150, 180))), 1, 0.03);
+  EXPECT_NEAR(figure("backward", sections.backward / rcs(30, 0)), 1, 6e-3);
+  EXPECT_NEAR(figure("forward", sections.forward / (1.5 * rcs(150, 180))), 1, 6e-3);
   EXPECT_NEAR(figure("scattering", sections.scattering / (2 * deck::eta0 * pattern_power(exact, 1.5))), 1,
-              0.03);
+              6e-3);
 }
 
 TEST_P(LayeredFarField, CrossSectionsOverLossyLayersDoNotDependOnTheRegion) {

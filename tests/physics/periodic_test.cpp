@@ -27,6 +27,7 @@ std::string wave_from(double theta, double phi, const std::string& polarization)
 }
 
 /// A film in two halves, which the model does not take for a layer, so that the solver has to find it.
+/// The material needs a trace of loss, or the halves are united.
 std::string split_film(const std::string& material, double bottom) {
   const std::string z = to_string(bottom);
   return "  - {material: " + material + ", box: {from: [0, 0, " + z +
@@ -52,8 +53,9 @@ TEST_P(Periodic, HalfSpaceReflectsAsFresnelSays) {
                   "materials: {glass: {eps: 4}}\ngeometry: [{material: glass, layer: {z: [-inf, 0]}}]\n"))
             .solves[0];
     EXPECT_NEAR(figure(polarization, found.reflectance.value()), expected, 1e-4);
-    EXPECT_NEAR(*found.reflectance + found.transmittance.value(), 1, 1e-12);
-    EXPECT_NEAR(found.orders.at(1).theta, 180 - std::asin(std::sqrt(0.125)) / deck::radians_per_degree, 1e-9);
+    EXPECT_NEAR(*found.reflectance + found.transmittance.value(), 1, 1e-14);
+    EXPECT_NEAR(found.orders.at(1).theta, 180 - std::asin(std::sqrt(0.125)) / deck::radians_per_degree,
+                1e-12);
   }
 }
 
@@ -68,15 +70,16 @@ geometry:
     const SolveResults found = solve(narrow_cell(20, wave_from(44, 30, polarization), stack)).solves[0];
     const Phasor exact =
         theory::reflection({{2.25}, {{-11.7, -1.3}, 0.073}, {1}}, 44, polarization == "theta");
-    EXPECT_LT(std::abs(specular_reflection(found, polarization) - exact), 1e-9);
-    EXPECT_NEAR(found.transmittance.value(), 0, 1e-12);
+    EXPECT_LT(std::abs(specular_reflection(found, polarization) - exact), 1e-13);
+    EXPECT_NEAR(found.transmittance.value(), 0, 1e-14);
   }
 }
 
 TEST_P(Periodic, SolvedFilmConvergesAtSecondOrderBetweenMeshLines) {
   // On both meshes the film's lower face lies a third of a cell from a line.
   const double thickness = 0.2 + 0.025 / 3;
-  const std::string film = "materials: {glass: {eps: 4}}\ngeometry:\n" + split_film("glass", -thickness);
+  const std::string film =
+      "materials: {glass: {eps: 4-1e-12j}}\ngeometry:\n" + split_film("glass", -thickness);
   for (const std::string polarization : {"theta", "phi"}) {
     const Phasor exact =
         theory::reflection({{1}, {4, std::stod(to_string(thickness))}, {1}}, 45, polarization == "theta");
@@ -84,7 +87,7 @@ TEST_P(Periodic, SolvedFilmConvergesAtSecondOrderBetweenMeshLines) {
       const SolveResults found =
           solve(narrow_cell(cells, wave_from(45, 30, polarization), film, keys), {.tolerance = 1e-9})
               .solves[0];
-      EXPECT_NEAR(found.reflectance.value() + found.transmittance.value(), 1, 5e-4);
+      EXPECT_NEAR(found.reflectance.value() + found.transmittance.value(), 1, 2e-4);
       return figure((keys + to_string(cells)).append(" cells, ").append(polarization),
                     std::abs(specular_reflection(found, polarization) - exact));
     };
@@ -127,11 +130,12 @@ TEST_P(Periodic, ConductorsAbsorbAsTheirImpedanceSays) {
 }
 
 TEST_P(Periodic, PmlAbsorbsAtASteepAngle) {
-  std::string deck = narrow_cell(80, wave_from(80, 0, "phi"),
-                                 "materials: {glass: {eps: 4}}\ngeometry:\n" + split_film("glass", -0.2));
+  std::string deck =
+      narrow_cell(80, wave_from(80, 0, "phi"),
+                  "materials: {glass: {eps: 4-1e-12j}}\ngeometry:\n" + split_film("glass", -0.2));
   deck.erase(deck.find("pml: {"), deck.find("mesh:") - deck.find("pml: {"));
   EXPECT_NEAR(solve(deck).solves[0].reflectance.value(),
-              std::norm(theory::reflection({{1}, {4, 0.2}, {1}}, 80, false)), 5e-3);
+              std::norm(theory::reflection({{1}, {4, 0.2}, {1}}, 80, false)), 2e-3);
 }
 
 TEST_P(Periodic, HalfSpaceInAnOpenThfdDeckTakesTheLayeredWave) {
@@ -166,7 +170,7 @@ plane_wave: {from: {theta: 5, phi: 180}, polarization: rhcp}
 outputs: {orders: {reference: [0, 0.4]}}
 )")
                                  .solves[0];
-  EXPECT_NEAR(figure("sum", found.reflectance.value() + found.transmittance.value()), 1, 3e-3);
+  EXPECT_NEAR(figure("sum", found.reflectance.value() + found.transmittance.value()), 1, 1e-3);
   int reflected = 0;
   for (const DiffractionOrder& order : found.orders) {
     const double index = order.reflected ? 1 : 1.5;
@@ -174,10 +178,10 @@ outputs: {orders: {reference: [0, 0.4]}}
     const double incidence = 5 * deck::radians_per_degree;
     reflected += order.reflected;
     EXPECT_NEAR(index * std::sin(theta) * std::cos(order.phi * deck::radians_per_degree),
-                std::sin(incidence) + order.m / 1.3, 1e-9);
+                std::sin(incidence) + order.m / 1.3, 1e-14);
     EXPECT_NEAR(order.power * std::cos(incidence),
                 index * std::abs(std::cos(theta)) * (std::norm(order.e_theta) + std::norm(order.e_phi)),
-                1e-9);
+                1e-14);
   }
   EXPECT_EQ(reflected, 3);
   EXPECT_EQ(found.orders.size(), 7U);
@@ -284,7 +288,7 @@ outputs: {probes: [[0.05, 0.1, 0.25]]}
                                  .solves[0];
   EXPECT_LT(std::abs(found.probes[0].e[0] / deck::eta0 - Phasor(0, 1)), 2e-3);
   EXPECT_NEAR(found.power->accepted / (deck::eta0 * 0.01), 1, 2e-3);
-  EXPECT_NEAR(found.power->radiated / found.power->accepted, 1, 1e-5);
+  EXPECT_NEAR(found.power->radiated / found.power->accepted, 1, 1e-11);
 }
 
 TEST(PlaneWave, IsRefusedWhereItCannotArrive) {

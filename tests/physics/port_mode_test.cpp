@@ -140,8 +140,8 @@ TEST_P(PortModes, GuideAtTheCentreIsDrivenOverASubstrateAndBesideItsTwin) {
   const FrequencyResults found = solve(chip(strip + core(0.9, 1.4) + handle, "-1.6, -1.5", "1.6, 0.8") +
                                        "outputs: {probes: [[0.15, 0, 0.1], [0.15, 1.15, 0.1]]}\n");
   EXPECT_NEAR(found.modes[0].index.real(), strip_te, mesh_error);
-  EXPECT_NEAR(decibels(std::norm(found.s[1][0])), 0, 0.002);
-  EXPECT_LT(std::abs(found.solves[0].probes[1].e[1] / found.solves[0].probes[0].e[1]), 0.005);
+  EXPECT_NEAR(decibels(std::norm(found.s[1][0])), 0, 6e-4);
+  EXPECT_LT(std::abs(found.solves[0].probes[1].e[1] / found.solves[0].probes[0].e[1]), 1e-3);
   EXPECT_EQ(found.faults, std::vector<std::string>{});
 }
 
@@ -152,14 +152,14 @@ TEST(PortMode, OtherGuidesInTheRectangleDoNotChangeTheIndex) {
   EXPECT_NEAR(index(strip + core(0.8, 1.6)), strip_te, mesh_error);
   // So near a neighbour is coupled, and the port takes the mode of the pair that lies at its centre.
   EXPECT_NEAR(index(strip + core(0.4, 1.2)), strip_te, mesh_error);
-  EXPECT_NEAR(index(slab + strip + core(1, 1.8)), index(slab + strip), 0.005);
-  EXPECT_NEAR(index(nitride + "  - {material: si, layer: {z: [-inf, -1.3]}}\n"), index(nitride), 0.005);
+  EXPECT_NEAR(index(slab + strip + core(1, 1.8)), index(slab + strip), 2e-4);
+  EXPECT_NEAR(index(nitride + "  - {material: si, layer: {z: [-inf, -1.3]}}\n"), index(nitride), 2e-3);
 }
 
 TEST(PortMode, RailsOfASlotAreOneGuide) {
   const std::string rails = core(-0.29, -0.05) + core(0.05, 0.29);
   const double alone = index_in(chip(rails, "-1.5, -1", "1.5, 1.2", ", target_index: 3"));
-  EXPECT_NEAR(index_in(chip(rails + core(1.5, 2), "-1.8, -1", "2.2, 1.2")), alone, 0.01);
+  EXPECT_NEAR(index_in(chip(rails + core(1.5, 2), "-1.8, -1", "2.2, 1.2")), alone, 3e-4);
 }
 
 TEST(PortMode, HollowGuideInALargerRectangleIsNoCoax) {
@@ -193,7 +193,7 @@ mesh: {x: {lines: [0, 0.1], cells: 4}, y: {lines: [0, 1], cells: 6}, z: {lines: 
 geometry: [{material: metal, layer: {z: [-inf, 0]}}]
 ports: [{type: wave, from: [0, 0, -0.5], to: [0, 1, 0.5], direction: +x, target_index: 2.5}]
 )");
-  EXPECT_NEAR(index, std::sqrt(1.2 / 0.2), 0.02);
+  EXPECT_NEAR(index, std::sqrt(1.2 / 0.2), 6e-3);
 }
 
 TEST(PortMode, NumberedModesCountAllOfTheRectangle) {
@@ -237,7 +237,7 @@ ports:
 TEST_P(PortModes, LosslessGuideNeitherGainsNorLosesNearTheNextCutOff) {
   for (const std::string frequency : {"10.5 GHz", "10.75 GHz", "11 GHz"}) {
     const FrequencyResults found = solve(trapping_guide(frequency, ""));
-    EXPECT_NEAR(figure("power out", std::norm(found.s[0][0]) + std::norm(found.s[1][0])), 1, 1e-5)
+    EXPECT_NEAR(figure("power out", std::norm(found.s[0][0]) + std::norm(found.s[1][0])), 1, 2e-6)
         << frequency;
     EXPECT_EQ(found.faults, std::vector<std::string>{});
   }

@@ -122,8 +122,8 @@ TEST_P(Scattering, CircularWavesAverageTheLinearOnes) {
   const CrossSections phi = with("phi");
   const CrossSections right = with("rhcp");
   const CrossSections left = with("lhcp");
-  EXPECT_NEAR((right.scattering + left.scattering) / (theta.scattering + phi.scattering), 1, 1e-4);
-  EXPECT_NEAR((right.absorption + left.absorption) / (theta.absorption + phi.absorption), 1, 1e-4);
+  EXPECT_NEAR((right.scattering + left.scattering) / (theta.scattering + phi.scattering), 1, 3e-6);
+  EXPECT_NEAR((right.absorption + left.absorption) / (theta.absorption + phi.absorption), 1, 3e-6);
   EXPECT_LT(figure("optical theorem", right.optical_theorem_error.value()), 0.01);
 }
 
@@ -145,9 +145,9 @@ outputs: {probes: [[0, 0, 0.25]]}
                                 .probes.at(0);
   // Along +z, Ey lags Ex by a quarter period. Theta's unit vector is -x here, and the wave has gone 90
   // degrees.
-  EXPECT_LT(std::abs(probe.e[0] - Phasor(0, 1 / std::numbers::sqrt2)), 1e-12);
-  EXPECT_LT(std::abs(probe.e[1] / probe.e[0] - Phasor(0, -1)), 1e-12);
-  EXPECT_LT(std::abs(probe.h[1] * deck::eta0 - probe.e[0]), 1e-12);
+  EXPECT_LT(std::abs(probe.e[0] - Phasor(0, 1 / std::numbers::sqrt2)), 1e-14);
+  EXPECT_LT(std::abs(probe.e[1] / probe.e[0] - Phasor(0, -1)), 1e-14);
+  EXPECT_LT(std::abs(probe.h[1] * deck::eta0 - probe.e[0]), 1e-14);
 }
 
 TEST_P(Scattering, BodyOverAGroundPlaneScattersAsItAndItsImageDo) {
@@ -210,7 +210,7 @@ TEST_P(Scattering, FaintSphereHasMiesExtinction) {
   const FrequencyResults found = solve(quarter_sphere("{eps: 1.002}", 0.2, 8));
   EXPECT_EQ(found.faults, std::vector<std::string>{});
   const double exact = theory::mie(0.4 * std::numbers::pi, 1.002).extinction * std::numbers::pi * 0.04;
-  EXPECT_NEAR(found.solves[0].cross_section->extinction / exact, 1, 0.03);
+  EXPECT_NEAR(found.solves[0].cross_section->extinction / exact, 1, 8e-3);
 }
 
 TEST_P(Scattering, FailingTheOpticalTheoremIsAFault) {

@@ -357,7 +357,7 @@ currents: [{at: [0, 1, 1], moment: [0, 0, 1]}]
   model::for_each_site(nodes, [&](const Point3& at) {
     const Index image = model::site_number(nodes, view.model.mesh().wrapped({0, at}).at);
     for (int c = 0; c < 3; ++c)
-      EXPECT_LT(std::abs(h[3 * model::site_number(nodes, at) + c] / h[3 * image + c] - 1.0), 1e-9);
+      EXPECT_LT(std::abs(h[3 * model::site_number(nodes, at) + c] / h[3 * image + c] - 1.0), 1e-14);
   });
 }
 

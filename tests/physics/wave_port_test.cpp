@@ -29,8 +29,8 @@ std::string end_ports(const std::string& from, const std::string& to, const std:
 
 void expect_straight_guide(const FrequencyResults& found) {
   EXPECT_LT(figure("S11 in dB", decibels(std::norm(found.s[0][0]))), -40);
-  EXPECT_NEAR(figure("S21 in dB", decibels(std::norm(found.s[1][0]))), 0, 0.05);
-  EXPECT_LT(std::abs(found.s[0][1] - found.s[1][0]), 1e-4);
+  EXPECT_NEAR(figure("S21 in dB", decibels(std::norm(found.s[1][0]))), 0, 0.01);
+  EXPECT_LT(std::abs(found.s[0][1] - found.s[1][0]), 1e-5);
   EXPECT_EQ(found.warnings, std::vector<std::string>{});
   EXPECT_EQ(found.faults, std::vector<std::string>{});
 }
@@ -44,10 +44,10 @@ TEST_P(WavePorts, HollowGuideHasItsWavenumberImpedanceAndCutOff) {
   const double beta = mode.index.real() * deck::angular_frequency(1e10) / deck::speed_of_light;
   EXPECT_NEAR(figure("beta", beta), 158.2, 0.2);
   EXPECT_NEAR(figure("cut-off", mode.cutoff_hz) / wr90_cutoff, 1, 2e-3);
-  EXPECT_LT(std::abs(mode.impedance * mode.index / deck::eta0 - 1.0), 1e-6);
+  EXPECT_LT(std::abs(mode.impedance * mode.index / deck::eta0 - 1.0), 1e-12);
   EXPECT_LT(std::abs(found.s[1][0] - std::polar(1.0, -158.24 * 0.0398)), 0.015);
-  EXPECT_NEAR(found.solves[0].power->accepted, 1, 1e-3);
-  EXPECT_NEAR(found.solves[0].power->radiated, 0, 1e-6);
+  EXPECT_NEAR(found.solves[0].power->accepted, 1, 2e-6);
+  EXPECT_NEAR(found.solves[0].power->radiated, 0, 1e-12);
 }
 
 TEST_P(WavePorts, ModeKeepsItsSignAndIsFlaggedBelowCutOff) {
@@ -184,11 +184,11 @@ mesh: {x: {lines: [0, 20], cells: [10]}, y: {lines: [0, 20], cells: [10]}, z: {l
 outputs: {probes: [[10, 10, 10]]}
 ports: [{name: a, )" + port + "1}, {name: b, " +
                                        port + "2}]\n");
-  EXPECT_LT(std::abs(found.s[1][0]), 1e-5);
-  EXPECT_LT(std::abs(found.s[0][0] - found.s[1][1]), 1e-5);
+  EXPECT_LT(std::abs(found.s[1][0]), 1e-10);
+  EXPECT_LT(std::abs(found.s[0][0] - found.s[1][1]), 1e-10);
   for (int mode = 0; mode < 2; ++mode) {
     const Phasor3& e = found.solves[mode].probes[0].e;
-    EXPECT_LT(std::abs(e[1 - mode] / e[mode]), 1e-5);
+    EXPECT_LT(std::abs(e[1 - mode] / e[mode]), 1e-10);
   }
 }
 
