@@ -110,7 +110,7 @@ class FeatureFinder {
  private:
   const Part& part() const { return survey_.parts[index_]; }
   const geometry::Solid& solid() const { return *part().solid; }
-  const Medium& medium() const { return survey_.media[part().material]; }
+  const Scales& medium() const { return survey_.media[part().material]; }
   std::optional<double> max_cell() const { return survey_.deck.bodies[part().body].max_cell; }
   /// Along a slanted or curved face.
   double staircase_cell() const { return shapes_metal_ ? cell_ / on_staircase : cell_; }

@@ -99,7 +99,7 @@ class RegionFace {
   double margin() const {
     const bool lattice = deck_.periodic((axis_ + 1) % 3) || deck_.periodic((axis_ + 2) % 3);
     const double share = deck_.boundary[axis_][end_] == deck::Boundary::mur || lattice ? 0.5 : 0.25;
-    const Medium& medium = survey_.background();
+    const Scales& medium = survey_.background();
     const double shortest = medium.cell * deck_.automatic_mesh.cells_per_wavelength;
     return std::min(share * std::clamp(medium.longest_wavelength, shortest, 3 * shortest),
                     widest_margin * survey_.size);

@@ -9,9 +9,9 @@
 namespace oth::model::automatic {
 namespace {
 
-Medium medium_of(const deck::Material& material, const std::vector<double>& frequencies,
+Scales medium_of(const deck::Material& material, const std::vector<double>& frequencies,
                  double cells_per_wavelength) {
-  Medium medium{
+  Scales medium{
       .metal = material.pec || material.thickness || is_good_conductor(material, frequencies.back()),
       .cell = HUGE_VAL};
   if (medium.metal) return medium;

@@ -7,7 +7,7 @@
 namespace oth::model::automatic {
 
 /// What a material asks of the mesh over the deck's band.
-struct Medium {
+struct Scales {
   /// PEC or a good conductor, whose inside needs no cells.
   bool metal = false;
   /// The cell that gives `cells_per_wavelength` at the shortest wavelength in it.
@@ -23,7 +23,7 @@ struct Survey {
 
   const deck::Description& deck;
   /// By material.
-  std::vector<Medium> media;
+  std::vector<Scales> media;
   std::vector<Part> parts;
   /// Ports, loads, currents and feeds.
   std::vector<Bounds> elements;
@@ -34,7 +34,7 @@ struct Survey {
   /// The longest side of `structure`, or infinity if it is a point, nothing, or layers alone.
   double size = 0;
 
-  const Medium& background() const { return media[deck.background]; }
+  const Scales& background() const { return media[deck.background]; }
   /// Between the structure's faces: it resolves the wavelength, and a model far smaller than one.
   double structure_cell() const;
 };

@@ -14,7 +14,7 @@ std::array<std::vector<Limit>, 3> wavelength_limits(const Survey& survey) {
   }
   for (const Part& part : survey.parts) {
     const Bounds& bounds = part.solid->bounds();
-    const Medium& medium = survey.media[part.material];
+    const Scales& medium = survey.media[part.material];
     for (int axis = 0; axis < 3 && medium.cell < survey.background().cell; ++axis) {
       // In an opaque block or film, the field varies quickly only on its way in from a face.
       const bool skin_only = part.solid->fills_bounds() && bounds.size(axis) > 8 * medium.skin_depth;
