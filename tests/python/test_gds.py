@@ -1,6 +1,8 @@
+import cmath
 import math
 
 import gdstk
+import oth
 import pytest
 from pytest import approx
 
@@ -168,3 +170,13 @@ def test_layouts_that_cannot_have_their_ports_are_refused(chip):
     chip([part, gdstk.Cell("top").add(gdstk.Reference(part, rotation=0.5))]).refused("does not face along x or y")
     chip([part.copy("blocked").add(gdstk.rectangle((6, -2), (7, 2), layer=1))]).refused("would meet core at (6.5, 0)")
     chip([with_siepic_pins(guide(scale=0.5))]).refused("the pin opt2 at (4, 0) is on none of the stack's layers")
+
+
+@pytest.mark.filterwarnings("ignore::oth.DeckWarning")
+def test_an_imported_guide_has_the_phase_of_its_length_between_the_pins(chip):
+    cell = gdstk.Cell("straight").add(gdstk.rectangle((0, -0.25), (0.6, 0.25), layer=1))
+    stack = STACK + "margin: 0.6\naccuracy: off\nmesh: {cells_per_wavelength: 8}"
+    results = oth.solve(chip([cell], "--port", "a=0,0", "--port", "b=0.6,0", stack=stack).path)
+    index = results.data["frequencies"][0]["modes"][0]["index"][0]
+    assert index == approx(2.445, rel=0.03)
+    assert results.s[0, 1, 0] == approx(cmath.exp(-2j * math.pi * index * 0.6 / 1.55), abs=0.1)

@@ -1,8 +1,10 @@
+import cmath
 import json
 import math
 import shutil
 import zipfile
 
+import oth
 import pytest
 import shapely
 from gerber_files import copper, core, drill, flash, gerber, job, line, microstrip, rectangle, region, write, xy
@@ -241,3 +243,14 @@ def test_an_edited_deck_is_not_replaced(board, tmp_path):
     deck.write_text(deck.read_text() + "boundary: mur\n")
     assert main(again) == 1 and deck.read_text().endswith("mur\n")
     assert main([*again, "--force"]) == 0 and "mur" not in deck.read_text()
+
+
+@pytest.mark.filterwarnings("ignore::oth.DeckWarning")
+def test_an_imported_line_has_the_delay_of_a_microstrip(board):
+    hole = {"b-NPTH.drl": drill("X110.0Y-74.0", function="NonPlated,1,2,NPTH")}
+    deck = board("--port", "J1.1", "--port", "J2.1", "--region", 0, 0, 20, 7, "--no-mask", changes=hole).path
+    coarse = {"frequency": 1e9, "sweep": "direct", "accuracy": "off", "mesh.min_cell": 0.25, "pml.cells": 6}
+    s21 = oth.solve(deck, set=coarse).s[0, 1, 0]
+    # Hammerstad's formula for 1.5 mm on 0.8 mm, which is 50 ohm.
+    effective = 2.7 + 1.7 / math.sqrt(1 + 12 * 0.8 / 1.5)
+    assert abs(s21) > 0.99 and -cmath.phase(s21) == approx(2 * math.pi * 16 / 299.8 * math.sqrt(effective), rel=0.12)
