@@ -254,3 +254,9 @@ def test_an_imported_line_has_the_delay_of_a_microstrip(board):
     # Hammerstad's formula for 1.5 mm on 0.8 mm, which is 50 ohm.
     effective = 2.7 + 1.7 / math.sqrt(1 + 12 * 0.8 / 1.5)
     assert abs(s21) > 0.99 and -cmath.phase(s21) == approx(2 * math.pi * 16 / 299.8 * math.sqrt(effective), rel=0.12)
+
+
+def test_holes_keep_the_origin_of_the_gerber_files_where_it_fits(board):
+    outline = gerber("Profile,NP", "%ADD10C,0.1*%\nD10*", rectangle(-101, 0, 20, 90))
+    result = board(changes={"b-Edge_Cuts.gbr": outline, "b-PTH.drl": drill("X5.0Y5.0")})
+    assert result.bodies("vias")[0]["cylinder"]["to"] == [6, 85, 0]

@@ -101,15 +101,13 @@ def _registered(board: Board, holes: list[Hole], name: str, notes: Notes) -> lis
     """Drill files count from the origin of the Gerber files, or from the corner as gerber2ems has them."""
     shifted = [replace(hole, path=[board.point_from_files(point) for point in hole.path]) for hole in holes]
 
-    def fit(candidate: list[Hole]) -> tuple[int, int]:
-        x, y = zip(*(hole.path[0] for hole in candidate), strict=True)
-        inside = shapely.intersects_xy(board.outline.buffer(0.5), x, y).sum()
-        return inside, sum(shapely.intersects_xy(copper.figure, x, y).sum() for copper in board.coppers)
+    def inside(candidate: list[Hole]) -> int:
+        return int(shapely.intersects_xy(board.outline.buffer(0.5), [hole.path[0] for hole in candidate]).sum())
 
-    if fit(holes) > fit(shifted):
+    if inside(holes) > 2 * inside(shifted):
         notes.append(f"{name} counts from the corner of the board, not from the origin of the Gerber files.")
         shifted = holes
-    if 2 * fit(shifted)[0] < len(holes):
+    if 2 * inside(shifted) < len(holes):
         raise LayoutError(f"most holes of {name} lie outside the board. Export it with the Gerber files' origin")
     return shifted
 
@@ -121,6 +119,7 @@ def _drill(board: Board, file: File, notes: Notes) -> None:
     holes = _registered(board, holes, file.name, notes)
     if any(hole.plated is None for hole in holes):
         notes.append(f"{file.name} does not say which holes are plated. Those in copper are taken to be.")
+    shapely.prepare([board.outline, *(copper.figure for copper in board.coppers)])
     bare, unused = [], []
     for hole in holes:
         first, last = hole.span or (1, board.coppers[-1].number)
@@ -184,9 +183,9 @@ def read_board(
             continue
         figure = board.outline
         if file := masks.get(index):
-            # The file draws the openings, unless it says that it is a positive.
+            # The file draws the openings. Some tools call that a positive, which a true one is told from by its area.
             drawn = board.from_files(gerber.read_image(file.name, file.text, notes).figure)
-            positive = gerber.attribute(file.text, "FilePolarity") == ["Positive"]
+            positive = gerber.attribute(file.text, "FilePolarity") == ["Positive"] and drawn.area > figure.area / 2
             figure = figure.intersection(drawn) if positive else figure.difference(drawn)
         board.dielectrics.append(Dielectric(layer, (z - layer.thickness, z), area_of(figure)))
         z -= layer.thickness

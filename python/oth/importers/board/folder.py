@@ -9,14 +9,14 @@ from ..messages import LayoutError
 from .drills import is_excellon
 from .gerber import attribute
 
-# For files without attributes: the names and endings of KiCad, Altium, Eagle and EasyEDA.
+# For files without attributes: the names and endings that layout tools give them.
 _ROLE_BY_NAME = {
-    r".*(\.gtl|\.cmp|(f[._]cu|copper_top)\.\w+)": "top",
-    r".*(\.gbl|\.sol|(b[._]cu|copper_bottom)\.\w+)": "bottom",
+    r".*(\.gts|\.stc|(f[._]mask|soldermask_top|topmask)\.\w+)": "top-mask",
+    r".*(\.gbs|\.sts|(b[._]mask|soldermask_bottom|bottommask)\.\w+)": "bottom-mask",
+    r".*(\.gtl|\.cmp|(f[._]cu|copper_top(_l1)?)\.\w+)": "top",
+    r".*(\.gbl|\.sol|(b[._]cu|copper_bottom(_l\d+)?)\.\w+)": "bottom",
     r".*in(\d+)[._]cu\.\w+": "inner",
     r".*\.g(\d+)": "inner",
-    r".*(\.gts|\.stc|(f[._]mask|soldermask_top)\.\w+)": "top-mask",
-    r".*(\.gbs|\.sts|(b[._]mask|soldermask_bottom)\.\w+)": "bottom-mask",
     r".*(\.gko|\.gm1|(edge[._]cuts|profile|outline)\.\w+)": "outline",
     r".*(\.g[tb][op]|(silk|paste|fab|courtyard|crtyd|adhes|user|margin|drl_map)\w*\.\w+)": "ignore",
 }
@@ -62,6 +62,8 @@ def _gerber_role(file: File) -> str:
         return "top-mask" if "top" in fields else "bottom-mask"
     if kind:
         return {"profile": "outline", "plated": "drill", "nonplated": "drill"}.get(kind, "ignore")
+    if found := re.fullmatch(r"copper_(?:inner_)?l(\d+)\.\w+", file.name.lower()):
+        return f"inner{int(found[1]) - 1}"
     for pattern, role in _ROLE_BY_NAME.items():
         if found := re.fullmatch(pattern, file.name.lower()):
             return f"inner{int(found[1])}" if role == "inner" else role

@@ -56,6 +56,10 @@ def attribute(text: str, name: str) -> list[str]:
     return found[1].strip().split(",") if found else []
 
 
+def _unescaped(field: str) -> str:
+    return re.sub(r"\\u([0-9A-Fa-f]{4})", lambda code: chr(int(code[1], 16)), field)
+
+
 def is_negative(text: str) -> bool:
     return attribute(text, "FilePolarity") == ["Negative"] or "IPNEG*" in text
 
@@ -120,11 +124,11 @@ def read_image(name: str, text: str, notes: Notes) -> Image:
         if isinstance(item, objects.Region) or not item.polarity_dark or shape.is_empty:
             continue
         if net := ",".join(item.attrs.get(".N", ())):
-            image.net_points.append((net, shape.representative_point().coords[0]))
+            image.net_points.append((_unescaped(net), shape.representative_point().coords[0]))
         if isinstance(item, objects.Flash):
             image.via_pads += dict(item.aperture.attrs).get(".AperFunction") == ("ViaPad",)
             if (pin := item.attrs.get(".P")) and pin[0]:
-                image.pads.append(Pad(".".join(pin[:2]), shape, path_of(item)[0]))
+                image.pads.append(Pad(_unescaped(".".join(pin[:2])), shape, path_of(item)[0]))
     if hairlines := sum(shape.is_empty for shape in shapes):
         notes.append(f"{name}: left out {hairlines} objects that have no area.")
     return image

@@ -173,6 +173,7 @@ def import_board(options: argparse.Namespace, notes: Notes) -> Entry:
     _close_slits(board, options.min_gap, notes)
     _tidy(board)
 
+    shapely.prepare([copper.figure for copper in board.coppers])
     components = {
         pad.name.split(".")[0]: ""
         for copper in board.coppers
