@@ -111,14 +111,14 @@ class DeckSolver::State final : private Crew {
   }
 
   RunResults solve_telling(AccuracyCheck& check) const {
-    RunResults run{.model = *model_, .complete = true};
+    RunResults run{.model = *model_};
     for (const double hz : check.first_frequencies()) {
       for (const SolveResults& solve : run.frequencies.emplace_back(session_->solve_frequency(hz)).solves) {
         check.solve_ended(solve.report);
         require_converged(hz, solve);
       }
     }
-    check.judge(run);
+    check.judge(run, true);
     return run;
   }
 

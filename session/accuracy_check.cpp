@@ -106,8 +106,8 @@ void AccuracyCheck::start(std::shared_ptr<const Model> fine) {
 }
 
 void AccuracyCheck::hire_partner(std::shared_ptr<Model> model, const deck::Refinement& refinement) {
-  partner_ =
-      std::make_unique<CoarsePartner>(unmeshed_, *fine_, std::move(model), refinement, crew_, observer_);
+  partner_ = std::make_unique<CoarsePartner>(unmeshed_, *gauge_, *fine_, std::move(model), refinement, crew_,
+                                             observer_);
 }
 
 void AccuracyCheck::with_partner(const std::function<void()>& work) {
@@ -122,6 +122,7 @@ void AccuracyCheck::with_partner(const std::function<void()>& work) {
 }
 
 void AccuracyCheck::prepare() {
+  if (!gauge_) gauge_.emplace(unmeshed_);
   with_partner([&] { hire_partner(thinned_.get(), thinned_copy(state_.refinement)); });
 }
 
@@ -170,61 +171,56 @@ std::string AccuracyCheck::obstacle_to_refining(const RunResults& run) const {
   return {};
 }
 
-void AccuracyCheck::judge(RunResults& run) {
+void AccuracyCheck::judge(RunResults& run, bool whole) {
   const auto is_telling = [&](const FrequencyResults& results) {
     return !partner_ || partner_->response().is_telling(results.hz);
   };
-  if (!run.complete &&
-      (!obstacle_to_refining(run).empty() || std::ranges::none_of(run.frequencies, is_telling)))
+  if (!whole && (!obstacle_to_refining(run).empty() || std::ranges::none_of(run.frequencies, is_telling)))
     return;
 
+  const std::vector<ReadingsAt> points =
+      readings_of(run, *gauge_, partner_ ? &partner_->response() : nullptr, state_.target);
+  const auto has_readings = [](const ReadingsAt& point) {
+    return std::ranges::any_of(point.readings, &Reading::exists);
+  };
+  if (std::ranges::none_of(points, has_readings)) {
+    if (whole) observer_.remark("the mesh is not checked, since no result of this deck can be compared");
+    return;
+  }
   phases_.time("check", [&] {
-    const std::vector<ReadingsAt> points =
-        readings_of(run, Gauge(unmeshed_), partner_ ? &partner_->response() : nullptr, state_.target);
-    const auto has_readings = [](const ReadingsAt& point) {
-      return std::ranges::any_of(point.readings, &Reading::exists);
-    };
-    if (std::ranges::none_of(points, has_readings)) {
-      if (run.complete)
-        observer_.remark("the mesh is not checked, since no result of this deck can be compared");
-      return;
-    }
     const MeshError error = partner_ && run.solves_converged() ? partner_->error_of(points) : MeshError{};
-    state_.estimate = HUGE_VAL;
-    if (error.size >= 0) {
-      state_.estimate = error.size;
-      state_.quantity = error.name;
-      state_.hz = error.hz;
-    } else if (partner_ && run.complete) {
+    state_.estimate = error.size < 0 ? HUGE_VAL : error.size;
+    state_.quantity = error.name;
+    state_.hz = error.hz;
+    if (!state_.known() && partner_ && whole) {
       partner_.reset();
       partner_fault_ = "a coarser mesh lacks the results to compare";
     }
-    if (!state_.met() && (state_.known() || !partner_) && obstacle_to_refining(run).empty()) {
-      deck::Refinement finer = state_.refinement;
-      if (partner_) {
-        partner_->refine(points, error, finer);
-      } else {
-        refine_evenly(unmeshed_, *fine_, blind_refinement, finer);
-      }
-      turn_to(std::move(finer));
-    }
+    if (!state_.met() && (state_.known() || !partner_) && obstacle_to_refining(run).empty())
+      reject(points, error);
     if (partner_) partner_->rest();
-    if (!run.complete) return;
-    if (!state_.met()) state_.obstacle = obstacle_to_refining(run);
-    run.accuracy = state_;
   });
+  if (!whole) return;
+  if (!state_.met()) state_.obstacle = obstacle_to_refining(run);
+  run.accuracy = state_;
 }
 
-void AccuracyCheck::turn_to(deck::Refinement finer) {
+void AccuracyCheck::reject(const std::vector<ReadingsAt>& points, const MeshError& error) {
   deck::Description next = unmeshed_;
-  next.automatic_mesh.refinement = finer;
+  deck::Refinement& finer = next.automatic_mesh.refinement = state_.refinement;
   try {
-    if (Model(std::move(next)).cells() == fine_->cells()) {
-      obstacle_ = "mesh.min_cell allows no finer cells";
+    if (partner_) {
+      partner_->refine(points, error, finer);
+    } else {
+      refine_evenly(unmeshed_, *fine_, blind_refinement, finer);
+    }
+    if (Model(next).cells() == fine_->cells()) {
+      obstacle_ = next.automatic_mesh.min_cell ? "mesh.min_cell allows no finer cells"
+                                               : "the cells that matter cannot be made finer";
       return;
     }
-  } catch (const deck::DeckError& error) {
-    obstacle_ = "a finer mesh is refused: " + error.cause();
+  } catch (const deck::DeckError& refusal) {
+    obstacle_ = "a finer mesh is refused: " + refusal.cause();
     return;
   }
   observer_.remark(state_.known() ? fmt::format("the estimated error is {}, so the mesh is refined",

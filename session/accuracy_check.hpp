@@ -5,6 +5,7 @@
 
 #include "results/mesh_accuracy.hpp"
 #include "session/check_observer.hpp"
+#include "session/mesh_error.hpp"
 #include "session/sweep.hpp"
 
 namespace oth {
@@ -42,7 +43,7 @@ class AccuracyCheck final : public SweepJudge {
   std::vector<double> first_frequencies() const override;
   bool lets_go_on(const Progress& progress) override;
   void solve_ended(const SolveReport& report) override;
-  void judge(RunResults& run) override;
+  void judge(RunResults& run, bool whole) override;
 
  private:
   /// A mesh that was solved, and found wanting.
@@ -56,13 +57,14 @@ class AccuracyCheck final : public SweepJudge {
   void hire_partner(std::shared_ptr<Model> model, const deck::Refinement& refinement);
   /// Empty if a finer mesh may be tried.
   std::string obstacle_to_refining(const RunResults& run) const;
-  /// Throws, unless the limits change nothing.
-  void turn_to(deck::Refinement finer);
+  /// Ends the pass, unless there is no finer mesh.
+  void reject(const std::vector<ReadingsAt>& points, const MeshError& error);
 
   deck::Description unmeshed_;
   Crew& crew_;
   CheckObserver& observer_;
   Phases& phases_;
+  std::optional<Gauge> gauge_;
   MeshAccuracy state_;
   std::optional<Rejected> rejected_;
   /// Why no finer mesh is to be tried, once that is known.

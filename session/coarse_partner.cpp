@@ -42,7 +42,7 @@ deck::Description partner_description(deck::Description unmeshed, deck::Refineme
   return unmeshed;
 }
 
-CoarsePartner::CoarsePartner(const deck::Description& unmeshed, const Model& fine,
+CoarsePartner::CoarsePartner(const deck::Description& unmeshed, const Gauge& gauge, const Model& fine,
                              std::shared_ptr<Model> model, deck::Refinement refinement, Crew& crew,
                              CheckObserver& observer)
     : target_(unmeshed.automatic_mesh.accuracy.value()),
@@ -50,10 +50,9 @@ CoarsePartner::CoarsePartner(const deck::Description& unmeshed, const Model& fin
       refinement_(std::move(refinement)),
       crew_(crew),
       observer_(observer),
-      gauge_(unmeshed),
       opening_(opening_frequencies(unmeshed)),
       response_(unmeshed.all_frequencies(), partner_fit_tolerance * target_,
-                [this](double hz) { return gauge_(solve(hz)); }),
+                [this, &gauge](double hz) { return gauge(solve(hz)); }),
       map_(unmeshed, fine, *model_),
       to_map_(opening_.front()) {
   if (most_slabs(model_->layout()) < crew.slabs())

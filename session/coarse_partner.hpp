@@ -16,8 +16,9 @@ class CoarsePartner {
  public:
   /// Does what needs no device. `model` is made from the `partner_description` with this refinement. The
   /// references must outlive it.
-  CoarsePartner(const deck::Description& unmeshed, const Model& fine, std::shared_ptr<Model> model,
-                deck::Refinement refinement, Crew& crew, CheckObserver& observer);
+  CoarsePartner(const deck::Description& unmeshed, const Gauge& gauge, const Model& fine,
+                std::shared_ptr<Model> model, deck::Refinement refinement, Crew& crew,
+                CheckObserver& observer);
 
   /// Finds its response over the band.
   void survey();
@@ -44,7 +45,6 @@ class CoarsePartner {
   deck::Refinement refinement_;
   Crew& crew_;
   CheckObserver& observer_;
-  Gauge gauge_;
   std::vector<double> opening_;
   Response response_;
   ErrorMap map_;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "mesh/automatic.hpp"
 #include "mesh/resizing.hpp"
 
 namespace oth {
@@ -20,14 +21,15 @@ constexpr double finest_cut = 3;
 /// Nor does the grid grow by more than this factor, unless it stays small.
 constexpr double most_growth = 4;
 constexpr double small_grid_sites = 2e5;
-/// A cell is left alone if it would keep more than this share of its width.
-constexpr double slightest_cut = 0.95;
+/// A cell is left alone unless it is to be this many times narrower.
+constexpr double slightest_cut = 1.05;
 
 }  // namespace
 
 double ErrorMap::Layer::error(double order) const { return share * std::pow(width() / coarse_width, order); }
 
-ErrorMap::ErrorMap(const deck::Description& unmeshed, const Model& fine, const Model& coarse) {
+ErrorMap::ErrorMap(const deck::Description& unmeshed, const Model& fine, const Model& coarse)
+    : unmeshed_(unmeshed) {
   const std::vector<model::Bounds> hairlines =
       model::automatic::hairlines(model::automatic::Survey(unmeshed));
   for (int axis = 0; axis < 3; ++axis) {
@@ -90,16 +92,21 @@ void ErrorMap::refine(double factor, int idle_axis, deck::Refinement& refinement
 
   // The grid is least for a given error if every cell that is cut has the same `level` of error, times the
   // cells on its axis.
-  const auto kept_width = [&](std::size_t n, double level) {
-    const double own = errors[n] / total * sites_[layers_[n].axis];
-    return own > level ? std::max(std::pow(level / own, 1 / (planning_order + 1)), 1 / finest_cut) : 1.0;
+  const auto cuts_at = [&](double level) {
+    std::vector<double> cuts;
+    for (std::size_t n = 0; n < layers_.size(); ++n) {
+      const double own = errors[n] / total * sites_[layers_[n].axis];
+      const double cut = std::min(std::pow(own / level, 1 / (planning_order + 1)), finest_cut);
+      cuts.push_back(cut > slightest_cut ? cut : 1);
+    }
+    return cuts;
   };
-  const auto is_too_fine = [&](double level) {
+  const auto suffice = [&](const std::vector<double>& cuts) {
     std::array sites = sites_;
     double left = 0;
     for (std::size_t n = 0; n < layers_.size(); ++n) {
-      sites[layers_[n].axis] += 1 / kept_width(n, level) - 1;
-      left += errors[n] * std::pow(kept_width(n, level), planning_order);
+      sites[layers_[n].axis] += cuts[n] - 1;
+      left += errors[n] / std::pow(cuts[n], planning_order);
     }
     const double before = sites_[0] * sites_[1] * sites_[2];
     return left < total / factor ||
@@ -109,13 +116,39 @@ void ErrorMap::refine(double factor, int idle_axis, deck::Refinement& refinement
   constexpr double level_step = 1.1;
   const double lowest_level = std::pow(finest_cut, -planning_order - 1) / 10;
   double level = std::ranges::max(sites_);
-  while (level > lowest_level && !is_too_fine(level)) level /= level_step;
+  while (level > lowest_level && !suffice(cuts_at(level))) level /= level_step;
 
+  // The mesher rounds every span up to whole cells and smooths the steps, so asking for less may do.
+  for (const double relief : {2.0, 1.4, 1.2}) {
+    if (suffice(cuts_made(with_cuts(refinement, cuts_at(relief * level))))) level *= relief;
+  }
+  refinement = with_cuts(refinement, cuts_at(level));
+}
+
+deck::Refinement ErrorMap::with_cuts(deck::Refinement refinement, const std::vector<double>& cuts) const {
   for (std::size_t n = 0; n < layers_.size(); ++n) {
     const Layer& layer = layers_[n];
-    if (const double kept = kept_width(n, level); kept < slightest_cut)
-      refinement.limits[layer.axis].push_back({layer.low, layer.high, kept * layer.width()});
+    if (cuts[n] > 1)
+      refinement.limits[layer.axis].push_back({layer.low, layer.high, layer.width() / cuts[n]});
   }
+  return refinement;
+}
+
+std::vector<double> ErrorMap::cuts_made(deck::Refinement refinement) const {
+  deck::Description deck = unmeshed_;
+  deck.automatic_mesh.refinement = std::move(refinement);
+  model::Messages unread(deck.units);
+  model::mesh_automatic_axes(deck, unread);
+  const std::array nodes{deck.mesh[0].nodes(), deck.mesh[1].nodes(), deck.mesh[2].nodes()};
+  const auto cells_before = [&](int axis, double x) {
+    const auto above = std::upper_bound(nodes[axis].begin() + 1, nodes[axis].end() - 1, x);
+    return static_cast<double>(above - nodes[axis].begin()) - (*above - x) / (*above - *(above - 1));
+  };
+  std::vector<double> cuts;
+  cuts.reserve(layers_.size());
+  for (const Layer& layer : layers_)
+    cuts.push_back(cells_before(layer.axis, layer.high) - cells_before(layer.axis, layer.low));
+  return cuts;
 }
 
 void refine_evenly(const deck::Description& unmeshed, const Model& fine, double factor,

@@ -10,7 +10,7 @@ namespace oth {
 /// the cells beside hairlines are the same on every mesh, and are left out.
 class ErrorMap {
  public:
-  /// `unmeshed` is the deck that both models were made from.
+  /// `unmeshed` is the deck that both models were made from, and must outlive this.
   ErrorMap(const deck::Description& unmeshed, const Model& fine, const Model& coarse);
 
   /// Of a field on the coarse mesh. Each that is added counts alike.
@@ -40,7 +40,11 @@ class ErrorMap {
 
   /// By layer.
   std::vector<double> planned_errors(int idle_axis) const;
+  /// A layer's cut is the number of cells that it is to become, which need not be whole.
+  deck::Refinement with_cuts(deck::Refinement refinement, const std::vector<double>& cuts) const;
+  std::vector<double> cuts_made(deck::Refinement refinement) const;
 
+  const deck::Description& unmeshed_;
   std::vector<Layer> layers_;
   /// By axis, with the PML.
   std::array<double, 3> sites_{};

@@ -27,8 +27,8 @@ void Sweep::run() {
   } else {
     run_directly();
   }
+  if (judge_ != nullptr) judge_->judge(run_, true);
   run_.complete = true;
-  if (judge_ != nullptr) judge_->judge(run_);
 }
 
 void Sweep::run_directly() {
@@ -58,7 +58,7 @@ void Sweep::run_adaptively(double tolerance) {
 }
 
 void Sweep::add_frequencies(const std::vector<double>& frequencies) {
-  if (judge_ != nullptr && !run_.frequencies.empty()) judge_->judge(run_);
+  if (judge_ != nullptr && !run_.frequencies.empty()) judge_->judge(run_, false);
   solves_before_batch_ += batch_.size();
   batch_.clear();
   reported_ = 0;

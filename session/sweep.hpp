@@ -20,8 +20,8 @@ class SweepJudge {
   /// These two come from the threads of all groups. A solve that may not go on ends as stopped.
   virtual bool lets_go_on(const Progress& progress) = 0;
   virtual void solve_ended(const SolveReport& report) = 0;
-  /// While no group is at work: before the run gains more frequencies, and when it is complete.
-  virtual void judge(RunResults& run) = 0;
+  /// While no group is at work: before the run gains more frequencies, and when it has the `whole` band.
+  virtual void judge(RunResults& run, bool whole) = 0;
 };
 
 /// Fills a run with the results at its deck's frequencies, directly or through an adaptive fit.
