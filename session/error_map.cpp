@@ -31,7 +31,7 @@ double ErrorMap::Layer::error(double order) const { return share * std::pow(widt
 ErrorMap::ErrorMap(const deck::Description& unmeshed, const Model& fine, const Model& coarse)
     : unmeshed_(unmeshed) {
   const std::vector<model::Bounds> hairlines =
-      model::automatic::hairlines(model::automatic::Survey(unmeshed));
+      model::automatic::hairlines(model::automatic::Survey(fine.description()));
   for (int axis = 0; axis < 3; ++axis) {
     sites_[axis] = fine.mesh().axes[axis].sites();
     if (!unmeshed.mesh[axis].automatic()) continue;
