@@ -73,11 +73,11 @@ def crossings(results: Record, level: Callable[[Record], float]) -> list[float]:
     return found or [math.nan]
 
 
-def line(name: str, ohms: float, solve: Solver, *overrides: str, mode: int = 0, decibels: float = 0) -> Iterator[Check]:
+def line(name: str, ohms: float, solve: Solver, *overrides: str, decibels: float = 0) -> Iterator[Check]:
     entry = point(solve(name, *overrides))
-    yield Check("impedance", entry["modes"][mode]["impedance"][0], ohms, IMPEDANCE)
+    yield Check("impedance", entry["modes"][0]["impedance"][0], ohms, IMPEDANCE)
     if decibels:
-        nepers = -entry["modes"][mode]["index"][1] * 2 * math.pi * entry["hz"] / (1e6 * references.LIGHT_SPEED)
+        nepers = -entry["modes"][0]["index"][1] * 2 * math.pi * entry["hz"] / (1e6 * references.LIGHT_SPEED)
         yield Check("dB/m", 20 * math.log10(math.e) * nepers, decibels, LOSS)
 
 
@@ -186,7 +186,7 @@ def magnetic_cell(solve: Solver) -> Iterator[Check]:
 CASES: dict[str, Case] = {
     "thick_trace": partial(line, "thick_trace", 50.3),
     "thick_pair": partial(line, "thick_pair", 107.7),
-    "diff_pair": partial(line, "devices/diff_pair", 101, mode=1),
+    "diff_pair": partial(line, "devices/diff_pair", 101),
     "microstrip_loss": partial(line, "devices/microstrip_loss", 50, decibels=5.96),
     "microstrip_loss, as a sheet": sheet_microstrip,
     "stripline_loss": stripline_loss,
