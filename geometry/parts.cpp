@@ -12,16 +12,6 @@ namespace {
 constexpr std::int64_t free_neighbours = 1'000'000;
 constexpr std::int64_t neighbours_per_part = 200;
 
-/// Whether the later part may change the earlier. A sheet may cut the foil that it lies on.
-bool overwrites(const Bounds& later, const Bounds& earlier) {
-  const double rounding = std::min(later.rounding(), earlier.rounding());
-  for (int axis = 0; axis < 3; ++axis) {
-    const double depth = std::min(later.high[axis] - earlier.low[axis], earlier.high[axis] - later.low[axis]);
-    if (later.flat(axis) ? depth < -rounding : depth <= rounding) return false;
-  }
-  return true;
-}
-
 /// Parts that will be made anew together, in the place of the last of them.
 struct Cluster {
   int parent = 0;
@@ -103,6 +93,15 @@ int owner_of(const Bounds& box, const std::vector<Part>& members, const BoxTree&
 }
 
 }  // namespace
+
+bool overwrites(const Bounds& later, const Bounds& earlier) {
+  const double rounding = std::min(later.rounding(), earlier.rounding());
+  for (int axis = 0; axis < 3; ++axis) {
+    const double depth = std::min(later.high[axis] - earlier.low[axis], earlier.high[axis] - later.low[axis]);
+    if (later.flat(axis) ? depth < -rounding : depth <= rounding) return false;
+  }
+  return true;
+}
 
 std::vector<std::array<int, 2>> unite_touching(std::vector<Part>& parts, const std::vector<int>& kinds) {
   Clusters clusters(parts);

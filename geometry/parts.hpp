@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "geometry/solid.hpp"
+#include "geometry/shapes.hpp"
 
 namespace oth::geometry {
 
@@ -14,6 +14,18 @@ struct Part {
   /// Unless it is -1, the parts that share this number are the canonical form of one drawn shape.
   int drawing = -1;
 };
+
+struct PiercedLayer {
+  SolidPtr layer;
+  /// They lie within the layer.
+  Solids holes;
+};
+
+/// If the shape is an endless box less some holes.
+std::optional<PiercedLayer> pierced_layer(const Shape& shape, const Transform& transform);
+
+/// Whether the later part may change the earlier. A sheet may cut the foil that it lies on.
+bool overwrites(const Bounds& later, const Bounds& earlier);
 
 /// Puts the canonical form of their union in place of polygonal parts that touch and are of one kind,
 /// wherever no part between them stands in the way. `kinds` are by part. A new part takes the body that it

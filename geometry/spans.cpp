@@ -10,20 +10,26 @@ constexpr double same_place = 1e-9;
 
 Crossing reversed(const Crossing& crossing) { return {crossing.at, -1 * crossing.normal}; }
 
-}  // namespace
-
-bool clip_to_half_space(Span& span, const Vec3& from, const Vec3& to, const Vec3& normal, double offset) {
-  const double first = dot(normal, from) - offset, last = dot(normal, to) - offset;
+/// `first` and `last` are the heights of the segment's ends over the plane.
+template <class Normal>
+bool clip_to_plane(Span& span, double first, double last, const Normal& normal) {
   if (first == last || (first < 0 && last < 0) || (first > 0 && last > 0)) return first <= 0;
   const double at = first / (first - last);
-  if (first > last && at >= span.enter.at) span.enter = {at, normal};
-  if (first < last && at <= span.leave.at) span.leave = {at, normal};
+  if (first > last && at >= span.enter.at) span.enter = {at, normal()};
+  if (first < last && at <= span.leave.at) span.leave = {at, normal()};
   return span.enter.at <= span.leave.at;
 }
 
+}  // namespace
+
+bool clip_to_half_space(Span& span, const Vec3& from, const Vec3& to, const Vec3& normal, double offset) {
+  return clip_to_plane(span, dot(normal, from) - offset, dot(normal, to) - offset, [&] { return normal; });
+}
+
 bool clip_to_slab(Span& span, const Vec3& from, const Vec3& to, const Bounds& box, int axis) {
-  return clip_to_half_space(span, from, to, unit_vector(axis, -1), -box.low[axis]) &&
-         clip_to_half_space(span, from, to, unit_vector(axis), box.high[axis]);
+  const double low = box.low[axis], high = box.high[axis];
+  return clip_to_plane(span, low - from[axis], low - to[axis], [&] { return unit_vector(axis, -1); }) &&
+         clip_to_plane(span, from[axis] - high, to[axis] - high, [&] { return unit_vector(axis); });
 }
 
 bool clip_to_box(Span& span, const Vec3& from, const Vec3& to, const Bounds& box) {

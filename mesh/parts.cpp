@@ -4,6 +4,8 @@
 #include <map>
 #include <numeric>
 
+#include "mesh/conductors.hpp"
+
 namespace oth::model {
 namespace {
 
@@ -40,7 +42,31 @@ class PartLister {
     }
   }
 
+  /// The plane wave and the far field know only whole layers. So the holes become parts of the background,
+  /// where that is all that they would have left.
+  bool add_pierced_layer(int body, const geometry::Transform& transform) {
+    const auto pierced = pierced_layer(deck_.bodies[body].shape, transform);
+    if (!pierced) return false;
+    Bounds holes = Bounds::nowhere();
+    for (const geometry::SolidPtr& hole : pierced->holes) holes = holes.joined(hole->bounds());
+    const auto is_lost = [&](const Part& part) {
+      const deck::Material& law = deck_.materials[part.material];
+      const std::optional<geometry::Plate> plate = part.solid->plate();
+      const bool foil = (law.pec || law.thickness || is_good_conductor(law, deck_.frequencies.back())) &&
+                        plate && 5 * plate->thickness() < part.solid->bounds().longest() &&
+                        !part.solid->centre_line();
+      return geometry::overwrites(holes, part.solid->bounds()) && (holes.flat_axes() == 0 || foil);
+    };
+    if (holes.empty() || std::ranges::any_of(parts_.list, is_lost)) return false;
+    parts_.list.push_back({pierced->layer, body, deck_.bodies[body].material});
+    parts_.drawn[body] = parts_.drawn[body].joined(pierced->layer->bounds());
+    for (const geometry::SolidPtr& hole : pierced->holes)
+      parts_.list.push_back({hole, body, deck_.background});
+    return true;
+  }
+
   void add_copy(int body, const geometry::Transform& transform) {
+    if (add_pierced_layer(body, transform)) return;
     const auto first = std::ssize(parts_.list);
     const int drawing = copiers_[body].gives_one_form() ? static_cast<int>(first) : -1;
     for (const geometry::SolidPtr& solid : copiers_[body].at(transform)) {

@@ -29,11 +29,11 @@ class Surveyor {
   Exterior survey() {
     find_layers();
     check_boundaries();
-    const std::vector<bool> is_local = local_bodies();
+    const std::vector<Bounds> local = local_bounds();
     for (std::size_t index = 0; index < deck_.bodies.size(); ++index) {
-      if (!is_local[index]) continue;
+      if (local[index].empty()) continue;
       const deck::Body& body = deck_.bodies[index];
-      const Bounds& bounds = scene_.body_bounds[index];
+      const Bounds& bounds = local[index];
       found_.radiators = found_.radiators.joined(bounds);
       if (!blends_in(body, bounds)) check_crossing(bounds, body.where, "body " + quoted_name(body.name));
     }
@@ -67,17 +67,18 @@ class Surveyor {
     found_.find_interfaces(scene_, mesh_);
   }
 
-  /// By body: whether any of it is not a layer.
-  std::vector<bool> local_bodies() const {
-    std::vector<bool> is_local(deck_.bodies.size());
+  /// By body: round what of it is not a layer.
+  std::vector<Bounds> local_bounds() const {
+    std::vector<Bounds> local(deck_.bodies.size(), Bounds::nowhere());
     const auto consider = [&](const Piece& piece) {
-      if (!piece.bounds.empty() && !belongs(piece)) is_local[piece.body] = true;
+      if (!piece.bounds.empty() && !belongs(piece))
+        local[piece.body] = local[piece.body].joined(piece.bounds.clipped(mesh_.bounds()));
     };
     for (const Piece& piece : scene_.pieces) consider(piece);
     for (const MetalStep& step : scene_.metal_steps) {
       if (step.adds || step.snapped.bounds.flat_axes() > 0) consider(step.snapped);
     }
-    return is_local;
+    return local;
   }
 
   /// Whether a body is of the medium round it, so that it can only cut other bodies.

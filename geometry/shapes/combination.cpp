@@ -1,6 +1,7 @@
 // Unions, differences and intersections.
 #include <algorithm>
 
+#include "geometry/parts.hpp"
 #include "geometry/shapes/solids.hpp"
 #include "geometry/stack.hpp"
 
@@ -257,6 +258,13 @@ Solids copies_of(const Operand& operand, const Frame& frame) {
 }  // namespace
 
 Solids solids_of(const Combination& combination, const Frame& frame) {
+  const auto stays = [&](int axis) { return frame.transform.image_of(axis) >= 0; };
+  if (combination.operation != Operation::unite && !stays(0) && !stays(1) && !stays(2)) {
+    // Polygons combine exactly while they are square to the axes.
+    Solids solids = solids_of(combination, {{}, frame.slack});
+    for (SolidPtr& solid : solids) solid = placed(solid, frame.transform);
+    return solids;
+  }
   Solids result = copies_of(combination.operands[0], frame), cutters;
   for (const Operand& operand : std::span(combination.operands).subspan(1)) {
     if (combination.operation == Operation::intersect) {
@@ -266,6 +274,23 @@ Solids solids_of(const Combination& combination, const Frame& frame) {
     }
   }
   return cutters.empty() ? result : subtracted(result, cutters);
+}
+
+std::optional<PiercedLayer> pierced_layer(const Shape& shape, const Transform& transform) {
+  const auto* combination = std::get_if<Combination>(&shape);
+  if (!combination || combination->operation != Operation::subtract) return {};
+  const auto endless = [](const SolidPtr& solid) {
+    const Bounds& bounds = solid->bounds();
+    return std::isinf(bounds.size(0)) + std::isinf(bounds.size(1)) + std::isinf(bounds.size(2)) > 1;
+  };
+  if (!std::holds_alternative<Bounds>(combination->operands[0].shape)) return {};
+  const Solids layer = copies_of(combination->operands[0], {transform});
+  if (layer.size() != 1 || !layer[0]->fills_bounds() || !endless(layer[0])) return {};
+  Solids holes;
+  for (const Operand& operand : std::span(combination->operands).subspan(1))
+    append(holes, intersected(copies_of(operand, {transform}), layer));
+  if (std::ranges::any_of(holes, endless)) return {};
+  return PiercedLayer{layer[0], holes};
 }
 
 std::optional<Flaw> flaw_of(const Combination& combination) {

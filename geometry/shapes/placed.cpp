@@ -18,7 +18,7 @@ class PlacedSolid final : public Solid {
         varies_[image] = inner_->varies_along(axis);
       }
     }
-    rounding_ = bounds_.joined({transform.shift, transform.shift}).rounding() + inner_->bounds().rounding();
+    rounding_ = bounds_.rounding() + Bounds{{}, transform.shift}.rounding() + inner_->bounds().rounding();
     polygonal_ = inner_->polygonal() && only_moved();
     intricate_ = inner_->intricate() || (inner_->plate() && !inner_->centre_line() && !transform.square());
     label_ = inner_->label();
@@ -95,7 +95,7 @@ class PlacedSolid final : public Solid {
   void mark_row(std::span<const double> xs, double y, double z, int mark, int* marks) const override {
     if (!only_moved() || xs.empty()) return Solid::mark_row(xs, y, z, mark, marks);
     std::vector<double> row(xs.begin(), xs.end());
-    for (double& x : row) x = snapped(0, x - transform_.shift[0]);
+    for (double& x : row) x -= transform_.shift[0];
     const Vec3 start = local({xs[0], y, z});
     inner_->mark_row(row, start[1], start[2], mark, marks);
   }
@@ -104,12 +104,15 @@ class PlacedSolid final : public Solid {
   bool only_moved() const { return transform_.rows == Transform().rows; }
 
   /// Rounding must not take a point off a sheet or a flat face.
-  double snapped(int axis, double x) const {
-    for (const double face : {inner_->bounds().low[axis], inner_->bounds().high[axis]})
-      x = std::abs(x - face) <= rounding_ ? face : x;
-    return x;
+  Vec3 snapped(Vec3 point) const {
+    const double rounding =
+        rounding_ + 1e-11 * (std::abs(point[0]) + std::abs(point[1]) + std::abs(point[2]));
+    for (int axis = 0; axis < 3; ++axis) {
+      for (const double face : {inner_->bounds().low[axis], inner_->bounds().high[axis]})
+        point[axis] = std::abs(point[axis] - face) <= rounding ? face : point[axis];
+    }
+    return point;
   }
-  Vec3 snapped(const Vec3& p) const { return {snapped(0, p[0]), snapped(1, p[1]), snapped(2, p[2])}; }
   Vec3 local(const Vec3& point) const { return snapped(transform_.turned_back(point - transform_.shift)); }
 
   SolidPtr inner_;

@@ -6,7 +6,7 @@
 namespace oth::geometry {
 namespace {
 
-/// A rod along each run, and a ball at each corner between two. The tips are flat.
+/// A rod along each run, and a wedge of a ball outside each corner between two. The tips are flat.
 class WireSolid final : public Solid {
  public:
   explicit WireSolid(Wire wire)
@@ -23,7 +23,8 @@ class WireSolid final : public Solid {
       const Vec3 run = points_[i + 1] - points_[i], offset = point - points_[i];
       const double share = dot(offset, run) / dot(run, run);
       return (share >= 0 && share <= 1 && length(offset - share * run) <= girth_) ||
-             (i > 0 && length(offset) <= girth_);
+             (i > 0 && share <= 0 && dot(offset, points_[i] - points_[i - 1]) >= 0 &&
+              length(offset) <= girth_);
     });
   }
 
@@ -47,7 +48,12 @@ class WireSolid final : public Solid {
                     clip_to_half_space(rod, from, to, along, dot(along, points_[i + 1])) &&
                     clip_to_round(rod, start - dot(start, along) * along, step - dot(step, along) * along))
         all.push_back(rod);
-      if (Span ball; i > 0 && clip_to_round(ball, start, step)) all.push_back(ball);
+      if (i == 0) return;
+      const Vec3 back = normalised(points_[i - 1] - points_[i]);
+      if (Span ball; clip_to_half_space(ball, from, to, along, dot(along, points_[i])) &&
+                     clip_to_half_space(ball, from, to, back, dot(back, points_[i])) &&
+                     clip_to_round(ball, start, step))
+        all.push_back(ball);
     });
     return united(std::move(all));
   }
