@@ -8,10 +8,10 @@
 // Far above real use. They keep a slip of the keyboard from costing minutes or gigabytes.
 namespace oth::deck::limits {
 
-inline constexpr std::int64_t deck_bytes = 32 << 20;
-inline constexpr std::int64_t deck_lines = 1'000'000;
+inline constexpr std::int64_t deck_bytes = 128 << 20;
+inline constexpr std::int64_t deck_lines = 5'000'000;
 /// YAML's keys, values, lists and maps, or the words of an .oth deck.
-inline constexpr std::int64_t values = 4'000'000;
+inline constexpr std::int64_t values = 8'000'000;
 inline constexpr std::int64_t value_bytes = 64 << 10;
 /// Lines that cannot be part of a deck. Past this many, the file is taken to be something else.
 inline constexpr std::int64_t stray_lines = 10'000;

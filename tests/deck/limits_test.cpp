@@ -28,7 +28,7 @@ TEST(Limits, BoundWhatAliasesAndNestingExpandTo) {
       {{"a: &a [*a]", {"deck.yaml:6:", "alias"}},
        {aliases, {"values", "aliases", "limit"}},
        {merges, {"aliases", "limit"}},
-       {"a: &a " + std::string(60'000, 'x') + "\nb: [" + repeated("*a, ", 600) + "]", {"bytes", "aliases"}},
+       {"a: &a " + std::string(60'000, 'x') + "\nb: [" + repeated("*a, ", 2400) + "]", {"bytes", "aliases"}},
        {"a: " + std::string(1'000'000, '['), {"deck.yaml:6:", "nested"}},
        {"a:\n" + repeated("- ", 100'000), {"nested"}},
        {chain, {"limit of 64"}}});
@@ -38,9 +38,9 @@ TEST(Limits, BoundWhatAliasesAndNestingExpandTo) {
 TEST(Limits, StopALargeYamlDeckBeforeItIsParsed) {
   const std::string end = "\n\tlast";
   expect_refusals(
-      {{std::string(33 << 20, ' '), {"bytes in the deck", "33554432"}},
-       {std::string(1'000'000, '\n') + end, {"lines in the file", "1000000"}},
-       {"a: [" + repeated(repeated("1,", 1000), 4000) + end, {"deck.yaml:6:", "values", "4000000"}},
+      {{std::string(129 << 20, ' '), {"bytes in the deck", "134217728"}},
+       {std::string(5'000'000, '\n') + end, {"lines in the file", "5000000"}},
+       {"a: [" + repeated(repeated("1,", 1000), 8000) + end, {"deck.yaml:6:", "values", "8000000"}},
        {"title: " + std::string(70'000, 'x') + end, {"deck.yaml:6:", "one value"}},
        {numbered_lines("k", ": 1\n", 10'000) + end, {"top level", "a deck?"}},
        {"materials:\n" + numbered_lines(" m", ":\n  eps: 2\n", 100'001) + end, {"materials", "100000"}},
@@ -73,7 +73,7 @@ TEST(Limits, BoundTheCountsThatADeckAsksFor) {
 
 TEST(Limits, StopALargeOpenThfdDeck) {
   const std::string start = "OpenTHFD 1 0\nxmesh = 0 1 1\nymesh = 0 1 1\nzmesh = 0 1 1\nfrequency = 1 1 0\n";
-  const Faults faults{{"title = " + repeated(repeated("a ", 1000), 4000), {"words", "4000000"}},
+  const Faults faults{{"title = " + repeated(repeated("a ", 1000), 8000), {"words", "8000000"}},
                       {repeated("prose\n", 10'001), {"cannot be read", "10000"}},
                       {numbered_lines("k", " = 1\n", 10'001), {"cannot be read", "10000"}},
                       {repeated("material = 1\n", 100'001), {"100001 materials"}}};

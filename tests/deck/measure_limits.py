@@ -6,6 +6,7 @@
 Prints the CPU seconds and peak memory of `PROGRAM -check`. Needs GNU time, NumPy and h5py.
 """
 
+import math
 import os
 import random
 import struct
@@ -21,6 +22,7 @@ STL = START + "geometry: [{material: pec, stl: {file: data}}]"
 TABLE = START + "materials: {a: {table: {file: data}}}"
 VOXELS = START + "geometry: [{voxels: {file: data, dataset: eps, from: [0, 0, 0], to: [9, 9, 9]}}]"
 GLOBE = STL + "\nmaterials: {a: {eps: 2.25}}\nmesh: {x: &a {lines: [-50, 50], cells: 200}, y: *a, z: *a}"
+HELIX = "{material: pec, helix: {from: [0, 0, 0], to: [0, 0, 1], radius: 1, turns: 1e6}}"
 CUBE = "box: {from: [0, 0, 0], to: [1, 1, 1]}"
 
 
@@ -86,6 +88,25 @@ def spheres(counts):
     return START + f"mesh: {{{mesh}}}\ngeometry: [{body % counts}]"
 
 
+def layout(count: int, kind: str) -> str:
+    """A layer of polygons with 40 corners each: square combs, round pads, or pads that overlap in rows or a net."""
+    generator = random.Random(1)
+    side = math.isqrt(count - 1) + 1
+    lines = []
+    for n in range(count):
+        if kind == "combs":
+            tops = [0.25 + 0.125 * generator.randrange(2) + 0.375 * (i % 2) for i in range(19)]
+            points = [(0.76, 0.0)] + [(0.04 * (19 - i - end), top) for i, top in enumerate(tops) for end in (0, 1)]
+            points.append((0.0, 0.0))
+        else:
+            width = generator.uniform(0.3, 0.4) + 0.25 * (kind != "pads")
+            height = generator.uniform(0.3, 0.4) + 0.25 * (kind == "net")
+            points = [(width * math.cos(i * math.pi / 20), height * math.sin(i * math.pi / 20)) for i in range(40)]
+        polygon = ", ".join(f"[{n % side + x:.4f}, {n // side + y:.4f}]" for x, y in points)
+        lines.append(f"  - {{material: pec, prism: {{axis: z, range: [0, 0], polygon: [{polygon}]}}}}\n")
+    return START + "geometry:\n" + "".join(lines)
+
+
 def globe(path, rings=500):
     import numpy as np
 
@@ -123,8 +144,8 @@ CASES = {
     "yaml bodies, after 100,000 others": lambda: (boxes(100_000) + copies("pec", [999] * 3),),
     "yaml cells": lambda: (START + "mesh: {x: &a {lines: [0, 1], cells: 1e5}, y: *a, z: *a}",),
     "yaml cells, automatic": lambda: (repeated([100_000, 1, 1]),),
-    "yaml cells, automatic, most faces": lambda: (repeated([83_000, 1, 1], 3),),
-    "yaml faces": lambda: (repeated([100_000, 1, 1], 20),),
+    "yaml cells, automatic, most bodies": lambda: (repeated([100_000, 20, 1]),),
+    "yaml corners": lambda: (START + f"geometry: [{HELIX}]",),
     "oth words in a line": lambda: (OTH + "xmesh = " + filled("1 "),),
     "oth words in lines": lambda: (OTH + "a = 1 2 3\n" * 990_000,),
     "oth junk: keywords": lambda: (OTH + numbered("k%d = 1\n", 990_000),),
@@ -158,6 +179,11 @@ CASES = {
     "valid stl, glass, -geom": lambda: (GLOBE.replace("pec", "a"), globe),
     "oth valid, 10,000 boxes": lambda: (oth_boxes(10_000),),
     "oth valid, 100,000 boxes": lambda: (oth_boxes(100_000),),
+    **{
+        f"valid layout, {count:,} polygons, {kind}": lambda count=count, kind=kind: (layout(count, kind),)
+        for kind in ("pads", "combs", "rows", "net")
+        for count in (5_000, 50_000)
+    },
 }
 
 
