@@ -26,6 +26,21 @@ geometry:
   - {material: pec, cylinder: {from: [-0.75, -6.25, 0.5], to: [6.0, 3.5, 6.0], radius: 2.7}}
   - {material: pec, prism: {axis: y, range: [-4.0, -0.5], polygon: [[-1.0, 8.75], [5.75, 6.0], [2.5, 8.75]]}}
   - {material: pec, frustum: {section: ellipse, axis: x, range: [-9.0, 5.25], center: [-2.25, 2.75], widths: [[1.4, 2.2], [0, 0.6]]}}
+  - {material: pec, helix: {from: [0, 0, 0], to: [1, 0, 8], radius: [2, 1.5], turns: 2.25, hand: left, wire_radius: 0.1}}
+  - name: n5
+    material: pec
+    max_cell: 0.5
+    transform: [rotate: {axis: [1, -1, 0.5], angle: 30, about: [1, 0, 0]}, mirror: {y: 2}, move: [0, 0, 1.5]]
+    repeat: {count: 3, rotate: {axis: z, angle: 45}, step: [0, 0, 1]}
+    group:
+      - {wire: {points: [[0, 0, 0], [1, 2, 3]], radius: 0.1}, repeat: {count: 2, step: [1, 1, 0]}}
+      - group: [trace: {x: [1, 1.1], width: 0.3, points: [[0, 0], [5, 0], [8, 3]], bend_radius: 1, sidewall: 100}]
+      - group: [{material: table, trace: {z: 2, width: 0.3, points: [[0, 0], [5, 0], [5, 3], [0, 0]]}}]
+  - material: table
+    difference:
+      - prism: {axis: z, range: [0, 1], polygon: [[0, 0], [4, 0], [4, 4]], holes: [[[2, 1], [3, 1], [3, 2]]], sidewall: 85}
+      - intersection: [sphere: {center: [4, 0, 0], radius: 1}, union: [layer: {z: [0, 0.5]}, layer: {x: [3.5, 4]}]]
+        transform: [move: [0, 1, 0]]
 ports:
   - {name: n3, from: [0, 1.5, 0], to: [0, 7.5, 0], impedance: 2.9}
   - {from: [1.75, -7.25, 0], to: [4.0, 6.25, 0], direction: -x}

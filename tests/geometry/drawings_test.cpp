@@ -1,0 +1,224 @@
+// A body gives one mesh and one result, however it is drawn.
+#include <random>
+
+#include "geometry/polygon.hpp"
+#include "tests/geometry/support.hpp"
+#include "tests/physics/physics_test.hpp"
+
+namespace oth::geometry::test {
+namespace {
+
+/// Columns of random widths and heights on one base line, drawn out along an axis. A roof may slope.
+class Skyline {
+ public:
+  Skyline(std::mt19937_64& random, bool sheet, bool sloped) : axis_(static_cast<int>(random() % 3)) {
+    const auto tenths = [&](int least, int most) {
+      return std::uniform_int_distribution(least, most)(random);
+    };
+    const int bottom = tenths(-20, 20);
+    range_ = {bottom / 10.0, (bottom + (sheet ? 0 : tenths(10, 30))) / 10.0};
+    for (int i = 0, count = tenths(1, 4), u = tenths(-30, 0); i < count; ++i) {
+      const int width = tenths(8, 30), left = tenths(1, 5) * 8, right = sloped ? tenths(1, 5) * 8 : left;
+      columns_.push_back({{u / 10.0, 0},
+                          {(u + width) / 10.0, 0},
+                          {(u + width) / 10.0, right / 10.0},
+                          {u / 10.0, left / 10.0}});
+      u += width;
+    }
+  }
+
+  std::string one_prism() const {
+    Ring outline{columns_.back()[1], columns_.front()[0]};
+    for (const Ring& column : columns_) outline.insert(outline.end(), {column[3], column[2]});
+    return prism(outline, range_);
+  }
+
+  /// Boxes where they can be, and each cut in two across the axis if it is thick.
+  std::vector<std::string> pieces() const {
+    const double middle = (range_[0] + 2 * range_[1]) / 3;
+    std::vector<std::string> all;
+    for (const Ring& column : columns_) {
+      for (const Interval& range : range_[0] == range_[1]
+                                       ? std::vector{range_}
+                                       : std::vector<Interval>{{middle, range_[1]}, {range_[0], middle}})
+        all.push_back(column[2][1] == column[3][1] ? box(column[0], column[2], range) : prism(column, range));
+    }
+    return all;
+  }
+
+  std::string difference() const {
+    std::string text = "difference: [" + box(columns_.front()[0], {columns_.back()[1][0], 7}, range_);
+    for (const Ring& column : columns_)
+      text += ", " +
+              prism({column[3], column[2], {column[2][0], 8}, {column[3][0], 8}}, {range_[0] - 1, range_[1]});
+    return text + "]";
+  }
+
+  /// Of the whole outline, with a fan of triangles for each cap.
+  std::string stl() const {
+    std::vector<Triangle> facets;
+    for (const Ring& column : columns_) {
+      const auto corner = [&](int i, int end) { return lifted(axis_, column[i % 4], range_[end]); };
+      for (int i = 0; i < 4; ++i)
+        facets.insert(facets.end(), {{corner(i, 0), corner(i + 1, 0), corner(i + 1, 1)},
+                                     {corner(i, 0), corner(i + 1, 1), corner(i, 1)}});
+      for (int i = 1; i < 3; ++i)
+        facets.insert(facets.end(), {{corner(0, 0), corner(i + 1, 0), corner(i, 0)},
+                                     {corner(0, 1), corner(i, 1), corner(i + 1, 1)}});
+    }
+    return ascii_stl(facets);
+  }
+
+ private:
+  std::string box(const Vec2& low, const Vec2& high, const Interval& range) const {
+    return "box: {from: " + text_of(lifted(axis_, low, range[0])) +
+           ", to: " + text_of(lifted(axis_, high, range[1])) + "}";
+  }
+  std::string prism(const Ring& ring, const Interval& range) const {
+    return std::string("prism: {axis: ") + "xyz"[axis_] + ", range: " + text_of(range) +
+           ", polygon: " + text_of(ring) + "}";
+  }
+
+  int axis_;
+  Interval range_{};
+  Region columns_;
+};
+
+/// Each is a list of bodies without their material.
+using Drawing = std::vector<std::string>;
+
+std::vector<Drawing> drawings_of(const Skyline& body, bool sheet, std::mt19937_64& random) {
+  Drawing pieces = body.pieces();
+  std::ranges::shuffle(pieces, random);
+  std::string all;
+  for (const std::string& piece : pieces) all += (all.empty() ? "" : ", ") + piece;
+  const std::string turn = std::string("rotate: {about: [0.7, -0.3, 1.1], axis: ") + "xyz"[random() % 3];
+  std::vector<Drawing> drawings{
+      {body.one_prism()},
+      pieces,
+      {"union: [" + all + "]"},
+      {body.difference()},
+      {body.one_prism() + ", transform: [" + turn + ", angle: 90}, " + turn + ", angle: -90}]"},
+      {"group: [{group: [" + all + "], transform: [" + turn +
+       ", angle: 33}, mirror: {x: 0.9}]}], transform: [mirror: {x: 0.9}, " + turn + ", angle: -33}]"}};
+  if (!sheet) drawings.push_back({"stl: {file: body.stl}"});
+  return drawings;
+}
+
+Model model_in(const Folder& folder, const std::string& start, const std::string& material,
+               const Drawing& drawing) {
+  std::string text = start + "geometry:\n";
+  for (const std::string& body : drawing)
+    text.append("  - {name: body, material: ").append(material).append(", ").append(body).append("}\n");
+  return Model(deck::read_deck(folder.write("deck.yaml", text)));
+}
+
+void expect_same_lines(const Model& one, const Model& other) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::vector<double>&a = one.lines(axis), &b = other.lines(axis);
+    ASSERT_EQ(a.size(), b.size()) << "axis " << axis;
+    for (std::size_t i = 0; i < a.size(); ++i) ASSERT_NEAR(a[i], b[i], 1e-12 * (a.back() - a.front()));
+  }
+}
+
+const std::string in_a_wave = R"(units: mm
+frequency: 10 GHz
+materials: {glass: {eps: 4}, plasma: {eps: -6-2j}, copper: {sigma: 5.8e7}}
+plane_wave: {from: {theta: 50, phi: 20}}
+)";
+const std::array<std::string, 4> drawn_materials{"pec", "copper", "glass", "plasma"};
+
+TEST(Drawings, OfARandomBodyGiveOneMesh) {
+  std::mt19937_64 random(7);
+  const Folder folder;
+  for (int trial = 0; trial < 60; ++trial) {
+    const bool sheet = trial % 3 == 0;
+    const std::string& material = drawn_materials[random() % (sheet ? 2 : 4)];
+    const Skyline body(random, sheet, trial % 2 == 0);
+    folder.write("body.stl", body.stl());
+    const std::vector<Drawing> drawings = drawings_of(body, sheet, random);
+    const Model first = model_in(folder, in_a_wave, material, drawings[0]);
+    for (const Drawing& drawing : drawings) {
+      SCOPED_TRACE(material + " " + drawings[0][0] + "\nas " + drawing[0]);
+      const Model model = model_in(folder, in_a_wave, material, drawing);
+      expect_same_lines(first, model);
+    }
+  }
+}
+
+TEST(Drawings, OfARandomBodyGiveOneResult) {
+  std::mt19937_64 random(11);
+  const Folder folder;
+  const std::string coarse =
+      in_a_wave +
+      "mesh: {x: &a {lines: [-9, 12], cells: 15}, y: *a, z: *a}\nboundary: mur\nsolver: {tolerance: 1e-9}\n";
+  for (int trial = 0; trial < 6; ++trial) {
+    const bool sheet = trial > 3;
+    const std::string& material = drawn_materials[trial % 4];
+    const Skyline body(random, sheet, trial % 2 == 0);
+    folder.write("body.stl", body.stl());
+    std::optional<double> first;
+    for (const Drawing& drawing : drawings_of(body, sheet, random)) {
+      Model model = model_in(folder, coarse, material, drawing);
+      model.rasterise();
+      const double scattering = oth::test::solve_at(Device::cpu(), model, 1e10, {.tolerance = 1e-9})
+                                    .solves[0]
+                                    .cross_section->scattering;
+      first = first.value_or(scattering);
+      EXPECT_NEAR(scattering / *first, 1, 1e-6) << material << " " << drawing[0];
+    }
+  }
+}
+
+TEST(Drawings, OfANetAndOfAGoldBarGiveOneMesh) {
+  const Folder folder;
+  const std::string board =
+      "units: mm\nfrequency: 3 GHz\nboundary: {zmin: pec}\nports: [{from: [0, 0, 0], to: [0, 0, 0.2]}]\n";
+  expect_same_lines(model_in(folder, board, "pec",
+                             {"box: {from: [0, -0.1, 0.2], to: [10, 0.1, 0.2]}",
+                              "box: {from: [10, -10, 0.2], to: [30, 10, 0.2]}"}),
+                    model_in(folder, board, "pec",
+                             {"prism: {axis: z, range: [0.2, 0.2], polygon: [[0, -0.1], [10, -0.1], [10, "
+                              "-10], [30, -10], [30, 10], [10, 10], [10, 0.1], [0, 0.1]]}"}));
+  const std::string light =
+      "units: nm\nwavelength: 600\nmaterials: {gold: {eps: -11.7-1.3j}}\nplane_wave: {from: {theta: 0}}\n";
+  expect_same_lines(
+      model_in(folder, light, "gold", {"box: {from: [-40, -10, -10], to: [40, 10, 10]}"}),
+      model_in(folder, light, "gold", {"trace: {z: [-10, 10], width: 20, points: [[-40, 0], [40, 0]]}"}));
+}
+
+TEST(Drawings, OfASlotInALayerGiveOneResult) {
+  const std::string start = in_a_wave +
+                            "mesh: {x: &a {lines: [-12, 12], cells: 12}, y: *a, z: *a}\noutputs: {probes: "
+                            "[[1, 1, -5]]}\ngeometry:\n";
+  const std::string slot = "box: {from: [-8, -2, 0], to: [8, 2, 0]}";
+  const auto field_behind = [&](const std::string& bodies) {
+    return oth::test::solve_at(Device::cpu(), oth::test::model_of(start + bodies), 1e10)
+        .solves[0]
+        .probes[0]
+        .e[1];
+  };
+  const auto cut = field_behind("- {material: pec, layer: {z: [0, 0]}}\n- {material: vacuum, " + slot + "}");
+  EXPECT_LT(
+      std::abs(field_behind("- {material: pec, difference: [layer: {z: [0, 0]}, " + slot + "]}") / cut - 1.0),
+      1e-9);
+}
+
+TEST(Drawings, AreNotUnitedPastABodyThatCutsThem) {
+  const deck::Description deck = deck_with(R"(geometry:
+  - {material: pec, box: {from: [0, 0, 0], to: [9, 9, 0]}}
+  - {material: vacuum, box: {from: [3, 0, 0], to: [6, 9, 0]}}
+  - {material: pec, box: {from: [4, 0, 0], to: [5, 9, 0]}}
+)");
+  const std::vector<Part> parts = model::united_parts(deck).list;
+  const auto material_at = [&](double x) {
+    int material = -1;
+    for (const Part& part : parts) material = part.solid->contains({x, 0.004, 0}) ? part.material : material;
+    return material;
+  };
+  EXPECT_EQ(material_at(0.0035), deck::vacuum);
+  EXPECT_EQ(material_at(0.0045), deck::pec);
+}
+
+}  // namespace
+}  // namespace oth::geometry::test
