@@ -64,6 +64,8 @@ deck::Description without_field_outputs(deck::Description description, bool keep
   outputs.lines.clear();
   outputs.planes.clear();
   outputs.volume = false;
+  outputs.sar.reset();
+  outputs.surface_currents.reset();
   return description;
 }
 

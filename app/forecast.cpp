@@ -5,10 +5,12 @@
 #include <set>
 
 #include "blas/errors.hpp"
-#include "io/report/assets.hpp"
 #include "physics/problem.hpp"
+#include "report/assets.hpp"
+#include "results/analysis.hpp"
 #include "results/run_results.hpp"
 #include "results/text.hpp"
+#include "session/drive_fields.hpp"
 
 namespace oth {
 namespace {
@@ -21,7 +23,7 @@ constexpr double cuda_host_bytes = 315e6;
 /// On the device, and again on the host.
 constexpr double cusolver_bytes = 105e6;
 /// Of a direction, in results.json.
-constexpr double sample_text_bytes = 240;
+constexpr double sample_text_bytes = 490;
 constexpr double bytes_per_node = 2 * sizeof(Phasor3);
 
 std::string exact_bytes(double bytes) { return fmt::format("{:.0f} bytes ({})", bytes, bytes_text(bytes)); }
@@ -47,7 +49,7 @@ Forecast forecast(const Model& model, const Options& options, int slabs) {
 
   const SweepSize size = sweep_size(model);
   const double frequencies = size.frequencies;
-  const double sources = size.sources;
+  const double sources = model.source_names().size();
   const double solves = sources * frequencies;
   const double field_solves = outputs.frequencies.empty() ? solves : sources * outputs.frequencies.size();
 
@@ -60,14 +62,19 @@ Forecast forecast(const Model& model, const Options& options, int slabs) {
       outputs.far_field ? field_solves * outputs.far_field->theta.size() * outputs.far_field->phi.size() : 0;
   const double pattern_bytes = samples * (sizeof(FarFieldSample) + sample_text_bytes);
   const double volume_bytes = outputs.volume ? field_solves * bytes_per_node * nodes.sites() : 0;
-  const double saved_bytes = options.saves_fields() ? solves * sizeof(Complex) * layout.size() : 0;
+  const double saved_bytes =
+      options.saves_fields() ? size.sources * frequencies * sizeof(Complex) * layout.size() : 0;
   const std::size_t field = layout.size() * sizeof(Complex) / slabs;
+  MemoryNeed solver =
+      options.action == Options::Action::post
+          ? MemoryNeed{field, field}
+          : memory_need(layout, model.magnetic(), solver_options(description.solver, options.mode), slabs);
+  solver.least += DriveFields::count(description) * field;
+  solver.ample += DriveFields::count(description) * field;
   // Planes are in the journal too, and volumes lie apart until they are gathered.
-  return {.solver = options.action == Options::Action::post
-                        ? MemoryNeed{field, field}
-                        : memory_need(layout, model.magnetic(),
-                                      solver_options(description.solver, options.mode), slabs),
-          .host = program_bytes + raster_bytes(model, slabs) + plane_bytes + pattern_bytes,
+  return {.solver = solver,
+          .host = program_bytes + raster_bytes(model, slabs) + plane_bytes + pattern_bytes +
+                  sar_host_bytes(model),
           .disk = plotly_script().size() + saved_bytes + pattern_bytes + 2 * (plane_bytes + volume_bytes)};
 }
 

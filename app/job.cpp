@@ -9,7 +9,7 @@
 #include "blas/errors.hpp"
 #include "deck/deck.hpp"
 #include "io/log_tables.hpp"
-#include "io/report/report.hpp"
+#include "report/report.hpp"
 #include "results/text.hpp"
 #include "session/accuracy_check.hpp"
 #include "session/coarse_partner.hpp"

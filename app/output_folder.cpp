@@ -4,9 +4,9 @@
 #include "app/forecast.hpp"
 #include "blas/errors.hpp"
 #include "deck/deck.hpp"
-#include "io/report/report.hpp"
 #include "io/text_files.hpp"
 #include "io/touchstone.hpp"
+#include "report/report.hpp"
 #include "results/text.hpp"
 
 namespace oth {

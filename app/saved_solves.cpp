@@ -184,7 +184,8 @@ std::optional<SolveResults> SavedSolves::take_finished(const SolveKey& key) {
   auto entry = journal_->take(key);
   // A solve that failed would fail again, and could take up every time limit of a requeued job.
   if (!entry || !(is_settled(entry->results.report) || entry->same_settings) ||
-      (fields_.wants_volume(key.hz) && !fields_.has_volume(key)) || (store_ && !has_field(key))) {
+      (fields_.wants_volume(key.hz) && !fields_.has_volume(key)) ||
+      (store_ && is_stored(key) && !has_field(key))) {
     return std::nullopt;
   }
   return std::move(entry->results);
@@ -200,7 +201,7 @@ bool SavedSolves::has_field(const SolveKey& key) const {
 }
 
 bool SavedSolves::covers(double hz) const {
-  for (SolveKey key{hz, 0}; key.source < std::ssize(model_.source_names()); ++key.source) {
+  for (SolveKey key{hz, 0}; is_stored(key); ++key.source) {
     if (!(store_ ? store_ : outdated_)->has(key)) return false;
   }
   return true;
@@ -233,7 +234,8 @@ void SavedSolves::load_outdated_field(const SolveKey& key, Group& group) const {
 }
 
 void SavedSolves::save_solve(const SolveKey& key, const SolveResults& results, Group& group) {
-  if (options_.saves_fields() && !has_field(key)) store_->save(key, results.report, from_group(group));
+  if (options_.saves_fields() && is_stored(key) && !has_field(key))
+    store_->save(key, results.report, from_group(group));
   if (fields_.wants_volume(key.hz)) {
     fields_.save_volume(key, [&](const Box& nodes) { return group.near_field(nodes); });
   }

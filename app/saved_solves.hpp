@@ -62,6 +62,8 @@ class SavedSolves {
   void keep_previous_fields(Console& console) const;
   std::unique_ptr<FieldStore> open_store(const std::filesystem::path& path, RecordFile::Access access) const;
   std::filesystem::path guess_file(const SolveKey& key) const;
+  /// The field of a drive is made from those of its ports, so its weights may change.
+  bool is_stored(const SolveKey& key) const { return key.source < model_.first_drive(); }
   bool is_settled(const SolveReport& report) const;
 
   std::filesystem::path folder_;

@@ -2,7 +2,7 @@
 
 #include "app/folder_claim.hpp"
 #include "app/folder_lock.hpp"
-#include "io/report/study_report.hpp"
+#include "report/study_report.hpp"
 #include "results/text.hpp"
 
 namespace oth {

@@ -56,7 +56,10 @@ class RemoteCrew final : public Crew {
 std::string study_results(const RunResults& run) {
   std::vector<FrequencyResults> frequencies;
   for (const FrequencyResults& frequency : run.frequencies) {
-    for (SolveResults& solve : frequencies.emplace_back(frequency).solves) solve.planes = solve.lines = {};
+    for (SolveResults& solve : frequencies.emplace_back(frequency).solves) {
+      solve.planes = solve.lines = {};
+      solve.currents = {};
+    }
   }
   return pack(News::results, run.warnings, frequencies, run.complete, run.fit, run.accuracy);
 }

@@ -150,6 +150,8 @@ struct Description {
   std::vector<Body> bodies;
 
   std::vector<Port> ports;
+  std::vector<PortPair> pairs;
+  std::vector<Drive> drives;
   std::vector<Load> loads;
   std::optional<PlaneWave> plane_wave;
   std::vector<PointCurrent> point_currents;

@@ -50,9 +50,12 @@ Description physical_part(Description deck) {
   deck.automatic_mesh.accuracy.reset();
   deck.solver = {};
   deck.outputs = {};
+  deck.pairs.clear();
+  deck.drives.clear();
   for (std::size_t i = 0; i < deck.materials.size(); ++i) {
     deck.materials[i].name = std::to_string(i);
     deck.materials[i].from_voxels = false;
+    deck.materials[i].density.reset();
   }
   for (Body& body : deck.bodies) {
     body.name.clear();

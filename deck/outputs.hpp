@@ -96,6 +96,22 @@ struct OrdersRequest {
   bool operator==(const OrdersRequest&) const = default;
 };
 
+/// The impedance that a step in time meets at each port. Both are in seconds, and have defaults that follow
+/// from the sweep.
+struct TdrRequest {
+  /// From 10% to 90%.
+  std::optional<double> rise_time;
+  std::optional<double> duration;
+  Location where;
+  bool operator==(const TdrRequest&) const = default;
+};
+
+/// An output that has no settings.
+struct PlainRequest {
+  Location where;
+  bool operator==(const PlainRequest&) const = default;
+};
+
 struct Outputs {
   /// Where fields and patterns are wanted (`frequency2`), rising. Empty means at every frequency.
   std::vector<double> frequencies;
@@ -110,6 +126,9 @@ struct Outputs {
   std::vector<FieldPlane> planes;
   bool volume = false;
   std::optional<OrdersRequest> orders;
+  std::optional<TdrRequest> tdr;
+  std::optional<PlainRequest> sar;
+  std::optional<PlainRequest> surface_currents;
 
   std::vector<VoltagePoint> points;
   /// Of the wave that passes the first point.

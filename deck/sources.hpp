@@ -3,6 +3,7 @@
 #include <complex>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "deck/geometry.hpp"
 
@@ -52,6 +53,24 @@ struct Port {
   Location where;
   std::optional<WavePort> wave;
   bool operator==(const Port&) const = default;
+};
+
+/// Two ports that are also seen as one differential and one common mode.
+struct PortPair {
+  /// Indices into the ports: the positive, then the negative.
+  std::array<int, 2> ports{};
+  Location where;
+  bool operator==(const PortPair&) const = default;
+};
+
+/// Several ports that are driven at once.
+struct Drive {
+  /// No other drive or port has it.
+  std::string name;
+  /// By port: the wave that arrives at its reference plane, in root watts. Not all are zero.
+  std::vector<std::complex<double>> weights;
+  Location where;
+  bool operator==(const Drive&) const = default;
 };
 
 /// The values are totals over the gap, and at least one is given. All are positive, except that a series

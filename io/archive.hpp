@@ -36,17 +36,22 @@ void members(auto& archive, Is<std::pair<std::string, double>> auto& pair) {
 }
 
 void members(auto& archive, Is<NearField> auto& field) {
-  auto& [nodes, e, h] = field;
-  archive(nodes, e, h);
+  auto& [nodes, e, h, sar] = field;
+  archive(nodes, e, h, sar);
+}
+
+void members(auto& archive, Is<MetalCurrents> auto& currents) {
+  auto& [patches, lines] = currents;
+  archive(patches, lines);
 }
 
 void members(auto& archive, Is<SolveResults> auto& solve) {
   auto& [source, report, terminals, impedance_slope, modes, point_voltages, beside_first_point, power,
-         cross_section, reflectance, transmittance, orders, probes, far_field_scales, far_fields, planes,
-         lines, warnings, faults] = solve;
+         cross_section, reflectance, transmittance, orders, probes, far_field_scales, far_fields, main_lobe,
+         planes, lines, sar, currents, warnings, faults] = solve;
   archive(source, report, terminals, impedance_slope, modes, point_voltages, beside_first_point, power,
-          cross_section, reflectance, transmittance, orders, probes, far_field_scales, far_fields, planes,
-          lines, warnings, faults);
+          cross_section, reflectance, transmittance, orders, probes, far_field_scales, far_fields, main_lobe,
+          planes, lines, sar, currents, warnings, faults);
 }
 
 void members(auto& archive, Is<deck::Refinement> auto& refinement) {

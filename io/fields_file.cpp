@@ -1,9 +1,11 @@
 #include "io/fields_file.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "hdf5/object.hpp"
 #include "io/atomic_file.hpp"
+#include "io/currents_file.hpp"
 #include "io/fields_xdmf.hpp"
 #include "results/text.hpp"
 
@@ -66,6 +68,8 @@ class SolveGroup {
     group.set_attribute("hz", key.hz);
     group.set_attribute("source", model.source_names()[key.source]);
     Hdf5Object::Shape shape = shape_of(nodes);
+    if (model.description().outputs.sar)
+      sar_.emplace(group.create_dataset<double>("SAR", shape)).set_attribute("units", "W/kg");
     shape.push_back(3);
     for (const char* name : part_names) {
       parts_.push_back(group.create_dataset<double>(name, shape));
@@ -74,6 +78,7 @@ class SolveGroup {
   }
 
   void write(const NearField& field, int first_plane = 0) const {
+    if (sar_) sar_->write_rows<double>(field.sar, first_plane);
     std::vector<double> values(3 * field.e.size());
     for (std::size_t part = 0; part < parts_.size(); ++part) {
       double* next = values.data();
@@ -87,18 +92,21 @@ class SolveGroup {
   /// H5Ocopy would do, but it crashes when the disk is full.
   void copy(const Hdf5Object& file, const std::string& path, const Box& nodes) const {
     std::vector<double> values;
-    for (std::size_t part = 0; part < parts_.size(); ++part) {
-      const Hdf5Object source = file.open_dataset(path + "/" + part_names[part]);
+    const auto copy_into = [&](const Hdf5Object& target, const char* name, int per_node) {
+      const Hdf5Object source = file.open_dataset(path + "/" + name);
       for_each_chunk(nodes, [&](const Box& chunk, int first_plane) {
-        values.resize(3 * chunk.sites());
+        values.resize(per_node * chunk.sites());
         source.read_rows(values, first_plane);
-        parts_[part].write_rows<double>(values, first_plane);
+        target.write_rows<double>(values, first_plane);
       });
-    }
+    };
+    for (std::size_t part = 0; part < parts_.size(); ++part) copy_into(parts_[part], part_names[part], 3);
+    if (sar_) copy_into(*sar_, "SAR", 1);
   }
 
  private:
   std::vector<Hdf5Object> parts_;
+  std::optional<Hdf5Object> sar_;
 };
 
 }  // namespace
@@ -165,6 +173,7 @@ void FieldsFile::write(const RunResults& run, const MaterialsInBox& materials_in
   file.set_names("material_names", materials);
 
   std::vector<FieldRegion> regions{{"mesh", all_nodes(model_)}};
+  CurrentGroups currents;
   // Enters a solve in a region, and returns the path of its group.
   const auto enter = [&](const std::string& name, const Box& nodes, const SolveKey& key) {
     auto region = std::ranges::find(regions, name, &FieldRegion::name);
@@ -181,6 +190,8 @@ void FieldsFile::write(const RunResults& run, const MaterialsInBox& materials_in
     for (SolveKey key{frequency.hz, 0}; key.source < std::ssize(frequency.solves); ++key.source) {
       write_each("plane", frequency.solves[key.source].planes, key);
       write_each("line", frequency.solves[key.source].lines, key);
+      currents.write(file, frequency.solves[key.source].currents, solve_path(key), key.hz,
+                     model_.source_names()[key.source]);
       if (!wants_volume(key.hz)) continue;
       const Box nodes = all_nodes(model_);
       const std::string group = enter("volume", nodes, key);
@@ -195,7 +206,8 @@ void FieldsFile::write(const RunResults& run, const MaterialsInBox& materials_in
   }
   file.close();
   files_.commit(pending);
-  files_.write("fields.xdmf", {xdmf_text(regions)});
+  files_.write("fields.xdmf",
+               {xdmf_text(regions, model_.description().outputs.sar.has_value(), currents.regions())});
 }
 
 }  // namespace oth

@@ -17,10 +17,15 @@ std::string Journal::key_of(const deck::Description& description) {
   std::string key = deck::fingerprint(description) + "\n";
   for (const deck::Body& body : description.bodies) key += body.name + "\n";
   for (const deck::Load& load : description.loads) key += load.name + "\n";
+  for (const deck::Drive& drive : description.drives) key += pack(drive.name, drive.weights);
+  for (const deck::Material& material : description.materials) {
+    if (description.outputs.sar) key += pack(material.density.value_or(0));
+  }
   deck::Description requests;
   requests.frequencies = description.frequencies;
   requests.mesh = description.mesh;
   requests.outputs = description.outputs;
+  requests.outputs.tdr.reset();
   // Their reference impedances leave the fields as they are, but not the realised gain.
   requests.feeds = description.feeds;
   key += deck::to_yaml(requests);

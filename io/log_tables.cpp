@@ -124,6 +124,28 @@ std::string peak_gain_row(double /*hz*/, const SolveResults& solve) {
   return row;
 }
 
+std::string log_cell(const std::optional<double>& value, int width) {
+  return fmt::format("{:>{}}", value ? fmt::format("{:.4g}", *value) : "-", width);
+}
+
+std::string lobe_row(double /*hz*/, const SolveResults& solve) {
+  if (!solve.main_lobe) return {};
+  const MainLobe& lobe = *solve.main_lobe;
+  const auto sidelobe = std::max(lobe.e_plane.sidelobe, lobe.h_plane.sidelobe);
+  return fmt::format("{:11.1f}{:9.1f}", lobe.peak.theta, lobe.peak.phi) +
+         log_cell(lobe.e_plane.beamwidth, 13) + log_cell(lobe.h_plane.beamwidth, 13) +
+         log_cell(sidelobe ? std::optional(power_decibels(*sidelobe)) : sidelobe, 14) +
+         log_cell(solve.far_field_scales.radiation_efficiency(), 11);
+}
+
+std::string sar_row(double /*hz*/, const SolveResults& solve) {
+  if (!solve.sar) return {};
+  std::string row = log_cell(solve.sar->absorbed, 13) + log_cell(solve.sar->whole_body(), 13);
+  for (const auto& peak : {std::optional(solve.sar->local), solve.sar->over_1g, solve.sar->over_10g})
+    row += log_cell(peak ? std::optional(peak->value) : std::nullopt, 13);
+  return row;
+}
+
 std::string reflectance_row(double /*hz*/, const SolveResults& solve) {
   if (!solve.reflectance) return {};
   const double transmittance = solve.transmittance.value_or(0);
@@ -156,6 +178,10 @@ std::string log_tables(const RunResults& run) {
   text +=
       solve_block(run, "peak gain, in the directions computed",
                   "theta[deg] phi[deg] directivity[dBi]        gain[dBi]    realised[dBi]", peak_gain_row);
+  text += solve_block(run, "main lobe",
+                      "theta[deg] phi[deg] E-width[deg] H-width[deg] side-lobe[dB] efficiency", lobe_row);
+  text +=
+      solve_block(run, "SAR", " absorbed[W]  whole[W/kg]  local[W/kg]     1g[W/kg]    10g[W/kg]", sar_row);
   return text;
 }
 

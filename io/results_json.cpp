@@ -1,7 +1,13 @@
 #include "io/results_json.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "io/far_field_json.hpp"
+#include "network/circuit_values.hpp"
+#include "network/mixed_mode.hpp"
+#include "results/polarisation.hpp"
 #include "results/text.hpp"
 
 template <>
@@ -61,18 +67,31 @@ Json order_json(const DiffractionOrder& order) {
       {"e_phi", order.e_phi}, {"power", order.power}};
 }
 
-Json far_field_json(const FarFieldSample& sample, const FarFieldScales& scales) {
-  Json json = Json::object();
-  json.get_ref<Json::object_t&>().reserve(7);
-  json["theta"] = sample.theta;
-  json["phi"] = sample.phi;
-  json["e_theta"] = sample.e_theta;
-  json["e_phi"] = sample.e_phi;
-  const double intensity = sample.intensity();
-  if (scales.directivity) json["directivity_dbi"] = power_decibels(*scales.directivity * intensity);
-  if (scales.gain) json["gain_dbi"] = power_decibels(*scales.gain * intensity);
-  if (scales.realized_gain) json["realized_gain_dbi"] = power_decibels(*scales.realized_gain * intensity);
-  if (scales.rcs) json["rcs"] = *scales.rcs * intensity;
+std::optional<double> in_decibels(const std::optional<double>& power_ratio, double factor = 1) {
+  return power_ratio ? std::optional(power_decibels(*power_ratio * factor)) : std::nullopt;
+}
+
+Json lobe_json(const MainLobe& lobe, const FarFieldScales& scales) {
+  Json json{{"theta", lobe.peak.theta}, {"phi", lobe.peak.phi}};
+  set_if_any(json, "directivity_dbi", in_decibels(scales.directivity, lobe.peak.intensity()));
+  set_if_any(json, "gain_dbi", in_decibels(scales.gain, lobe.peak.intensity()));
+  set_if_any(json, "realized_gain_dbi", in_decibels(scales.realized_gain, lobe.peak.intensity()));
+  json["axial_ratio_db"] = axial_ratio_decibels(lobe.peak);
+  set_if_any(json, "front_to_back_db", in_decibels(lobe.front_to_back));
+  for (const auto& [key, cut] : {std::pair{"e_plane", lobe.e_plane}, {"h_plane", lobe.h_plane}}) {
+    Json& plane = json[key] = Json::object();
+    set_if_any(plane, "beamwidth", cut.beamwidth);
+    set_if_any(plane, "sidelobe_db", in_decibels(cut.sidelobe));
+  }
+  return json;
+}
+
+Json sar_json(const Sar& sar) {
+  Json json{{"absorbed", sar.absorbed}, {"mass", sar.mass}, {"whole_body", sar.whole_body()}};
+  for (const auto& [key, peak] :
+       {std::pair{"local", std::optional(sar.local)}, {"over_1g", sar.over_1g}, {"over_10g", sar.over_10g}}) {
+    if (peak) json[key] = {{"peak", peak->value}, {"at", peak->at}};
+  }
   return json;
 }
 
@@ -85,18 +104,8 @@ std::string with_list(const Json& object, const char* key, const std::vector<std
   return text + joined(items, ",\n") + "]}";
 }
 
-std::vector<std::string> far_field_lines(const SolveResults& solve) {
-  std::vector<FarFieldSample> samples;
-  for (const auto& pattern : solve.far_fields) samples.insert(samples.end(), pattern.begin(), pattern.end());
-  std::vector<std::string> lines(samples.size());
-#pragma omp parallel for schedule(static) if (samples.size() > 2000)
-  for (std::size_t i = 0; i < samples.size(); ++i) {
-    lines[i] = dumped(far_field_json(samples[i], solve.far_field_scales));
-  }
-  return lines;
-}
-
-std::string solve_text(const SolveResults& solve) {
+std::string solve_text(const Model& model, const FrequencyResults& frequency, int source) {
+  const SolveResults& solve = frequency.solves[source];
   const SolveReport& report = solve.report;
   Json json{{"source", solve.source},
             {"method", name_of(report.method)},
@@ -108,6 +117,13 @@ std::string solve_text(const SolveResults& solve) {
             {"setup_seconds", report.setup_seconds}};
   if (!report.converged()) json["explanation"] = report.explanation;
   if (solve.power) json["power"] = power_json(*solve.power);
+  if (const deck::Drive* drive = model.drive(source)) json["active_s"] = active_s(*drive, frequency);
+  if (model.description().outputs.wants_far_field()) {
+    set_if_any(json, "radiation_efficiency", solve.far_field_scales.radiation_efficiency());
+    set_if_any(json, "total_efficiency", solve.far_field_scales.total_efficiency());
+  }
+  if (solve.main_lobe) json["main_lobe"] = lobe_json(*solve.main_lobe, solve.far_field_scales);
+  if (solve.sar) json["sar"] = sar_json(*solve.sar);
   if (solve.cross_section) json["cross_section"] = cross_section_json(*solve.cross_section);
   set_if_any(json, "reflectance", solve.reflectance);
   set_if_any(json, "transmittance", solve.transmittance);
@@ -126,18 +142,63 @@ Json mode_json(const PortMode& mode, const deck::Description& description) {
           {"cut_off", mode.cut_off}};
 }
 
-std::string frequency_entry(const FrequencyResults& frequency, const deck::Description& description) {
+void add_circuit_values(Json& json, const RunResults& run, const FrequencyResults& frequency) {
+  const deck::Description& description = run.description();
+  for (const WaveKind out : wave_kinds(description)) {
+    for (const WaveKind in : wave_kinds(description))
+      json["mixed_s"][std::string{letter_of(out), letter_of(in)}] = mixed_s(description, frequency, out, in);
+  }
+  for (const deck::Drive& drive : description.drives) json["active_s"].push_back(active_s(drive, frequency));
+  if (std::ranges::all_of(description.ports, normalised_to_mode) && description.feeds.empty()) return;
+  for (const auto& [henries, farads, q] :
+       series_equivalents(description, frequency, run.fit ? run.fit->error : 0)) {
+    json["inductance"].push_back(henries);
+    json["capacitance"].push_back(farads);
+    json["q"].push_back(q);
+  }
+}
+
+/// For each frequency: the end of its object, with what needs the whole sweep.
+std::vector<std::string> entry_ends(const RunResults& run) {
+  std::vector<std::string> ends(run.frequencies.size(), "}");
+  const auto ports = static_cast<int>(run.description().ports.size());
+  if (!run.complete || ends.size() < 2 || ports == 0) return ends;
+  const GroupDelay delay(run.model, run.frequencies);
+  for (std::size_t row = 0; row < ends.size(); ++row) {
+    std::vector<std::vector<double>> delays(ports);
+    for (int out = 0; out < ports; ++out) {
+      for (int in = 0; in < ports; ++in) delays[out].push_back(delay(row, out, in));
+    }
+    ends[row] = ",\"group_delay\":" + dumped(delays) + "}";
+  }
+  return ends;
+}
+
+Json tdr_json(const Tdr& tdr) {
+  Json json{{"rise_time", tdr.rise_time}, {"time", tdr.seconds}, {"impedance", tdr.ports}};
+  set_if_any(json, "differential", tdr.differential);
+  set_if_any(json, "common", tdr.common);
+  return json;
+}
+
+/// Without its closing brace.
+std::string frequency_entry(const RunResults& run, const FrequencyResults& frequency) {
+  const deck::Description& description = run.description();
   Json json{{"hz", frequency.hz}};
   if (frequency.solves.empty()) json["interpolated"] = true;
   for (const PortMode& mode : frequency.modes) json["modes"].push_back(mode_json(mode, description));
   for (const InputImpedance& zin : frequency.zin) json["zin"].push_back(zin.impedance);
   set_if_any(json, "s", frequency.s);
+  add_circuit_values(json, run, frequency);
   set_if_any(json, "point_s", frequency.point_s);
   set_if_any(json, "coupling", frequency.coupling);
   std::vector<std::string> solves;
   solves.reserve(frequency.solves.size());
-  for (const SolveResults& solve : frequency.solves) solves.push_back(solve_text(solve));
-  return with_list(json, "solves", solves);
+  for (int source = 0; source < std::ssize(frequency.solves); ++source)
+    solves.push_back(solve_text(run.model, frequency, source));
+  std::string text = with_list(json, "solves", solves);
+  text.pop_back();
+  return text;
 }
 
 Json traffic_json(const Traffic& traffic) {
@@ -189,6 +250,7 @@ Json summary_json(const RunResults& run) {
     Json& ranks = json["groups"].emplace_back(Json::array());
     for (const RankUsage& rank : group) ranks.push_back(rank_json(rank));
   }
+  if (run.tdr) json["tdr"] = tdr_json(*run.tdr);
   return json;
 }
 
@@ -196,8 +258,7 @@ Json summary_json(const RunResults& run) {
 
 void ResultsJson::prepare(const RunResults& run) {
   for (const FrequencyResults& frequency : run.frequencies) {
-    if (!frequencies_.contains(frequency.hz))
-      frequencies_[frequency.hz] = frequency_entry(frequency, run.description());
+    if (!frequencies_.contains(frequency.hz)) frequencies_[frequency.hz] = frequency_entry(run, frequency);
   }
 }
 
@@ -206,10 +267,10 @@ void ResultsJson::write(OwnFiles& files, const RunResults& run) {
   std::string summary = dumped(summary_json(run));
   summary.pop_back();
   std::vector<std::string_view> pieces{summary, ",\n\"frequencies\":["};
-  for (const FrequencyResults& frequency : run.frequencies) {
-    pieces.emplace_back(&frequency == &run.frequencies.front() ? "\n" : ",\n");
-    pieces.emplace_back(frequencies_.at(frequency.hz));
-  }
+  const std::vector<std::string> ends = entry_ends(run);
+  for (std::size_t row = 0; row < ends.size(); ++row)
+    pieces.insert(pieces.end(),
+                  {row == 0 ? "\n" : ",\n", frequencies_.at(run.frequencies[row].hz), ends[row]});
   pieces.emplace_back("\n]}\n");
   files.write("results.json", pieces);
 }

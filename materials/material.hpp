@@ -67,6 +67,8 @@ struct Material {
   std::optional<Dispersion> dispersion;
   /// By rising wavelength. Unless empty it takes the place of `eps`, and covers the deck's frequencies.
   std::vector<IndexSample> table;
+  /// In kg/m^3. It makes the material tissue, and leaves the fields as they are.
+  std::optional<double> density;
   Location where;
   /// Made for one value of an array of permittivities, and so not among the deck's own.
   bool from_voxels = false;

@@ -17,9 +17,13 @@ class MetalReader {
   /// It sees the metal within `reach`, and answers for `nodes`, which this rank must own.
   MetalReader(const Model& model, const Box& reach, Box nodes);
 
-  /// These two take sites within the reach.
+  /// These three take sites within the reach.
   bool surface(int normal, const Point3& at) const;
   bool wire(const Edge& line) const;
+  /// Whether a cell of metal lies beside the face.
+  bool bounds_solid(int normal, const Point3& at) const {
+    return has(place(at), cell) || has(place(at) - stride_[normal], cell);
+  }
   /// Whether a metal edge touches it.
   bool node(const Point3& at) const;
 

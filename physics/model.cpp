@@ -9,6 +9,7 @@
 #include "physics/exterior.hpp"
 #include "physics/in_parallel.hpp"
 #include "physics/incident.hpp"
+#include "physics/requests.hpp"
 #include "physics/wave_port.hpp"
 #include "raster/rasteriser.hpp"
 
@@ -60,6 +61,7 @@ struct Model::Stages {
       illumination =
           plan_illumination(deck, scene, mesh, !elements.lumped.empty() || !elements.waves.empty(), messages);
     check_model(deck, scene, mesh, elements, messages);
+    check_requests(deck, scene, mesh);
     exterior = survey_exterior(deck, scene, mesh, elements, illumination ? &*illumination : nullptr);
   }
 
@@ -72,6 +74,7 @@ struct Model::Stages {
     });
     for (std::size_t n = 0; n < guides.size(); ++n) {
       guides[n].fix_sign_and_check();
+      check_requests(deck, guides[n]);
       for (std::size_t earlier = 0; earlier < n; ++earlier)
         guides[n].require_other_mode_than(guides[earlier]);
     }
@@ -89,6 +92,14 @@ Model::Model(deck::Description description)
     source_names_.emplace_back(currents ? "plane wave and currents" : "plane wave");
   } else if (currents || !description_.feeds.empty()) {
     source_names_.emplace_back(currents ? "currents" : "feeds");
+  }
+  for (const deck::Drive& drive : description_.drives) {
+    if (std::ranges::count(source_names_, drive.name) > 0) {
+      throw deck::DeckError(drive.where,
+                            "the drive " + model::quoted_name(drive.name) + " has the name of another source",
+                            "Choose another");
+    }
+    source_names_.push_back(drive.name);
   }
 }
 

@@ -17,21 +17,39 @@ void add_sparse(const std::map<Index, Complex>& entries, Vector& field) {
   for_each(field.device(), on_device.size(), AddDeposits{on_device.data(), field.data()});
 }
 
+std::vector<Phasor> waves_into_ports(const Problem& problem, int source) {
+  const Model& model = problem.model();
+  std::vector<Phasor> waves;
+  if (const deck::Drive* drive = model.drive(source)) {
+    waves = drive->weights;
+    for (int n = 0; const Guide& guide : model.guides()) {
+      const PortWave& wave = problem.wave(n++);
+      Phasor& own = waves[guide.port().index];
+      if (own != 0.0) own *= std::exp(Phasor(0, 1) * guide.deembedded_phase(wave));
+    }
+  } else if (source < std::ssize(model.description().ports)) {
+    waves.resize(model.description().ports.size());
+    waves[source] = 1;
+  }
+  return waves;
+}
+
 }  // namespace
 
-Source::Source(const Problem& problem, int index) : problem_(problem) {
+Source::Source(const Problem& problem, int index)
+    : problem_(problem), waves_(waves_into_ports(problem, index)) {
   const deck::Description& deck = problem.model().description();
   const Elements& elements = problem.model().elements();
-  if (index < std::ssize(deck.ports)) port_ = index;
   for (const Element& element : elements.lumped) {
     if (!drives(element)) continue;
-    drive(element, port_ ? std::sqrt(8 * available_power * deck.ports[index].impedance)
-                         : deck.feeds[element.index].phasor(problem.hz()));
+    drive(element, !waves_.empty() ? waves_[element.index] *
+                                         std::sqrt(8 * available_power * deck.ports[element.index].impedance)
+                                   : deck.feeds[element.index].phasor(problem.hz()));
   }
   for (int n = 0; n < std::ssize(elements.waves); ++n) {
     if (drives_port(elements.waves[n].index)) launch(problem.model().guides()[n], problem.wave(n));
   }
-  if (port_) return;
+  if (!waves_.empty()) return;
   if (incident()) drive_by_incident_wave();
   for (const Current& current : elements.currents) {
     for (const auto& [edge, moment] : current.edges) add_current(edge, moment);
@@ -39,8 +57,14 @@ Source::Source(const Problem& problem, int index) : problem_(problem) {
 }
 
 bool Source::drives(const Element& element) const {
-  return port_ ? element.kind == Element::Kind::port && element.index == *port_
-               : element.kind == Element::Kind::feed;
+  return waves_.empty() ? element.kind == Element::Kind::feed
+                        : element.kind == Element::Kind::port && drives_port(element.index);
+}
+
+double Source::available_at_ports() const {
+  double sum = 0;
+  for (const Phasor wave : waves_) sum += available_power * std::norm(wave);
+  return sum;
 }
 
 /// A source behind a resistance is a current source beside it. Without one it fixes the field.
@@ -85,7 +109,8 @@ void Source::launch(const Guide& guide, const PortWave& wave) {
   const double front = mesh.width(port.axis, port.front_cell());
   const Phasor behind = to_std(axis.widths[port.front_cell() - port.sign - first]);
   const Phasor k = wave.mode.wavenumber;
-  const Phasor scale = Phasor(0, 1) / k * std::sqrt(2 * available_power / wave.flux_share(front));
+  const Phasor scale =
+      waves_[port.index] * Phasor(0, 1) / k * std::sqrt(2 * available_power / wave.flux_share(front));
   const std::array<Phasor, 2> sheets{(1.0 - std::exp(Phasor(0, -1) * wave.phase_over(front))) / front +
                                          1.0 / behind - k * k * to_std(axis.dual_widths[port.plane - first]),
                                      -1.0 / behind};

@@ -9,10 +9,10 @@
 
 namespace oth::model {
 
-/// What drives one solve: a port, or all of the deck's other sources together.
+/// What drives one solve: a port, the ports of a drive, or all of the deck's other sources together.
 class Source final : public Excitation {
  public:
-  /// Each port is driven with this many watts available.
+  /// A port alone is driven with this many watts available.
   static constexpr double available_power = 1;
 
   Source(const Problem& problem, int index);
@@ -22,10 +22,14 @@ class Source final : public Excitation {
 
   /// Whether it drives this port or feed.
   bool drives(const Element& element) const;
-  bool drives_port(int port) const { return port_ == port; }
-  bool has_currents() const { return !port_ && !problem_.model().elements().currents.empty(); }
+  bool drives_port(int port) const { return wave_into(port) != 0.0; }
+  /// In the port's own plane, as a multiple of the wave that drives it alone.
+  Phasor wave_into(int port) const { return waves_.empty() ? 0 : waves_[port]; }
+  /// In watts, of all those waves.
+  double available_at_ports() const;
+  bool has_currents() const { return waves_.empty() && !problem_.model().elements().currents.empty(); }
   /// Null unless a plane wave drives it. Then the solved field is the scattered one.
-  const Incident* incident() const { return port_ ? nullptr : problem_.incident(); }
+  const Incident* incident() const { return waves_.empty() ? problem_.incident() : nullptr; }
 
  private:
   void drive(const Element& element, Phasor voltage);
@@ -34,7 +38,8 @@ class Source final : public Excitation {
   void add_current(const Edge& edge, Phasor moment);
 
   const Problem& problem_;
-  std::optional<int> port_;
+  /// By port. Empty for the other sources.
+  std::vector<Phasor> waves_;
   /// By index into this rank's slab.
   std::map<Index, Complex> currents_;
   std::map<Index, Complex> fixed_;

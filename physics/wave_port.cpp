@@ -241,6 +241,19 @@ std::vector<GuideMode> Guide::solve(const GuideSection& section, double hz, int 
   }
 }
 
+Phasor Guide::deembedded_phase(const PortWave& wave) const {
+  Phasor phase;
+  const int step = asked_.deembed > 0 ? port_.sign : -port_.sign;
+  double left = std::abs(asked_.deembed);
+  for (int cell = port_.plane - (step < 0); left > 0; cell += step) {
+    const double width = mesh_.width(port_.axis, cell);
+    const double part = cell < 0 || cell >= mesh_.cells(port_.axis) ? left : std::min(left, width);
+    phase += wave.phase_over(width) * (part / width);
+    left -= part;
+  }
+  return asked_.deembed > 0 ? phase : -phase;
+}
+
 void Guide::shield_line(MaterialId* ids) const {
   if (!live_ || (perfect_.closed() && !isolation_.closed_edges.empty())) return;
   const int axis = port_.axis;

@@ -46,6 +46,8 @@ class Guide {
   /// Whether metal bounds the mode, so that the rectangle cuts off none of its field.
   bool closed() const { return perfect_.closed() && isolation_.edge_copies.empty(); }
   PortWave wave(const Media& media, double hz) const;
+  /// In radians, from the port to its reference plane.
+  Phasor deembedded_phase(const PortWave& wave) const;
   /// Part of a line's return current runs in the walls of the rectangle. This makes them real, from a cell in
   /// front of the port to the end of the grid, so that the current has somewhere to go.
   void shield_line(MaterialId* ids) const;

@@ -3,7 +3,9 @@
 #include "blas/profile.hpp"
 #include "results/far_results.hpp"
 #include "results/impedance_slope.hpp"
+#include "results/metal_currents.hpp"
 #include "results/power.hpp"
+#include "results/sar.hpp"
 #include "results/waves.hpp"
 
 namespace oth {
@@ -25,6 +27,12 @@ void add_point_voltages(const Solution& solution, SolveResults& results) {
   results.point_voltages.resize(edges.size() - 2);
 }
 
+NearField field_in(const Solution& solution, const Box& nodes, bool total) {
+  NearField field = solution.at_nodes(nodes, total);
+  if (solution.deck().outputs.sar) field.sar = analysis::sar_at_nodes(solution, nodes);
+  return field;
+}
+
 void add_near_fields(const Solution& solution, SolveResults& results) {
   const model::Mesh& mesh = solution.mesh();
   const deck::Outputs& outputs = solution.deck().outputs;
@@ -40,14 +48,16 @@ void add_near_fields(const Solution& solution, SolveResults& results) {
     for (int i = 0; i < 2 && plane.window; ++i) {
       limit(box, deck::axes_across(plane.normal)[i], (*plane.window)[i][0], (*plane.window)[i][1]);
     }
-    results.planes.push_back(solution.at_nodes(box, plane.incident));
+    results.planes.push_back(field_in(solution, box, plane.incident));
   }
   for (const deck::FieldLine& line : outputs.lines) {
     Box box = all;
     for (int i = 0; i < 2; ++i)
       limit(box, deck::axes_across(line.axis)[i], line.position[i], line.position[i]);
-    results.lines.push_back(solution.at_nodes(box, line.incident));
+    results.lines.push_back(field_in(solution, box, line.incident));
   }
+  if (outputs.sar) add_sar(solution, results);
+  if (outputs.surface_currents) results.currents = metal_currents(solution);
 }
 
 }  // namespace
@@ -68,7 +78,7 @@ SolveResults analyse(const Problem& problem, int source, const Vector& u) {
 }
 
 NearField near_field(const Problem& problem, int source, const Vector& u, const Box& nodes) {
-  return Solution(problem, source, u).at_nodes(nodes, true);
+  return field_in(Solution(problem, source, u), nodes, true);
 }
 
 }  // namespace oth

@@ -18,4 +18,7 @@ FrequencyResults combine(const Model& model, double hz, std::vector<SolveResults
 /// Collective: every rank gives the same box, and gets all of it.
 NearField near_field(const Problem& problem, int source, const Vector& u, const Box& nodes);
 
+/// What `analyse` takes on the host for SAR, on each rank. The model need not be rasterised.
+double sar_host_bytes(const Model& model);
+
 }  // namespace oth

@@ -205,6 +205,22 @@ deck::Vec3 FarField::extent() const {
   return sizes;
 }
 
+bool FarField::has_images(int axis) const {
+  const model::Mesh& mesh = solution_.mesh();
+  return mesh.reflects(axis, 0) || mesh.reflects(axis, 1) || (exterior_.layered() && axis == exterior_.axis);
+}
+
+deck::Vec3 FarField::aperture() const {
+  const double k = lets_out(1 - reference_end_) ? std::max(wavenumber_in(0), wavenumber_in(1)) : wavenumber();
+  deck::Vec3 phases = extent();
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!has_images(axis) && !exterior_.radiators.empty())
+      phases[axis] = std::min(phases[axis], exterior_.radiators.size(axis));
+    phases[axis] *= k;
+  }
+  return phases;
+}
+
 std::vector<double> FarField::ring_integrals(const std::vector<double>& angles, int end) const {
   const int axis = exterior_.axis;
   const auto [u, v] = deck::axes_across(axis);

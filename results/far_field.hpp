@@ -28,6 +28,10 @@ class FarField {
   bool tiny() const;
   /// An antenna so small is mostly reactive, and an absorbing face near it can change its real power.
   bool small() const;
+  /// Whether a wall or the layers lie across the axis.
+  bool has_images(int axis) const;
+  /// In radians, for each axis: the phase over all that radiates, with its images.
+  deck::Vec3 aperture() const;
   /// How many copies of the model the planes of symmetry make.
   int copies() const;
   /// Each reason why this far field cannot be right.

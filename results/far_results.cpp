@@ -1,11 +1,15 @@
 #include "results/far_results.hpp"
 
+#include <algorithm>
 #include <numbers>
+#include <ranges>
 
 #include "results/cross_sections.hpp"
 #include "results/diffraction.hpp"
 #include "results/far_field.hpp"
+#include "results/main_lobe.hpp"
 #include "results/power.hpp"
+#include "results/run_results.hpp"
 
 namespace oth::analysis {
 namespace {
@@ -33,7 +37,7 @@ std::vector<std::vector<deck::Angles>> requested_patterns(const deck::Outputs& o
 /// What the sources would give to matched loads.
 std::optional<double> available_power(const Solution& solution, const std::vector<Terminal>& terminals) {
   if (solution.source().has_currents()) return {};
-  if (solution.deck().feeds.empty()) return model::Source::available_power;
+  if (solution.deck().feeds.empty()) return solution.source().available_at_ports();
   double power = 0;
   for (std::size_t i = 0; i < terminals.size(); ++i) {
     const double reference = solution.deck().feeds[i].impedance;
@@ -49,9 +53,9 @@ double power_in_pattern(const FarField& far_field) {
 /// A port that is nearly a pure reactance takes its real power as a small difference, which the residual or a
 /// near boundary can swamp. The pattern and the heat are sums of squares, and give it in full.
 void restore_resistance(const Solution& solution, const FarField& far_field, SolveResults& results) {
-  int port = 0;
-  while (port < std::ssize(solution.deck().ports) && !solution.source().drives_port(port)) ++port;
-  if (port == std::ssize(solution.deck().ports) || !results.modes.empty()) return;
+  if (solution.source().available_at_ports() == 0 || !results.modes.empty()) return;
+  const int port = std::ranges::max(std::views::iota(0, static_cast<int>(solution.deck().ports.size())), {},
+                                    [&](int n) { return std::norm(solution.source().wave_into(n)); });
   PowerBalance& power = *results.power;
   Terminal& terminal = results.terminals[port];
   const double unnoticed = largest_unnoticed_change * std::abs(terminal.voltage * terminal.current) / 2;
@@ -94,6 +98,8 @@ bool misses_pattern(const FarField& far_field, const PowerBalance& power) {
 void check_power(const Solution& solution, const FarField& far_field, SolveResults& results) {
   const PowerBalance& power = *results.power;
   const double accepted = std::abs(power.accepted);
+  const double at_ports = solution.source().available_at_ports();
+  const double available = at_ports > 0 ? at_ports : model::Source::available_power;
   double allowed = HUGE_VAL;
   if (!results.far_fields.empty()) {
     allowed = 0.01 * accepted;
@@ -105,12 +111,12 @@ void check_power(const Solution& solution, const FarField& far_field, SolveResul
     // What is lost in the rounding of a port's watt matters only to an antenna's resistance.
     const bool antenna =
         solution.deck().ports.size() == 1 && power.radiated != 0 && far_field.obstacles().empty();
-    allowed = std::min(0.01 * model::Source::available_power, antenna ? 0.1 * accepted : HUGE_VAL);
+    allowed = std::min(0.01 * available, antenna ? 0.1 * accepted : HUGE_VAL);
   }
   // The power of a mode is that of its voltage and current only as far as the guide has no loss.
   for (const PortMode& mode : results.modes) {
     const double loss = mode.cut_off ? 0 : std::abs(mode.index.imag() / mode.index.real());
-    allowed = std::max(allowed, (0.01 + loss) * model::Source::available_power);
+    allowed = std::max(allowed, (0.01 + loss) * available);
   }
   const std::string lead = "at " + model::frequency_text(solution.problem().hz());
   if (results.modes.empty() && std::abs(power.accepted - power.radiated - power.lost) > allowed) {
@@ -153,6 +159,10 @@ void add_far_results(const Solution& solution, bool wants_patterns, SolveResults
     restore_resistance(solution, far_field, results);
     add_gain_scales(solution, far_field, results);
     check_power(solution, far_field, results);
+    // A single direction is no pattern, and is asked for where speed matters.
+    const auto is_pattern = [](const std::vector<FarFieldSample>& samples) { return samples.size() > 1; };
+    if (std::ranges::any_of(results.far_fields, is_pattern) && far_field.obstacles().empty())
+      results.main_lobe = main_lobe(far_field, *pattern_peak(results));
   } else if (!solution.source().has_currents()) {
     add_plane_wave_results(solution, far_field, results);
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "deck/conventions.hpp"
 #include "physics/checks.hpp"
@@ -108,7 +109,8 @@ void check_boundary(const Model& model, FrequencyResults& results) {
                                                    : negligible_resistance * apparent;
     return std::abs(solve.power->radiated) > std::max(largest_error * std::abs(solve.power->accepted), noise);
   };
-  if (doubt && std::ranges::any_of(results.solves, feeds_boundary)) results.faults.push_back(*doubt);
+  const auto own_solves = std::span(results.solves).first(model.first_drive());
+  if (doubt && std::ranges::any_of(own_solves, feeds_boundary)) results.faults.push_back(*doubt);
 }
 
 }  // namespace

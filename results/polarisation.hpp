@@ -19,4 +19,11 @@ struct Polarisation {
 /// `scale` is one of FarFieldScales.
 Polarisation polarisation(const FarFieldSample& sample, double scale);
 
+/// The right-hand and the left-hand part of r E, whose unit vectors are (theta -+ j phi) / sqrt 2.
+std::array<Phasor, 2> circular_parts(const FarFieldSample& sample);
+/// By Ludwig's third definition: the parts that lie along x and along y on the z axis.
+std::array<Phasor, 2> ludwig_parts(const FarFieldSample& sample);
+/// The major axis over the minor. It is 240 for a linear field, and not a number for none.
+double axial_ratio_decibels(const FarFieldSample& sample);
+
 }  // namespace oth

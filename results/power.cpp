@@ -235,6 +235,21 @@ double heat_in_layers(const Solution& solution, bool total) {
   return std::accumulate(heat.begin(), heat.end(), 0.0);
 }
 
+double heat_in(const Solution& solution, const std::vector<bool>& wanted) {
+  const std::vector<double> heat = heat_by_substance(solution, wanted, true);
+  return std::accumulate(heat.begin(), heat.end(), 0.0);
+}
+
+std::vector<double> edge_losses(const Problem& problem, const std::vector<bool>& wanted) {
+  const std::vector<LossShare> shares = loss_shares(problem, false);
+  std::vector<double> losses(shares.size() / shares_per_id);
+  for (std::size_t n = 0; n < shares.size(); ++n) {
+    if (shares[n].substance >= 0 && wanted[shares[n].substance])
+      losses[n / shares_per_id] += shares[n].coefficient;
+  }
+  return losses;
+}
+
 double apparent_power_of_currents(const Solution& solution) {
   double sum = 0;
   for_current_edges(solution,

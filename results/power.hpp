@@ -17,6 +17,11 @@ std::vector<std::pair<std::string, double>> lost_power(const Solution& solution)
 /// Watts in the layers of a plane wave's incident field. Without `total`, of the scattered field alone.
 double heat_in_layers(const Solution& solution, bool total);
 
+/// Watts in the substances that are `wanted`, of the total field.
+double heat_in(const Solution& solution, const std::vector<bool>& wanted);
+/// By edge id: the watts that those take for each cubic metre and squared V/m.
+std::vector<double> edge_losses(const Problem& problem, const std::vector<bool>& wanted);
+
 /// For ports, feeds and currents.
 PowerBalance power_balance(const Solution& solution, const std::vector<Terminal>& terminals);
 /// In volt-amperes, edge by edge.

@@ -97,6 +97,71 @@ struct FarFieldScales {
   std::optional<double> gain;
   std::optional<double> realized_gain;
   std::optional<double> rcs;
+
+  /// The radiated power over the accepted, and over the available.
+  std::optional<double> radiation_efficiency() const { return over_directivity(gain); }
+  std::optional<double> total_efficiency() const { return over_directivity(realized_gain); }
+  std::optional<double> over_directivity(const std::optional<double>& scale) const {
+    return scale && directivity ? std::optional(*scale / *directivity) : std::nullopt;
+  }
+};
+
+/// Of a great circle through the main lobe.
+struct LobeCut {
+  /// Between the directions of half power. Unset if it never falls so far.
+  std::optional<double> beamwidth;
+  /// The power of the highest other lobe over that of the main one.
+  std::optional<double> sidelobe;
+};
+
+/// The strongest of all directions, asked for or not.
+struct MainLobe {
+  FarFieldSample peak;
+  /// A ratio of power. Unset if there is no field behind.
+  std::optional<double> front_to_back;
+  LobeCut e_plane;
+  LobeCut h_plane;
+};
+
+struct SarPeak {
+  /// In W/kg.
+  double value = 0;
+  /// The centre of the cell or the cube.
+  std::array<double, 3> at{};
+};
+
+/// The specific absorption rate, in the tissue that the mesh holds.
+struct Sar {
+  /// In watts and kilograms.
+  double absorbed = 0;
+  double mass = 0;
+  SarPeak local;
+  /// Unset if there is less tissue than that.
+  std::optional<SarPeak> over_1g;
+  std::optional<SarPeak> over_10g;
+
+  double whole_body() const { return absorbed / mass; }
+};
+
+/// The current on the metal, as it was meshed.
+struct MetalCurrents {
+  struct Patch {
+    /// The lowest and the highest corner of a face of the mesh.
+    std::array<std::array<double, 3>, 2> corners{};
+    /// In A/m. Of a sheet it is that of both sides together.
+    Phasor3 density;
+  };
+  struct Line {
+    std::array<std::array<double, 3>, 2> ends{};
+    /// In amperes, from the first end to the second.
+    Phasor current;
+  };
+
+  /// All solves of a model have the same places, in the same order.
+  std::vector<Patch> patches;
+  std::vector<Line> lines;
+
+  bool empty() const { return patches.empty() && lines.empty(); }
 };
 
 /// E and H at the nodes of a box, which may be a plane or a line.
@@ -106,6 +171,8 @@ struct NearField {
   /// One per node, x fastest and z slowest.
   std::vector<Phasor3> e;
   std::vector<Phasor3> h;
+  /// In W/kg, if SAR is asked for. Zero outside tissue.
+  std::vector<double> sar;
 };
 
 /// What one solve gives.
@@ -133,9 +200,12 @@ struct SolveResults {
   FarFieldScales far_field_scales;
   /// The `far_field` grid with phi varying fastest, each cut, then `far_direction`: those that are asked for.
   std::vector<std::vector<FarFieldSample>> far_fields;
+  std::optional<MainLobe> main_lobe;
   /// One for each request, in the description's order.
   std::vector<NearField> planes;
   std::vector<NearField> lines;
+  std::optional<Sar> sar;
+  MetalCurrents currents;
 
   std::vector<std::string> warnings;
   /// Each says why a result cannot be right. A run that has one does not end with status 0.

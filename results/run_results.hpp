@@ -33,6 +33,22 @@ struct SweepFit {
   double error = 0;
 };
 
+/// What a step in time meets.
+struct Tdr {
+  /// In ohms at each time. Not a number where all of the step comes back.
+  using Trace = std::vector<double>;
+
+  double rise_time = 0;
+  /// Since the middle of the step passed the reference plane.
+  std::vector<double> seconds;
+  std::vector<Trace> ports;
+  /// By pair.
+  std::vector<Trace> differential;
+  std::vector<Trace> common;
+  /// Why it cannot be right, or empty.
+  std::string fault;
+};
+
 /// What one rank has used for a run.
 struct RankUsage {
   /// Among all of the program's.
@@ -62,6 +78,8 @@ struct RunResults {
   /// Whether every frequency of the deck is there.
   bool complete = false;
   std::optional<SweepFit> fit;
+  /// Once it is complete.
+  std::optional<Tdr> tdr;
   /// Unset unless the mesh was checked, to the end of the sweep.
   std::optional<MeshAccuracy> accuracy;
   RunSeconds seconds;

@@ -46,21 +46,6 @@ Terminal as_line(const Problem& problem, int guide, const Terminal& amplitudes) 
   return {std::sqrt(share) * voltage * root, std::sqrt(share) * current / root};
 }
 
-/// Over a length of the guide in front of the port, or behind it if negative.
-Phasor phase_along(const model::Mesh& mesh, const model::WavePort& port, const model::PortWave& wave,
-                   double length) {
-  Phasor phase;
-  const int step = length > 0 ? port.sign : -port.sign;
-  double left = std::abs(length);
-  for (int cell = port.plane - (step < 0); left > 0; cell += step) {
-    const double width = mesh.width(port.axis, cell);
-    const double part = cell < 0 || cell >= mesh.cells(port.axis) ? left : std::min(left, width);
-    phase += wave.phase_over(width) * (part / width);
-    left -= part;
-  }
-  return length > 0 ? phase : -phase;
-}
-
 }  // namespace
 
 std::vector<PortMode> port_modes(const Problem& problem) {
@@ -68,10 +53,8 @@ std::vector<PortMode> port_modes(const Problem& problem) {
   for (int n = 0; const model::Guide& guide : problem.model().guides()) {
     const model::PortWave& wave = problem.wave(n++);
     const Phasor index = wave.mode.wavenumber / problem.system().wavenumber;
-    const double length = problem.model().description().ports[guide.port().index].wave->deembed;
     modes.push_back({guide.port().index, index, wave.impedance, guide.cutoff_hz(),
-                     index.real() < -index.imag(),
-                     phase_along(problem.model().mesh(), guide.port(), wave, length)});
+                     index.real() < -index.imag(), guide.deembedded_phase(wave)});
   }
   return modes;
 }

@@ -25,7 +25,8 @@ class Group {
   virtual std::future<MeshedGeometry> geometry() = 0;
   virtual std::vector<int> materials(const Box& nodes) = 0;
 
-  /// Turns to a solve, with a field of zero. The calls below are about that solve.
+  /// Turns to a solve, with a field of zero. That of a drive is the weighted sum of those of its ports that
+  /// were analysed since the group turned to this frequency. The calls below are about that solve.
   virtual void begin(const SolveKey& key) = 0;
   /// `first` counts the elements of a field on the whole grid, however it is cut.
   virtual void read_field(std::span<Complex> piece, Index first) = 0;

@@ -10,6 +10,7 @@ GroupPool::GroupPool(Group& first, Crew* crew) : crew_(crew) {
 
 void GroupPool::run(const std::vector<Task>& tasks, const Work& work) {
   fresh_.assign(tasks.begin(), tasks.end());
+  shares_frequencies_ = std::ranges::all_of(tasks, &Task::shared);
   members_.front().busy = true;
   serve(members_.front(), std::nullopt, work);
   // No task is left, so no thread is added.
@@ -45,10 +46,10 @@ GroupPool::Member* GroupPool::idle_member() {
 
 std::optional<GroupPool::Assignment> GroupPool::next(Member& member, const Work& work) {
   const std::lock_guard lock(mutex_);
-  member.busy = has_tasks();
+  member.busy = has_open_tasks() || (!failed_ && begun_.contains(member.hz));
   if (!member.busy) return std::nullopt;
   Assignment own = assign(member);
-  while (Member* const other = has_tasks() ? idle_member() : nullptr) {
+  while (Member* const other = has_open_tasks() ? idle_member() : nullptr) {
     other->busy = true;
     threads_.emplace_back([this, other, assignment = assign(*other), &work, threads = cpu_threads()] {
       set_cpu_threads(threads);

@@ -19,6 +19,8 @@ class GroupPool {
     /// The caller's own number for it.
     std::size_t index = 0;
     double hz = 0;
+    /// Whether the tasks at its frequency may go to several groups.
+    bool shared = true;
   };
 
   struct Assignment {
@@ -52,7 +54,10 @@ class GroupPool {
     double hz = 0;
   };
 
-  bool has_tasks() const { return !failed_ && !(fresh_.empty() && begun_.empty()); }
+  /// Whether there is one that any group may take.
+  bool has_open_tasks() const {
+    return !failed_ && (!fresh_.empty() || (shares_frequencies_ && !begun_.empty()));
+  }
   Assignment assign(Member& member);
   Member* idle_member();
   /// The next task of a member. Idle groups are put to work on those after it.
@@ -66,6 +71,7 @@ class GroupPool {
   /// The tasks at frequencies that no group has begun, and the rest by frequency.
   std::deque<Task> fresh_;
   std::map<double, std::deque<std::size_t>> begun_;
+  bool shares_frequencies_ = true;
   std::deque<std::jthread> threads_;
   std::exception_ptr error_;
   std::atomic<bool> failed_ = false;

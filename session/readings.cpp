@@ -45,6 +45,7 @@ void add_solve(const SolveResults& solve, bool by_currents, std::vector<Reading>
   readings.push_back(
       relative("backscatter", Course::rational, section.backward, std::max(section.scattering, floor)));
   readings.push_back(gain_of(solve));
+  readings.push_back(relative("heat in tissue", Course::irregular, solve.sar ? solve.sar->absorbed : 0, 0));
   const PowerBalance power = by_currents ? solve.power.value_or(PowerBalance{}) : PowerBalance{};
   readings.push_back(
       relative("radiated power", Course::irregular, power.radiated, least_part * std::abs(power.lost)));

@@ -35,13 +35,18 @@ Session::Session(std::shared_ptr<Model> model, DeviceSource device, const Solver
       memory_{.size = sweep_size(*model_)} {}
 
 FrequencyResults Session::solve_frequency(double hz) {
-  std::vector<int> later(model_->source_names().size());
+  std::vector<int> later(model_->first_drive());
   std::iota(later.begin(), later.end(), 0);
   std::vector<SolveResults> solves;
   while (!later.empty()) {
     begin({hz, later.front()});
     later.erase(later.begin());
     SolveReport report = solve(later, {});
+    solves.emplace_back(analyse()).report = std::move(report);
+  }
+  for (int source = model_->first_drive(); source < std::ssize(model_->source_names()); ++source) {
+    begin({hz, source});
+    SolveReport report = summed_report(*model_->drive(source), [&](int port) { return solves[port].report; });
     solves.emplace_back(analyse()).report = std::move(report);
   }
   return combine(*model_, hz, std::move(solves));
@@ -99,10 +104,13 @@ void Session::begin(const SolveKey& key) {
   source_ = key.source;
   turn_to(key.hz);
   if (field_.empty()) {
+    // Before the solver plans how to use the memory that is left.
+    drive_fields_ = DriveFields(*model_, device());
     field_ = model_->slabs().allocate(device());
   } else {
     field_.zero();
   }
+  if (model_->drive(source_) != nullptr) drive_fields_.add_sum(problem(), source_, field_);
 }
 
 Interval Session::elements() const {
@@ -153,6 +161,7 @@ SolveReport Session::solve(const std::vector<int>& later_sources, const SolveObs
 }
 
 SolveResults Session::analyse() {
+  drive_fields_.keep(problem(), source_, field_);
   return with_room([&] { return oth::analyse(problem(), source_, field_); });
 }
 

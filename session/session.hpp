@@ -1,6 +1,7 @@
 #pragma once
 
 #include "physics/problem.hpp"
+#include "session/drive_fields.hpp"
 #include "session/group.hpp"
 #include "solver/sweep_memory.hpp"
 
@@ -75,6 +76,7 @@ class Session final : public Group {
   std::future<std::unique_ptr<Frequency>> next_;
   int source_ = 0;
   Vector field_;
+  DriveFields drive_fields_;
   RankUsage usage_;
 };
 

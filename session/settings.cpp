@@ -17,7 +17,7 @@ SweepSize sweep_size(const Model& model) {
   std::size_t frequencies = description.all_frequencies().size();
   if (description.adaptive_sweep)
     frequencies = std::min(frequencies, usual_adaptive_solves + description.outputs.frequencies.size());
-  return {static_cast<int>(frequencies), static_cast<int>(model.source_names().size())};
+  return {static_cast<int>(frequencies), model.first_drive()};
 }
 
 }  // namespace oth

@@ -1,7 +1,9 @@
 #include "session/sweep.hpp"
 
+#include "network/reflectometry.hpp"
 #include "results/analysis.hpp"
 #include "results/text.hpp"
+#include "session/drive_fields.hpp"
 
 namespace oth {
 
@@ -29,6 +31,14 @@ void Sweep::run() {
   }
   if (judge_ != nullptr) judge_->judge(run_, true);
   run_.complete = true;
+  if (run_.description().outputs.tdr) add_tdr();
+}
+
+void Sweep::add_tdr() {
+  run_.tdr = reflectometry(run_.model, run_.frequencies);
+  if (run_.tdr->fault.empty() || !run_.solves_converged()) return;
+  run_.frequencies.front().faults.push_back(run_.tdr->fault);
+  warn(run_.tdr->fault);
 }
 
 void Sweep::run_directly() {
@@ -67,9 +77,13 @@ void Sweep::add_frequencies(const std::vector<double>& frequencies) {
     for (SolveKey key{hz, 0}; key.source < std::ssize(run_.model.source_names()); ++key.source) {
       Solve solve{key, observer_.take_finished(key)};
       solve.finished = solve.results.has_value();
-      if (!solve.results) tasks.push_back({batch_.size(), hz});
       batch_.push_back(std::move(solve));
     }
+    plan_drives(std::span(batch_).last(run_.model.source_names().size()));
+  }
+  for (std::size_t index = 0; index < batch_.size(); ++index) {
+    if (!batch_[index].results)
+      tasks.push_back({index, batch_[index].key.hz, run_.description().drives.empty()});
   }
   report_solves();
 
@@ -87,6 +101,18 @@ void Sweep::add_frequencies(const std::vector<double>& frequencies) {
   if (groups_.size() > 1 && has_solved_) phases_.add("solve", since_own_solve.seconds());
 }
 
+/// A drive is solved as any other source if the field of one of its ports is gone, as after a stop.
+void Sweep::plan_drives(std::span<Solve> solves) {
+  for (Solve& solve : solves.subspan(run_.model.first_drive())) {
+    if (solve.finished) continue;
+    const std::vector<int> ports = ports_of(*run_.model.drive(solve.key.source));
+    solve.summed = std::ranges::all_of(
+        ports, [&](int port) { return !solves[port].finished || observer_.has_field(solves[port].key); });
+    if (!solve.summed) continue;
+    for (const int port : ports) solves[port] = {solves[port].key};
+  }
+}
+
 void Sweep::compute(const GroupPool::Assignment& assignment) {
   observer_.check_stop();
   Group& group = assignment.group;
@@ -102,8 +128,17 @@ void Sweep::compute(const GroupPool::Assignment& assignment) {
   const Stopwatch watch;
   phases.time("assemble", [&] { group.begin(key); });
   const bool stored = observer_.has_field(key);
-  SolveReport report = stored ? phases.time("load", [&] { return observer_.load_field(key, group); })
-                              : phases.time("solve", [&] { return solve(assignment); });
+  SolveReport report;
+  if (batch_[assignment.task_index].summed) {
+    const std::lock_guard lock(mutex_);
+    const std::size_t first_port = assignment.task_index - key.source;
+    report = summed_report(*run_.model.drive(key.source),
+                           [&](int port) { return batch_[first_port + port].results->report; });
+  } else if (stored) {
+    report = phases.time("load", [&] { return observer_.load_field(key, group); });
+  } else {
+    report = phases.time("solve", [&] { return solve(assignment); });
+  }
   SolveResults results = phases.time("analyse", [&] { return group.analyse(); });
   results.report = std::move(report);
   std::vector<RankUsage> usage = group.usage();
@@ -133,7 +168,8 @@ SolveReport Sweep::solve(const GroupPool::Assignment& assignment) {
 
   std::vector<int> later_sources;
   for (const std::size_t task : assignment.later_tasks) {
-    if (!observer_.has_field(batch_[task].key)) later_sources.push_back(batch_[task].key.source);
+    if (!batch_[task].summed && !observer_.has_field(batch_[task].key))
+      later_sources.push_back(batch_[task].key.source);
   }
   // Among several groups it is not known which will take the next frequency.
   const std::size_t next =
@@ -153,7 +189,7 @@ SolveReport Sweep::solve(const GroupPool::Assignment& assignment) {
 void Sweep::report_solves(bool to_the_end) {
   const std::size_t sources = run_.model.source_names().size();
   while (reported_ < batch_.size() && (to_the_end || batch_[reported_].results)) {
-    const auto& [key, solve, finished] = batch_[reported_++];
+    const auto& [key, solve, finished, summed] = batch_[reported_++];
     if (!solve) continue;
     observer_.report(key, *solve, finished);
     if (!solve->report.converged()) {

@@ -40,11 +40,15 @@ class Sweep {
     std::optional<SolveResults> results;
     /// Whether the observer had its results.
     bool finished = false;
+    /// Whether it is a drive whose ports all pass through its group just before it.
+    bool summed = false;
   };
 
   void run_directly();
   void run_adaptively(double tolerance);
   void add_frequencies(const std::vector<double>& frequencies);
+  void plan_drives(std::span<Solve> solves);
+  void add_tdr();
   void compute(const GroupPool::Assignment& assignment);
   SolveReport solve(const GroupPool::Assignment& assignment);
   /// Up to the first solve that is not done or, with `to_the_end`, past those too.

@@ -108,6 +108,10 @@ void property_keys(Keys& keys, Material& material) {
   keys.optional("lorentz", material.lorentz, form::list(lorentz_keys));
   keys.optional("dispersion", material.dispersion, dispersion_keys,
                 "OpenFDTD's type 2: adds a/(jw) + b/(c + jw).");
+  keys.optional("density", material.density, form::positive(),
+                "In kg/m^3. It makes the material tissue, for SAR.");
+  keys.refuse_key(material.density < 30, "density", "is too low for tissue",
+                  "It is in kg/m^3, so water has 1000");
 }
 
 std::string own_material(const Value& value, Material& material) {

@@ -65,6 +65,27 @@ void order_keys(Keys& keys, OrdersRequest& orders) {
   keys.refuse(orders.reference[0] > orders.reference[1], "needs the lower reference plane first");
 }
 
+void tdr_keys(Keys& keys, TdrRequest& tdr) {
+  keys.optional("rise_time", tdr.rise_time, form::positive(dimension::time), "From 10% to 90%.");
+  keys.optional("duration", tdr.duration, form::positive(dimension::time));
+}
+
+std::string tdr_request(const Value& value, std::optional<TdrRequest>& tdr) {
+  if (value.reading()) tdr = TdrRequest{.where = value.entry->where()};
+  bool wanted = true;
+  std::string text =
+      value.either(value.reading() && value.entry->is_scalar(), form::boolean, wanted, tdr_keys, tdr);
+  if (!wanted) tdr.reset();
+  return text;
+}
+
+std::string plain_request(const Value& value, std::optional<PlainRequest>& request) {
+  bool wanted = true;
+  std::string text = form::boolean(value, wanted);
+  if (value.reading() && wanted) request = PlainRequest{value.entry->where()};
+  return text;
+}
+
 void voltage_point_keys(Keys& keys, VoltagePoint& point) { edge_keys(keys, point.edge); }
 
 }  // namespace
@@ -83,6 +104,10 @@ void output_keys(Keys& keys, Outputs& outputs) {
   keys.optional("volume", outputs.volume, form::boolean, "Save E and H everywhere.");
   keys.optional("orders", outputs.orders, order_keys,
                 "Diffraction orders, with phases taken at two planes of z.");
+  keys.optional("tdr", outputs.tdr, tdr_request,
+                "The impedance that a step meets at each port, against time.");
+  keys.optional("sar", outputs.sar, plain_request, "In the materials that have a density.");
+  keys.optional("surface_currents", outputs.surface_currents, plain_request, "On the metal.");
   keys.optional("points", outputs.points, form::list(voltage_point_keys), "Voltages on single edges.");
   keys.only_if(!outputs.points.empty(), "applies to 'points', and there are none")
       .optional("propagation", outputs.propagation, form::direction, "Of the wave at the first point.");

@@ -91,6 +91,7 @@ void top_keys(Keys& keys, ParameterScope& scope, const std::vector<Parameter>& s
   material_keys(keys, deck);
   geometry_keys(keys, deck);
   source_keys(keys, deck);
+  port_group_keys(keys, deck);
   keys.optional("solver", deck.solver, solver_keys);
   keys.optional("outputs", deck.outputs, form::block(output_keys));
   keys.refuse_key(sweep.adaptive && deck.ports.empty() && deck.feeds.empty(), "sweep",

@@ -16,6 +16,7 @@ void domain_keys(Keys& keys, Description& deck);
 void material_keys(Keys& keys, Description& deck);
 void geometry_keys(Keys& keys, Description& deck);
 void source_keys(Keys& keys, Description& deck);
+void port_group_keys(Keys& keys, Description& deck);
 
 void output_keys(Keys& keys, Outputs& outputs);
 /// The box with these opposite corners. Limits that differ by rounding are made equal.

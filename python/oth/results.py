@@ -21,12 +21,27 @@ if TYPE_CHECKING:
 
 Complexes = NDArray[np.complex128]
 _COMPONENTS = ["x", "y", "z"]
+_SOLVE_RESULTS = (
+    *("iterations", "power", "cross_section", "reflectance", "transmittance"),
+    *("radiation_efficiency", "total_efficiency", "main_lobe", "sar"),
+)
 
 
 def _complex(pairs: Any) -> Complexes:
     """results.json has [re, im] for a complex number, and null for what is not finite."""
     parts = np.array(pairs, dtype=float)
     return parts.view(np.complex128)[..., 0] if parts.size else parts.astype(np.complex128)
+
+
+def _numbers(values: dict[str, Any], prefix: str = "") -> dict[str, float]:
+    """Those in nested maps too, under their keys joined by underscores."""
+    found: dict[str, float] = {}
+    for key, value in values.items():
+        if isinstance(value, dict) and key != "lost_by_body":
+            found |= _numbers(value, f"{prefix}{key}_")
+        elif isinstance(value, int | float):
+            found[prefix + key] = value
+    return found
 
 
 class Report:
@@ -65,7 +80,7 @@ class Results:
         self.s: Complexes = _complex([point.get("s", []) for point in points]).reshape(len(points), ports, ports)
         """[frequency, i, j]: the wave out of port i when port j is driven."""
         self.sources: list[str] = [solve["source"] for solve in self._solved[0]["solves"]] if self._solved else []
-        """The ports, and then the deck's other sources as one."""
+        """The ports, the deck's other sources as one, and then the drives."""
         self.ports = self.sources[:ports]
 
     def _present_stamp(self) -> tuple[int, int]:
@@ -96,6 +111,46 @@ class Results:
         network.port_names = self.ports
         return network
 
+    def _by_frequency(self, key: str, need: str) -> list[Any]:
+        points = self.data["frequencies"]
+        if not points or key not in points[0]:
+            raise ValueError(f"there is no {key} without {need}")
+        return [point[key] for point in points]
+
+    @cached_property
+    def mixed_s(self) -> dict[str, Complexes]:
+        """Under "dd", "dc", "cd" and "cc": [frequency, i, j], by pair. An "s" stands for the unpaired ports."""
+        points = self._by_frequency("mixed_s", "pairs")
+        return {kinds: _complex([point[kinds] for point in points]) for kinds in points[0]}
+
+    @cached_property
+    def active_s(self) -> Complexes:
+        """[frequency, drive, port]. It is NaN at a port that the drive leaves idle."""
+        return _complex(self._by_frequency("active_s", "drives"))
+
+    @cached_property
+    def group_delay(self) -> NDArray[np.float64]:
+        """[frequency, i, j], in seconds. It is NaN where the sweep cannot tell it."""
+        return np.array(self._by_frequency("group_delay", "ports and a whole sweep"), dtype=float)
+
+    @cached_property
+    def tdr(self) -> "xarray.Dataset":
+        """impedance by port and time, and differential and common by pair and time."""
+        import xarray
+
+        if "tdr" not in self.data:
+            raise ValueError("the deck's outputs ask for no tdr, or its sweep did not end")
+        traces = self.data["tdr"]
+        return xarray.Dataset(
+            {
+                name: ((axis, "time"), np.array(traces[name], dtype=float))
+                for name, axis in (("impedance", "port"), ("differential", "pair"), ("common", "pair"))
+                if name in traces
+            },
+            {"time": traces["time"], "port": self.ports},
+            {"rise_time": traces["rise_time"]},
+        )
+
     @property
     def report(self) -> Report:
         return Report(self._file("report.html").read_text(encoding="utf-8"))
@@ -117,7 +172,7 @@ class Results:
         return points, {"hz": [point["hz"] for point in points], "source": self.sources}
 
     def to_xarray(self) -> "xarray.Dataset":
-        """S, impedances, and the powers, cross sections and reflectances of each solve, which are NaN between."""
+        """S, impedances, L, C and Q, and the single numbers of each solve, which are NaN between solves."""
         import xarray
 
         table = xarray.Dataset(coords={"hz": self.hz, "source": self.sources})
@@ -126,22 +181,19 @@ class Results:
             table["s"] = ("hz", "port", "driven"), self.s
         if self.zin.size:
             table["zin"] = ("hz", "port"), self.zin
+            for name in ("inductance", "capacitance", "q"):
+                if name in self.data["frequencies"][0]:
+                    table[name] = ("hz", "port"), np.array(self._by_frequency(name, "ports"), dtype=float)
         columns: dict[str, NDArray[np.float64]] = {}
         for row, point in enumerate(self.data["frequencies"]):
             for column, solve in enumerate(point.get("solves", [])):
-                values = {key: solve[key] for key in ("iterations", "reflectance", "transmittance") if key in solve}
-                for group in ("power", "cross_section"):
-                    values |= {f"{group}_{key}": value for key, value in solve.get(group, {}).items()}
-                for name, value in values.items():
-                    if isinstance(value, int | float):
-                        columns.setdefault(name, np.full((len(self.hz), len(self.sources)), np.nan))[row, column] = (
-                            value
-                        )
+                for name, value in _numbers({key: solve.get(key) for key in _SOLVE_RESULTS}).items():
+                    columns.setdefault(name, np.full((len(self.hz), len(self.sources)), np.nan))[row, column] = value
         return table.assign({name: (("hz", "source"), values) for name, values in columns.items()})
 
     @cached_property
     def far_field(self) -> "xarray.Dataset":
-        """e_theta, e_phi, and gains or rcs, by hz, source, theta and phi."""
+        """The field in each polarisation, the axial ratio, and gains or rcs, by hz, source, theta and phi."""
         import xarray
 
         points, coordinates = self._stacked("far_field", "far field")
@@ -186,7 +238,7 @@ class Results:
     def fields(
         self, region: str | None = None, *, hz: float | None = None, source: int | str | None = None
     ) -> "xarray.Dataset":
-        """e and h by hz, source, z, y, x and component, with the material at each node.
+        """e and h by hz, source, z, y, x and component, with the material at each node, and any sar.
 
         `region` is plane_1, line_2, volume and so on, and by default the first. Given `hz` or `source`, only the
         nearest frequency or that source is read, and its dimension is dropped.
@@ -216,7 +268,33 @@ class Results:
                 | {axis: group[axis][()] for axis in _COMPONENTS},
                 {"material_names": [name.decode() for name in file["material_names"][()]]},
             )
+            if "SAR" in solves[0][0]:
+                table["sar"] = table.e.dims[:-1], np.array([[s["SAR"][()] for s in row] for row in solves])
         return table.squeeze([name for name, given in (("hz", hz), ("source", source)) if given is not None])
+
+    def currents(self, *, hz: float | None = None, source: int | str = 0, wires: bool = False) -> "xarray.Dataset":
+        """The current by cell and component, in A/m on the metal's faces or in A on its wires, and their corners."""
+        import h5py
+        import xarray
+
+        name, symbol = ("wire_currents", "I") if wires else ("surface_currents", "J")
+        with h5py.File(self._file("fields.h5"), "r") as file:
+            if name not in file:
+                raise ValueError(f"there are no {name}: ask for outputs.surface_currents, on metal of that kind")
+            group, wanted = file[name], self._frequency(hz, source)
+            solves = [
+                own[f"source_{index_of(source, self.sources, 'source') + 1}"]
+                for key, own in group.items()
+                if key.startswith("frequency")
+            ]
+            solve = min(solves, key=lambda own: abs(own.attrs["hz"] - wanted))
+            return xarray.Dataset(
+                {
+                    "current": (("cell", "component"), solve[f"{symbol}_re"][()] + 1j * solve[f"{symbol}_im"][()]),
+                    "corners": (("cell", "corner", "component"), group["points"][()][group["cells"][()]]),
+                },
+                {"hz": solve.attrs["hz"], "component": _COMPONENTS},
+            )
 
     def plot_s(self, ax: Any = None) -> Any:
         """|S| in decibels. Like the other plots it returns matplotlib's axes."""

@@ -137,6 +137,24 @@ solver = 5000 50 1e-6
          "end\n";
 }
 
+std::string antenna_pair_yaml() {
+  return R"(units: mm
+frequency: [2.4 GHz, 2.5 GHz]
+boundary: mur
+mesh: {x: &side {lines: [-40, 40], cells: [10]}, y: *side, z: {lines: [-49, -25, 25, 49], cells: [3, 5, 3]}}
+materials: {flesh: {eps: 2-1j, density: 1000}}
+geometry:
+  - {material: pec, wire: {points: [[-16, 0, -25], [-16, 0, 25]]}, repeat: {count: [2, 1, 1], step: [32, 0, 0]}}
+  - {material: pec, box: {from: [-16, -16, -15], to: [16, -16, 25]}}
+  - {material: flesh, box: {from: [-16, 8, -15], to: [8, 24, 25]}}
+ports:
+  - {name: left, from: [-16, 0, -5], to: [-16, 0, 5]}
+  - {name: right, from: [16, 0, -5], to: [16, 0, 5]}
+drives: [{name: both, weights: {left: 1, right: -2j}}]
+outputs: {far_field: {theta: [30, 90], phi: 40}, sar: true, surface_currents: true, volume: true, planes: [{z: 5}]}
+)";
+}
+
 std::string waveguide_yaml(const std::string& frequency) {
   return "frequency: " + frequency + R"(
 units: mm

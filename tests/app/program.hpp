@@ -67,6 +67,9 @@ class ProgramTest : public testing::Test {
 std::string dipole_yaml(std::string_view more = {}, int points = 3);
 std::string dipole_oth(std::string_view more = {});
 
+/// Two dipoles between a block of tissue and a plate, at two frequencies, with a drive and every output.
+std::string antenna_pair_yaml();
+
 /// A straight WR-90 guide between two wave ports.
 std::string waveguide_yaml(const std::string& frequency);
 

@@ -1,5 +1,5 @@
-#include "io/report/assets.hpp"
-#include "io/report/thinning.hpp"
+#include "report/assets.hpp"
+#include "report/thinning.hpp"
 #include "tests/app/program.hpp"
 
 namespace oth::test {
@@ -79,6 +79,64 @@ TEST_F(Browser, AnAntennasReportDrawsEveryPlotWithoutAnError) {
   // The name, as the text of the Smith chart's legend.
   EXPECT_TRUE(contains(shown.body,
                        ">&lt;/script&gt;&lt;img src=x onerror=console.error(1)&gt;&lt;b&gt;&amp;amp; (50"));
+}
+
+TEST_F(Browser, AnArrayBesideTissueShowsItsCurrentsAndSar) {
+  write("d.yaml", antenna_pair_yaml());
+  solve({"d.yaml"});
+  const Shown shown = show("d.results/report.html");
+  EXPECT_EQ(shown.console, "");
+  EXPECT_TRUE(contains(shown.body, "GHz, both; 0 dB is "));
+  EXPECT_TRUE(contains(shown.body, "<figcaption>SAR at z = 5 mm"));
+  std::size_t place = 0;
+  for (const char* figure : {"Peak SAR over 1 g", "Best active match, both", "Peak gain",
+                             "Radiation efficiency", "Beamwidth", "Estimated error", "<h2>Model"}) {
+    place = shown.body.find(figure, place);
+    ASSERT_NE(place, std::string::npos) << figure;
+  }
+}
+
+TEST_F(Browser, APairLeadsWithItsDifferentialWavesAndHasItsTdr) {
+  write("d.yaml", R"(units: mm
+frequency: {from: 0.25 GHz, to: 10 GHz, points: 40}
+boundary: {x: pmc, y: pmc, z: pec}
+mesh: {x: {lines: [0, 30], cells: [30]}, y: {lines: [0, 5], cells: [1]}, z: {lines: [-1, 1], cells: [2]}}
+geometry: [{material: pec, layer: {z: [0, 0]}}]
+ports:
+  - {name: a, from: [0, 0, 0], to: [0, 5, 1], direction: +z}
+  - {name: b, from: [0, 0, -1], to: [0, 5, 0], direction: -z}
+  - {name: c, from: [30, 0, 0], to: [30, 5, 1], direction: +z}
+  - {name: d, from: [30, 0, -1], to: [30, 5, 0], direction: -z}
+pairs: [[a, b], [c, d]]
+sweep: adaptive
+outputs: {tdr: true}
+)");
+  solve({"d.yaml"});
+  const Shown shown = show("d.results/report.html");
+  EXPECT_EQ(shown.console, "");
+  EXPECT_EQ(plots(shown, "tdr"), 3);
+  for (const char* figure :
+       {"Lowest Sdd21", "Highest Sdd11", "Highest Scd21", "Group delay", "Differential TDR"})
+    EXPECT_LT(shown.body.find(figure), shown.body.find("<h2>Model")) << figure;
+  EXPECT_LT(shown.body.find("<figcaption>Differential S-parameters"),
+            shown.body.find("<figcaption>S-parameters"));
+}
+
+TEST_F(Report, OfACoilLeadsWithItsInductanceAndResonance) {
+  // A shorted line of 75 ohms and 0.1 ns has 7.5 nH, and resonates at 2.5 GHz.
+  write("d.yaml", R"(units: mm
+frequency: [10 MHz, 2.45 GHz, 2.55 GHz]
+boundary: {xmin: pmc, xmax: pec, y: pmc, z: pec}
+mesh: {x: {lines: [0, 0.001, 29.9792], cells: [1, 60]}, y: {lines: [0, 376.7303/75], cells: [1]}, z: {lines: [0, 1], cells: [1]}}
+ports: [{from: [0, 0, 0], to: [0, 376.7303/75, 1], direction: +z}]
+)");
+  solve({"d.yaml"});
+  const std::string page = read("d.results/report.html");
+  EXPECT_TRUE(contains(page, "<dt>Inductance</dt><dd>7.5 nH"));
+  EXPECT_TRUE(contains(page, "<dt>First resonance</dt><dd>2.5 GHz"));
+  const nlohmann::json first = results("d.results")["frequencies"][0];
+  EXPECT_NEAR(first["inductance"][0], 7.5e-9, 1e-12);
+  EXPECT_TRUE(first["capacitance"][0].is_null());
 }
 
 TEST_F(Browser, AScatterersReportDrawsWithoutAnError) {

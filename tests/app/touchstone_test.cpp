@@ -55,6 +55,16 @@ TEST_F(ScikitRf, ReadsWhatTheProgramWrites) {
   }
 }
 
+TEST_F(ScikitRf, GivesTheSameMixedModes) {
+  std::string ports;
+  for (int i = 0; i < 5; ++i)
+    append(ports, "{{name: p{0}, from: [{1}, {2}, -5], to: [{1}, {2}, 5]}},", i, 8 * i - 16, i % 3 * 8);
+  write("d.yaml", dipole_yaml("", 2));
+  solve({"-set", "ports=[" + ports + "]", "-set", "pairs=[[p0, p1], [p2, p3]]", "d.yaml"});
+  EXPECT_EQ(results("d.results")["frequencies"][0]["mixed_s"].size(), 9);
+  expect_agreement("d.results/d.s5p", "d.results/results.json", {50, 50, 50, 50, 50});
+}
+
 // A reciprocal device cannot show rows swapped with columns.
 TEST_F(ScikitRf, FindsEachEntryOfAnUnsymmetricMatrixInItsPlace) {
   for (const std::vector<double>& impedances : {impedance_sets[2], impedance_sets[4]}) {

@@ -48,6 +48,21 @@ TEST_F(Groups, CheckAndRefineTheMeshAsOneProcessDoes) {
   }
 }
 
+TEST_F(Groups, SumTheirDrivesAndGatherSarAndCurrentsFromSlabs) {
+  write("d.yaml", antenna_pair_yaml() + "solver: {tolerance: 1e-8}\n");
+  solve({"-dir", "alone", "d.yaml"});
+  for (const char* slabs : {"1", "3"}) {
+    solve_on_ranks(3, {"-slabs", slabs, "d.yaml"});
+    expect_same_results("d.results", "alone");
+    const nlohmann::json found = results("d.results");
+    for (const auto& point : found["frequencies"]) EXPECT_EQ(point["solves"][2]["iterations"], 0);
+    for (const char* name :
+         {"volume/frequency_2/source_3/SAR", "surface_currents/points",
+          "surface_currents/frequency_1/source_3/J_re", "wire_currents/frequency_2/source_1/I_im"})
+      expect_same_dataset("d.results", "alone", name);
+  }
+}
+
 TEST_F(Groups, ShareABatchInOrderAndPassOverItsBadDecks) {
   write("a.yaml", dipole_yaml("title: first\n", 9));
   write("bad.yaml", "frequency: [");

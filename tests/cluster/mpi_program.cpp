@@ -15,8 +15,8 @@ void gather_numbers(const nlohmann::json& json, const std::string& quantity, Qua
   if (json.is_number()) numbers[quantity].push_back(json.get<double>());
   if (!json.is_structured()) return;
   for (const auto& [key, value] : json.items()) {
-    if (key.ends_with("seconds") || key.ends_with("_dbi") || key == "residual" || key == "iterations" ||
-        key == "theta" || key == "phi" || key == "optical_theorem_error") {
+    if (key.ends_with("seconds") || key.ends_with("_dbi") || key == "axial_ratio_db" || key == "residual" ||
+        key == "iterations" || key == "theta" || key == "phi" || key == "optical_theorem_error") {
       continue;
     }
     const bool names_quantity = json.is_object() && (quantity.empty() || key == "e" || key == "h");

@@ -1,0 +1,1 @@
+oth_sources(cube_average.cpp)

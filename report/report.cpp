@@ -1,0 +1,42 @@
+#include "report/report.hpp"
+
+#include <algorithm>
+
+#include "report/assets.hpp"
+#include "report/key_figures.hpp"
+#include "report/plot_data.hpp"
+#include "report/result_tables.hpp"
+
+namespace oth {
+
+void write_report(OwnFiles& files, const RunResults& run, const MeshedGeometry& geometry) {
+  const bool has_fields = std::ranges::any_of(run.frequencies, [](const FrequencyResults& frequency) {
+    return std::ranges::any_of(frequency.solves, has_near_fields);
+  });
+  const std::vector<Series> series = as_series(quantities_of(run));
+  const bool solved = !run.frequencies.empty();
+  const bool has_plots = !plotly_script().empty();
+
+  Page page(run.heading(), run.description().where.file,
+            !solved                 ? "Not solved"
+            : !run.met_tolerances() ? "Not converged"
+            : run.has_faults()      ? "Cannot be right"
+                                    : "Converged",
+            !solved || run.converged());
+  page.add_messages(run.faults(), run.warnings);
+  page.add_figures("figures", result_figures(run, series));
+  page.add_figures("sizes", size_figures(run));
+  page.add_section("model", "Model", model_tables(run));
+  if (!series.empty()) page.add_section("sweep", "Frequency response", sweep_tables(run, series));
+  if (run.tdr) page.add_section("tdr", "TDR", tdr_tables(run));
+  if (const auto tables = sar_tables(run); !tables[0].rows.empty()) page.add_section("sar", "SAR", tables);
+  if (const auto tables = pattern_tables(run); !tables[0].rows.empty())
+    page.add_section("patterns", "Far field", tables);
+  if (const auto tables = probe_tables(run); !tables[0].rows.empty() || (has_fields && has_plots)) {
+    page.add_section("fields", "Near field", tables);
+  }
+  if (solved) page.add_section("solver", "Convergence", solver_tables(run));
+  page.write(files, has_plots ? run_plot_data(run, geometry, series) : "");
+}
+
+}  // namespace oth
