@@ -87,7 +87,7 @@ TEST_F(Browser, AnArrayBesideTissueShowsItsCurrentsAndSar) {
   const Shown shown = show("d.results/report.html");
   EXPECT_EQ(shown.console, "");
   EXPECT_TRUE(contains(shown.body, "GHz, both; 0 dB is "));
-  EXPECT_TRUE(contains(shown.body, "<figcaption>SAR at z = 5 mm"));
+  EXPECT_TRUE(contains(shown.body, ">SAR at z = 5 mm"));
   std::size_t place = 0;
   for (const char* figure : {"Peak SAR over 1 g", "Best active match, both", "Peak gain",
                              "Radiation efficiency", "Beamwidth", "Estimated error", "<h2>Model"}) {
@@ -118,8 +118,7 @@ outputs: {tdr: true}
   for (const char* figure :
        {"Lowest Sdd21", "Highest Sdd11", "Highest Scd21", "Group delay", "Differential TDR"})
     EXPECT_LT(shown.body.find(figure), shown.body.find("<h2>Model")) << figure;
-  EXPECT_LT(shown.body.find("<figcaption>Differential S-parameters"),
-            shown.body.find("<figcaption>S-parameters"));
+  EXPECT_LT(shown.body.find(">Differential S-parameters<"), shown.body.find(">S-parameters<"));
 }
 
 TEST_F(Report, OfACoilLeadsWithItsInductanceAndResonance) {
