@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "geometry/shapes/solids.hpp"
 #include "geometry/stack.hpp"
 
 namespace oth::geometry {
@@ -92,6 +93,45 @@ int owner_of(const Bounds& box, const std::vector<Part>& members, const BoxTree&
   return -best.second;
 }
 
+/// The one cylinder that two make, if they have one axis and radius and leave no gap.
+SolidPtr joined_rod(const Solid& one, const Solid& other) {
+  const double rounding = one.bounds().rounding();
+  if (!one.bounds().grown(rounding).meets(other.bounds())) return nullptr;
+  const std::optional<CentreLine> a = one.centre_line(), b = other.centre_line();
+  if (!a || !b || a->wire || b->wire || a->radii != b->radii || a->radii[0] != a->radii[1]) return nullptr;
+  const Vec3 along = normalised(a->points[1] - a->points[0]);
+  const auto height = [&](const Vec3& point) { return dot(point - a->points[0], along); };
+  const auto on_axis = [&](const Vec3& point) {
+    return length(cross(point - a->points[0], along)) <= rounding;
+  };
+  const auto [low, high] = std::ranges::minmax(b->points, {}, height);
+  if (!on_axis(low) || !on_axis(high) || height(high) < -rounding ||
+      height(low) > height(a->points[1]) + rounding)
+    return nullptr;
+  const Cone whole{height(low) < 0 ? low : a->points[0],
+                   height(high) > height(a->points[1]) ? high : a->points[1], a->radii};
+  return solids_of(whole, {})[0];
+}
+
+/// Of those that follow each other in the list.
+std::vector<std::array<int, 2>> join_rods(std::vector<Part>& parts, std::vector<int>& kinds) {
+  std::vector<std::array<int, 2>> joined;
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    parts[kept] = parts[i];
+    kinds[kept++] = kinds[i];
+    for (; kept > 1 && kinds[kept - 2] == kinds[kept - 1]; --kept) {
+      Part &first = parts[kept - 2], &second = parts[kept - 1];
+      SolidPtr rod = joined_rod(*first.solid, *second.solid);
+      if (!rod) break;
+      first.solid = std::move(rod);
+      joined.push_back({first.body, second.body});
+    }
+  }
+  parts.resize(kept);
+  return joined;
+}
+
 }  // namespace
 
 bool overwrites(const Bounds& later, const Bounds& earlier) {
@@ -103,10 +143,11 @@ bool overwrites(const Bounds& later, const Bounds& earlier) {
   return true;
 }
 
-std::vector<std::array<int, 2>> unite_touching(std::vector<Part>& parts, const std::vector<int>& kinds) {
+std::vector<std::array<int, 2>> unite_touching(std::vector<Part>& parts, const std::vector<int>& all_kinds) {
+  std::vector<int> kinds = all_kinds;
+  std::vector<std::array<int, 2>> joined = join_rods(parts, kinds);
   Clusters clusters(parts);
-  if (!clusters.find(kinds)) return {};
-  std::vector<std::array<int, 2>> joined;
+  if (!clusters.find(kinds)) return joined;
   std::vector<Part> result;
   std::map<int, std::vector<Part>> waiting;
   for (int i = 0; i < std::ssize(parts); ++i) {

@@ -27,6 +27,8 @@ class Skyline {
     }
   }
 
+  int axis() const { return axis_; }
+
   std::string one_prism() const {
     Ring outline{columns_.back()[1], columns_.front()[0]};
     for (const Ring& column : columns_) outline.insert(outline.end(), {column[3], column[2]});
@@ -113,11 +115,11 @@ Model model_in(const Folder& folder, const std::string& start, const std::string
   return Model(deck::read_deck(folder.write("deck.yaml", text)));
 }
 
-void expect_same_lines(const Model& one, const Model& other) {
+void expect_same_lines(const Model& one, const Model& other, double tolerance = 1e-12) {
   for (int axis = 0; axis < 3; ++axis) {
     const std::vector<double>&a = one.lines(axis), &b = other.lines(axis);
     ASSERT_EQ(a.size(), b.size()) << "axis " << axis;
-    for (std::size_t i = 0; i < a.size(); ++i) ASSERT_NEAR(a[i], b[i], 1e-12 * (a.back() - a.front()));
+    for (std::size_t i = 0; i < a.size(); ++i) ASSERT_NEAR(a[i], b[i], tolerance * (a.back() - a.front()));
   }
 }
 
@@ -142,6 +144,26 @@ TEST(Drawings, OfARandomBodyGiveOneMesh) {
       SCOPED_TRACE(material + " " + drawings[0][0] + "\nas " + drawing[0]);
       const Model model = model_in(folder, in_a_wave, material, drawing);
       expect_same_lines(first, model);
+    }
+  }
+}
+
+TEST(Drawings, OfARandomBodyGiveOneMeshAtAnyAngle) {
+  std::mt19937_64 random(3);
+  const Folder folder;
+  for (int trial = 0; trial < 30; ++trial) {
+    const bool sheet = trial % 3 == 0;
+    const Skyline body(random, sheet, trial % 2 == 0);
+    folder.write("body.stl", body.stl());
+    const std::string turn = std::string("}], transform: [rotate: {axis: ") + "xyz"[body.axis()] +
+                             ", angle: " + std::to_string(5 + random() % 80) + "}]";
+    std::optional<Model> first;
+    for (Drawing drawing : drawings_of(body, sheet, random)) {
+      for (std::string& piece : drawing) piece.insert(0, "group: [{").append(turn);
+      SCOPED_TRACE(drawing[0]);
+      Model model = model_in(folder, in_a_wave, "pec", drawing);
+      if (first) expect_same_lines(*first, model, 1e-6);
+      if (!first) first = std::move(model);
     }
   }
 }
@@ -185,6 +207,17 @@ TEST(Drawings, OfANetAndOfAGoldBarGiveOneMesh) {
   expect_same_lines(
       model_in(folder, light, "gold", {"box: {from: [-40, -10, -10], to: [40, 10, 10]}"}),
       model_in(folder, light, "gold", {"trace: {z: [-10, 10], width: 20, points: [[-40, 0], [40, 0]]}"}));
+}
+
+TEST(Drawings, OfARodInPiecesGiveOneMesh) {
+  const Folder folder;
+  for (const Vec3& along : {Vec3{0, -1, 0}, Vec3{0.1, 0.2, 0.2}}) {
+    const auto rod = [&](double from, double to) {
+      return "cylinder: {radius: 3, from: " + text_of(from * along) + ", to: " + text_of(to * along) + "}";
+    };
+    expect_same_lines(model_in(folder, in_a_wave, "glass", {rod(0, 20)}),
+                      model_in(folder, in_a_wave, "glass", {rod(20, 19), rod(0, 4), rod(3, 19)}));
+  }
 }
 
 TEST(Drawings, OfASlotInALayerGiveOneResult) {

@@ -61,6 +61,11 @@ TEST(BadGeometry, OfCombinationsAndPlacesIsRefused) {
        {"geometry:\n  - group:\n    - " + unit_box, {"deck.yaml:8:", "group[0]", "material"}}});
 }
 
+TEST(Groups, AndAllShapesAreReadBackAsTheyWereWritten) {
+  const deck::Description deck = deck::read_deck(OTH_SOURCE_DIR "/tests/deck/seeds/yaml/every_key.yaml");
+  EXPECT_TRUE(deck::parse_deck(to_yaml(deck)).bodies == deck.bodies);
+}
+
 TEST(Groups, HandDownWhatTheirMembersLackAndAreCopiedWhole) {
   const deck::Description deck =
       deck_with(one_body("name: unit, max_cell: 2, repeat: {count: 2, step: [5, 0, 0]}, group: [" + unit_box +

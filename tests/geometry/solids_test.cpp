@@ -151,6 +151,56 @@ TEST(Solids, AgreeOnInsideSpansNormalsAndCover) {
   }
 }
 
+/// Boxes on a coarse lattice, so that faces and corners often coincide, some of them turned about z.
+Operand random_operand(std::mt19937_64& random, int depth, bool sheet) {
+  const auto whole = [&](int count) { return static_cast<double>(random() % count); };
+  if (depth > 0) {
+    Combination combination{static_cast<Operation>(random() % 5 % 3)};
+    for (int i = 0, count = 2 + static_cast<int>(random() % 3); i < count; ++i)
+      combination.operands.push_back(random_operand(random, static_cast<int>(random() % depth), sheet));
+    return {combination};
+  }
+  const Vec3 low{whole(4), whole(4), sheet ? 0 : whole(3)},
+      size{1 + whole(4), 1 + whole(4), sheet ? 0 : 1 + whole(3)};
+  return {Bounds{low, low + size},
+          {{Rotation{.angle = std::array{0, 0, 30, 45}[random() % 4] * 1.0, .about = {3, 3, 0}}}}};
+}
+
+bool holds_by_logic(const Operand& operand, const Vec3& point) {
+  if (const auto* box = std::get_if<Bounds>(&operand.shape)) {
+    const Transform place = operand.placement.transform(0);
+    return box->contains(place.turned_back(point - place.shift));
+  }
+  const auto& [operation, operands] = std::get<Combination>(operand.shape);
+  const auto count =
+      std::ranges::count_if(operands, [&](const Operand& one) { return holds_by_logic(one, point); });
+  if (operation == Operation::subtract) return count == 1 && holds_by_logic(operands[0], point);
+  return operation == Operation::unite ? count > 0 : count == std::ssize(operands);
+}
+
+TEST(Solids, OfRandomCombinationsHoldWhatLogicSays) {
+  std::mt19937_64 random(5);
+  std::uniform_real_distribution place(-1.0, 8.0);
+  for (int trial = 0; trial < 400; ++trial) {
+    const bool sheet = trial % 3 == 0;
+    const Operand drawn = random_operand(random, 3, sheet);
+    std::vector<Part> parts;
+    for (const SolidPtr& solid : Copier(drawn.shape).at({})) parts.push_back({solid});
+    unite_touching(parts, std::vector<int>(parts.size()));
+    for (int i = 0; i < 100; ++i) {
+      const Vec3 point{place(random), place(random), sheet ? 0 : place(random) / 2};
+      const bool held =
+          std::ranges::any_of(parts, [&](const Part& part) { return part.solid->contains(point); });
+      ASSERT_EQ(held, holds_by_logic(drawn, point)) << "trial " << trial;
+    }
+    // Rounding must leave no sliver, for which the mesh would be refined.
+    for (const Part& part : parts) {
+      for (const Patch& patch : part.solid->patches())
+        ASSERT_TRUE(patch.width == 0 || patch.width > 1e-5) << "trial " << trial;
+    }
+  }
+}
+
 TEST(Solids, OfNoThicknessArePiercedAndHaveEdgesInAnyPlane) {
   // Each holds x = 0 to 1 and 3 to 4 of the line y = z = 0, and nothing between.
   for (const std::string sheet :
