@@ -98,13 +98,13 @@ void members(auto& archive, Is<MeshedMaterial> auto& meshed) {
 }
 
 void members(auto& archive, Is<MeshedElement> auto& element) {
-  auto& [kind, name, extent] = element;
-  archive(kind, name, extent);
+  auto& [kind, name, extent, is_line] = element;
+  archive(kind, name, extent, is_line);
 }
 
 void members(auto& archive, Is<MeshedGeometry> auto& geometry) {
-  auto& [materials, elements] = geometry;
-  archive(materials, elements);
+  auto& [materials, elements, thin_wires] = geometry;
+  archive(materials, elements, thin_wires);
 }
 
 void members(auto& archive, Is<FrequencyResults> auto& frequency) {

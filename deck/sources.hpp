@@ -23,6 +23,20 @@ struct Gap {
   Vec3 to{};
   /// In which the element is positive.
   Direction direction;
+  /// Of a line that follows no axis: its negative and its positive end. The rest is then only its bounds, and
+  /// the axis that is nearest to it.
+  std::optional<std::array<Vec3, 2>> slanted;
+
+  bool is_line() const { return slanted || Bounds{from, to}.flat_axes() == 2; }
+  /// The middle of its negative and of its positive end.
+  std::array<Vec3, 2> ends() const {
+    if (slanted) return *slanted;
+    std::array<Vec3, 2> middles{};
+    for (int axis = 0; axis < 3; ++axis) middles[0][axis] = middles[1][axis] = (from[axis] + to[axis]) / 2;
+    middles[direction.sign < 0][direction.axis] = from[direction.axis];
+    middles[direction.sign > 0][direction.axis] = to[direction.axis];
+    return middles;
+  }
   bool operator==(const Gap&) const = default;
 };
 

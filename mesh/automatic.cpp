@@ -8,6 +8,7 @@
 #include "mesh/region.hpp"
 #include "mesh/resizing.hpp"
 #include "mesh/wavelengths.hpp"
+#include "mesh/wire_radii.hpp"
 #include "text/limits.hpp"
 
 namespace oth::model::automatic {
@@ -177,6 +178,7 @@ class Mesher {
 
 oth::deck::Description& oth::model::mesh_automatic_axes(deck::Description& deck, Messages& messages) {
   if (!deck.has_automatic_axis()) return deck;
+  give_wires_radii(deck);
   automatic::Mesher mesher(deck, messages);
   std::array<deck::MeshAxis, 3> axes = deck.mesh;
   for (int axis = 0; axis < 3; ++axis) {

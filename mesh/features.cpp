@@ -102,7 +102,7 @@ class FeatureFinder {
       if (metal_) metal_so_far = metal_so_far.joined(solid().bounds());
       add_part();
     }
-    for (const Bounds& element : survey_.elements) add_element(element);
+    for (const Bounds& element : survey_.elements_on_edges) add_element(element);
     for (const deck::Probe& probe : survey_.deck.outputs.probes) add_probe(probe.at);
     return found_.listed();
   }
@@ -168,9 +168,11 @@ class FeatureFinder {
   void add_part() {
     for (int axis = 0; axis < 3 && max_cell(); ++axis) limit(axis, bounds_, *max_cell());
     const std::optional<geometry::CentreLine> line = solid().centre_line();
-    if (line && line->wire) return add_wire(line->points);
+    if (wire_of(survey_.wires, index_) != nullptr) return;
+    if (line && line->wire && line->radii[0] == 0) return add_wire(line->points);
     plate_ = solid().plate();
     oblique_ = !solid().has_flat_ends() || (plate_ && geometry::axis_of(plate_->normal) < 0);
+    if (line && line->wire) oblique_ = !ThinWire{line->points}.follows_axes();
     for (Patch patch : solid().patches()) {
       if (normal_ >= 0 && geometry::axis_of(patch.normal) != normal_) patch.normal[normal_] = 0;
       const int axis = geometry::axis_of(patch.normal);

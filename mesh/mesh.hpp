@@ -32,6 +32,11 @@ struct Mesh {
   int user_axis(int solver_axis) const { return (outermost + 1 + solver_axis) % 3; }
   int solver_axis(int axis) const { return (axis + 2 - outermost) % 3; }
   std::array<AxisMesh, 3> solver_axes() const;
+  Point3 solver_site(const Point3& at) const {
+    Point3 site{};
+    for (int axis = 0; axis < 3; ++axis) site[solver_axis(axis)] = at[axis] - first_site(axis);
+    return site;
+  }
 
   int cells(int axis) const { return static_cast<int>(lines[axis].size()) - 1; }
   bool periodic(int axis) const { return axes[axis].periodic(); }

@@ -71,11 +71,13 @@ std::vector<Bounds> hairlines(const Survey& survey) {
   const deck::Description& deck = survey.deck;
   for (const Part& part : survey.parts) {
     const std::optional<geometry::CentreLine> line = part.solid->centre_line();
-    for (std::size_t i = 1; line && line->wire && i < line->points.size(); ++i)
+    for (std::size_t i = 1; line && line->wire && line->radii[0] == 0 && i < line->points.size(); ++i)
       lines.push_back(Bounds::between(line->points[i - 1], line->points[i]));
   }
   const auto add_gap = [&](const deck::Gap& gap) {
-    if (const Bounds bounds{gap.from, gap.to}; bounds.flat_axes() == 2) lines.push_back(bounds);
+    if (const Bounds bounds{gap.from, gap.to};
+        bounds.flat_axes() == 2 && !gap_as_wire(gap, survey.wires, survey.parts))
+      lines.push_back(bounds);
   };
   for (const deck::Port& port : deck.ports) add_gap(port.gap);
   for (const deck::Load& load : deck.loads) add_gap(load.gap);

@@ -29,11 +29,15 @@ Scales medium_of(const deck::Material& material, const std::vector<double>& freq
   return medium;
 }
 
-std::vector<Bounds> element_bounds(const deck::Description& deck) {
+template <class Wanted>
+std::vector<Bounds> element_bounds(const deck::Description& deck, const Wanted& wanted) {
   std::vector<Bounds> bounds;
   const auto add = [&](const Vec3& from, const Vec3& to) { bounds.push_back({from, to}); };
-  for (const deck::Port& port : deck.ports) add(port.gap.from, port.gap.to);
-  for (const deck::Load& load : deck.loads) add(load.gap.from, load.gap.to);
+  const auto add_gap = [&](const deck::Gap& gap) {
+    if (wanted(gap)) add(gap.from, gap.to);
+  };
+  for (const deck::Port& port : deck.ports) add_gap(port.gap);
+  for (const deck::Load& load : deck.loads) add_gap(load.gap);
   for (const deck::SheetCurrent& current : deck.sheet_currents) bounds.push_back(current.sheet);
   for (const deck::PointCurrent& current : deck.point_currents) add(current.at, current.at);
   for (const deck::Feed& feed : deck.feeds) add(feed.edge.at, feed.edge.at);
@@ -67,7 +71,10 @@ void include_position(Bounds& bounds, int axis, double position) {
 Survey::Survey(const deck::Description& description)
     : deck(description),
       parts(united_parts(deck).list),
-      elements(element_bounds(deck)),
+      wires(find_thin_wires(deck, parts)),
+      elements(element_bounds(deck, [](const deck::Gap& /*gap*/) { return true; })),
+      elements_on_edges(
+          element_bounds(deck, [&](const deck::Gap& gap) { return !gap_as_wire(gap, wires, parts); })),
       given(given_region(deck)),
       structure{{HUGE_VAL, HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}} {
   const std::vector<double> frequencies = deck.all_frequencies();
@@ -84,7 +91,11 @@ Survey::Survey(const deck::Description& description)
       }
     }
   };
-  for (const Part& part : parts) include(part.solid->bounds());
+  // A wall goes where a thin wire's axis ends, however its end is tilted.
+  for (int part = 0; part < std::ssize(parts); ++part) {
+    const ThinWire* wire = wire_of(wires, part);
+    include(wire != nullptr ? wire->bounds() : parts[part].solid->bounds());
+  }
   for (const Bounds& element : elements) include(element);
   size = structure.longest();
   // A stack of layers has no size of its own for the field to vary over.

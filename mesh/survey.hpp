@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "mesh/parts.hpp"
+#include "mesh/thin_wires.hpp"
 
 namespace oth::model::automatic {
 
@@ -25,8 +25,11 @@ struct Survey {
   /// By material.
   std::vector<Scales> media;
   std::vector<Part> parts;
-  /// Ports, loads, currents and feeds.
+  /// Those of the parts that ask for no lines.
+  std::vector<ThinWire> wires;
+  /// Ports, loads, currents and feeds, and those of them that are no piece of a thin wire.
   std::vector<Bounds> elements;
+  std::vector<Bounds> elements_on_edges;
   /// What the deck fixes of the region, by explicit lines or `region`; infinite elsewhere.
   Bounds given;
   /// Round the finite faces of bodies and elements inside `given`. An axis that has none has low > high.

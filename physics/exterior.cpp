@@ -78,6 +78,10 @@ class Surveyor {
     for (const MetalStep& step : scene_.metal_steps) {
       if (step.adds || step.snapped.bounds.flat_axes() > 0) consider(step.snapped);
     }
+    for (const ThinWire& wire : scene_.wires) {
+      Bounds& own = local[scene_.parts[wire.part].body];
+      own = own.joined(wire.bounds().grown(mesh_.tolerance() / 2).clipped(mesh_.bounds()));
+    }
     return local;
   }
 

@@ -6,6 +6,7 @@
 #include "raster/painter.hpp"
 #include "raster/raster.hpp"
 #include "raster/rectangles.hpp"
+#include "wires/wiring.hpp"
 
 namespace oth {
 namespace {
@@ -214,7 +215,14 @@ MeshedGeometry meshed_geometry(const Model& model) {
   }
   const model::Elements& elements = model.elements();
   for (const model::Element& element : elements.lumped) {
-    geometry.elements.push_back({meshed_kind(element.kind), element.name, extent_of(element.bounds)});
+    const Extent extent =
+        element.line ? Extent{element.line->ends[0], element.line->ends[1]} : extent_of(element.bounds);
+    geometry.elements.push_back({meshed_kind(element.kind), element.name, extent, element.line.has_value()});
+  }
+  for (const model::wires::Cluster& cluster : model.wires()) {
+    for (const model::wires::Segment& segment : cluster.segments) {
+      if (segment.element < 0) geometry.thin_wires.push_back(segment.rod.ends);
+    }
   }
   for (const model::WavePort& port : elements.waves) {
     geometry.elements.push_back({MeshedElement::Kind::port, port.name, extent_of(port.bounds)});
@@ -235,6 +243,17 @@ std::vector<int> node_materials(const Model& model, const Box& nodes) {
   materials.reserve(nodes.sites());
   const auto compute = [&](const Box& part) { return materials_at(model, metal, part); };
   for (const auto& [material] : model.raster().slab.gather(nodes, 0, compute)) materials.push_back(material);
+  for (const model::wires::Cluster& cluster : model.wires()) {
+    for (const model::wires::Segment& segment : cluster.segments) {
+      for (int step = 0; step < 3 && segment.element < 0; ++step) {
+        Point3 node{};
+        for (int axis = 0; axis < 3; ++axis)
+          node[axis] = model.mesh().nearest_node(axis, segment.rod.at(step / 2.0)[axis]);
+        if (nodes.contains(node))
+          materials[model::site_number(nodes, node)] = model.scene().substances[segment.substance].material;
+      }
+    }
+  }
   return materials;
 }
 

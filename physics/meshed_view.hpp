@@ -32,18 +32,22 @@ struct MeshedElement {
   Kind kind = Kind::port;
   std::string name;
   Extent extent;
+  /// The extent then holds the two ends of a line in any direction.
+  bool is_line = false;
 };
 
 struct MeshedGeometry {
   /// Those that appear, the background aside.
   std::vector<MeshedMaterial> materials;
   std::vector<MeshedElement> elements;
+  /// The two ends of each straight run, which need not lie on the mesh.
+  std::vector<std::array<std::array<double, 3>, 2>> thin_wires;
 };
 
 MeshedGeometry meshed_geometry(const Model& model);
 
 /// Index into the description's materials at each node of a box of indices into `Model::lines`, x fastest.
-/// A node that a metal edge touches is metal.
+/// A node that a metal edge touches is metal, and so are those nearest to a thin wire.
 std::vector<int> node_materials(const Model& model, const Box& nodes);
 
 }  // namespace oth

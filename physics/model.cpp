@@ -12,6 +12,7 @@
 #include "physics/requests.hpp"
 #include "physics/wave_port.hpp"
 #include "raster/rasteriser.hpp"
+#include "wires/wiring.hpp"
 
 namespace oth {
 namespace {
@@ -50,6 +51,7 @@ struct Model::Stages {
   std::optional<model::Raster> raster;
   model::LayerColumn column;
   std::vector<model::Guide> guides;
+  std::vector<model::wires::Cluster> wires;
 
   explicit Stages(deck::Description& deck)
       : messages(deck.units),
@@ -123,6 +125,8 @@ void Model::rasterise(const Ranks& ranks) {
   stages_->raster.emplace(description_, mesh(), scene(), elements(), magnetic(), ranks, stages_->messages);
   if (illumination()) stages_->column = layer_column(description_, scene(), mesh(), *illumination());
   stages_->find_guides(description_);
+  stages_->wires =
+      model::wires::wire_up(description_, scene(), mesh(), elements(), raster(), stages_->messages);
   warnings_ = stages_->messages.warnings();
 }
 
@@ -134,6 +138,7 @@ const model::Exterior& Model::exterior() const { return stages_->exterior; }
 
 const model::LayerColumn& Model::column() const { return stages_->column; }
 const std::vector<model::Guide>& Model::guides() const { return stages_->guides; }
+const std::vector<model::wires::Cluster>& Model::wires() const { return stages_->wires; }
 
 const model::Illumination* Model::illumination() const {
   return stages_->illumination ? &*stages_->illumination : nullptr;

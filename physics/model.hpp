@@ -19,6 +19,9 @@ struct Scene;
 struct Exterior;
 struct LayerColumn;
 class Guide;
+namespace wires {
+struct Cluster;
+}
 }  // namespace model
 
 /// A description on its grid, for all frequencies. What it offers by name is in the user's axes; only
@@ -63,11 +66,12 @@ class Model {
   /// Null without a plane wave.
   const model::Illumination* illumination() const;
   const model::Exterior& exterior() const;
-  /// These three only after `rasterise`.
+  /// These four only after `rasterise`.
   const model::Raster& raster() const;
   const model::LayerColumn& column() const;
   /// One for each of the wave ports.
   const std::vector<model::Guide>& guides() const;
+  const std::vector<model::wires::Cluster>& wires() const;
 
  private:
   struct Stages;

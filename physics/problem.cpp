@@ -8,6 +8,7 @@
 #include "physics/guide_pml.hpp"
 #include "physics/in_parallel.hpp"
 #include "physics/source.hpp"
+#include "physics/wire_circuit.hpp"
 #include "raster/raster.hpp"
 #include "text/constants.hpp"
 
@@ -72,12 +73,6 @@ double specular_cosine(const model::Incident& incident, double index) {
   return sine_square < 1 ? std::max(std::sqrt(1 - sine_square), 0.1) : 1;
 }
 
-Point3 solver_site(const model::Mesh& mesh, const model::Edge& edge) {
-  Point3 site{};
-  for (int axis = 0; axis < 3; ++axis) site[mesh.solver_axis(axis)] = edge.at[axis] - mesh.first_site(axis);
-  return site;
-}
-
 void require_finite_media(const Model& model, const model::Media& media, double hz) {
   for (int index = 0; const model::Substance& substance : model.scene().substances) {
     const model::Medium& medium = media[index++];
@@ -109,6 +104,7 @@ Problem::Problem(const Model& model, double hz)
   model::move_pml_away(model.description(), model.mesh(), hz, system_.grid);
   model::fit_pml_to_guides(*this, system_.grid);
   build_table();
+  for (const model::wires::Cluster& cluster : model.wires()) wires_.emplace_back(*this, cluster, system_);
   for (int index = 0; index < std::ssize(model.source_names()); ++index) {
     sources_.push_back(std::make_unique<model::Source>(*this, index));
   }
@@ -122,7 +118,7 @@ const Axis& Problem::axis(int axis) const { return system_.grid.axes[model_->mes
 
 Complex Problem::edge_scale(const model::Edge& edge) const {
   const model::Mesh& mesh = model_->mesh();
-  return system_.grid.edge_scale(mesh.solver_axis(edge.axis), solver_site(mesh, edge));
+  return system_.grid.edge_scale(mesh.solver_axis(edge.axis), mesh.solver_site(edge.at));
 }
 
 Complex Problem::voltage_share(const model::Branch& branch) const {
@@ -189,7 +185,7 @@ void Problem::add_elements() {
     if (lumped.branch == 0) system_.circuits.push_back(Circuit({}, {1 / strength}));
     const Complex share = voltage_share(branch);
     system_.circuits.back().taps.push_back({0, mesh.solver_axis(branch.edge.axis),
-                                            solver_site(mesh, branch.edge), conj(share) * length,
+                                            mesh.solver_site(branch.edge.at), conj(share) * length,
                                             share * length});
   }
 }

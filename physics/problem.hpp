@@ -15,6 +15,7 @@ class Incident;
 class Media;
 struct PortWave;
 class Source;
+class WireCircuit;
 }  // namespace model
 
 /// A model at one frequency: the system and what drives it. Making one needs no device and no
@@ -41,6 +42,8 @@ class Problem {
   const model::Incident* incident() const { return incident_.get(); }
   /// The mode of each wave port.
   const model::PortWave& wave(int guide) const;
+  /// One for each of the model's clusters of thin wires.
+  const std::vector<model::WireCircuit>& wires() const { return wires_; }
   /// The refractive index for which an absorbing face is made.
   Complex boundary_index(int axis, int end) const { return boundary_indices_[axis][end]; }
   /// Whether this end of a periodic cell was made for an order near its cut-off.
@@ -72,6 +75,7 @@ class Problem {
   std::vector<Complex> true_permittivity_;
   std::vector<Complex> mur_factors_;
   std::vector<model::PortWave> waves_;
+  std::vector<model::WireCircuit> wires_;
   std::vector<std::unique_ptr<model::Source>> sources_;
 };
 

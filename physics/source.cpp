@@ -2,6 +2,7 @@
 
 #include "blas/launch.hpp"
 #include "physics/source_kernels.hpp"
+#include "physics/wire_circuit.hpp"
 #include "raster/raster.hpp"
 #include "text/constants.hpp"
 
@@ -41,11 +42,9 @@ Source::Source(const Problem& problem, int index)
   const deck::Description& deck = problem.model().description();
   const Elements& elements = problem.model().elements();
   for (const Element& element : elements.lumped) {
-    if (!drives(element)) continue;
-    drive(element, !waves_.empty() ? waves_[element.index] *
-                                         std::sqrt(8 * available_power * deck.ports[element.index].impedance)
-                                   : deck.feeds[element.index].phasor(problem.hz()));
+    if (drives(element)) drive(element, voltage_in(element));
   }
+  for (const WireCircuit& wire : problem.wires()) drive(wire);
   for (int n = 0; n < std::ssize(elements.waves); ++n) {
     if (drives_port(elements.waves[n].index)) launch(problem.model().guides()[n], problem.wave(n));
   }
@@ -65,6 +64,42 @@ double Source::available_at_ports() const {
   double sum = 0;
   for (const Phasor wave : waves_) sum += available_power * std::norm(wave);
   return sum;
+}
+
+Phasor Source::voltage_in(const Element& element) const {
+  const deck::Description& deck = problem_.model().description();
+  if (!drives(element)) return 0;
+  if (waves_.empty()) return deck.feeds[element.index].phasor(problem_.hz());
+  return waves_[element.index] * std::sqrt(8 * available_power * deck.ports[element.index].impedance);
+}
+
+std::vector<Phasor> Source::voltages_on(const WireCircuit& wire) const {
+  std::vector<Phasor> voltages(wire.law().cluster().unknowns);
+  for (int number = 0; const Element& element : problem_.model().elements().lumped) {
+    if (element.line && drives(element)) {
+      for (const auto& [unknown, weight] : wire.law().gap(number))
+        voltages[unknown] += std::conj(weight) * voltage_in(element);
+    }
+    ++number;
+  }
+  return voltages;
+}
+
+/// By the currents that would flow if the solved field were zero.
+void Source::drive(const WireCircuit& wire) {
+  const std::vector<wires::Tap>& taps = wire.law().cluster().taps;
+  std::vector<Phasor> fields(taps.size());
+  if (incident()) {
+    const Incident::OnDevice wave = incident()->on(Device::cpu());
+    for (std::size_t n = 0; n < taps.size(); ++n)
+      fields[n] = to_std(wave.view.e(taps[n].edge.axis, taps[n].edge.at));
+  }
+  const std::vector<Phasor> currents = wire.currents(voltages_on(wire), fields);
+  for (const wires::Tap& tap : taps) {
+    if (currents[tap.unknown] != 0.0)
+      add_current(tap.edge,
+                  currents[tap.unknown] * tap.length * std::conj(wire.law().phase_over(tap.periods)));
+  }
 }
 
 /// A source behind a resistance is a current source beside it. Without one it fixes the field.
@@ -89,7 +124,7 @@ void Source::drive_by_incident_wave() {
   const Model& model = problem_.model();
   const Incident::OnDevice wave = incident()->on(Device::cpu());
   for (const Element& element : model.elements().lumped) {
-    if (element.branches.size() == 1 || element.ideal(model.description())) continue;
+    if (element.branches.size() <= 1 || element.ideal(model.description())) continue;
     Complex drop;
     for (const Branch& branch : element.branches) {
       drop += problem_.voltage_share(branch) * model.mesh().length(branch.edge) *

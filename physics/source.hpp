@@ -31,9 +31,15 @@ class Source final : public Excitation {
   /// Null unless a plane wave drives it. Then the solved field is the scattered one.
   const Incident* incident() const { return waves_.empty() ? problem_.incident() : nullptr; }
 
+  /// In volts: of the source in a port or a feed, which is zero unless it drives that one.
+  Phasor voltage_in(const Element& element) const;
+  /// In volts, by unknown: what the ports on one of the problem's wires impress on it.
+  std::vector<Phasor> voltages_on(const WireCircuit& wire) const;
+
  private:
   void drive(const Element& element, Phasor voltage);
   void drive_by_incident_wave();
+  void drive(const WireCircuit& wire);
   void launch(const Guide& guide, const PortWave& wave);
   void add_current(const Edge& edge, Phasor moment);
 

@@ -201,7 +201,7 @@ void check_connections(const Raster& raster, const deck::Description& deck, cons
   if (!deck.plane_wave) require_net_current(raster, mesh, elements);
   const Conduction conduction(deck, scene, raster, mesh);
   for (const Element& element : elements.lumped) {
-    if (element.kind == Element::Kind::edge_load) continue;
+    if (element.kind == Element::Kind::edge_load || element.line) continue;
     const Surroundings surroundings(raster, conduction, mesh, element);
     if (!element.ideal(deck) || element.has_terminals())
       check_bridges(element, surroundings.bridged_faces(), conduction, messages);

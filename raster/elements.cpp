@@ -88,8 +88,25 @@ class ElementPlacer {
     elements_.lumped.push_back(std::move(element));
   }
 
+  void require_no_wire_along(const Element& element, const Rod& axis) const {
+    for (const ThinWire& wire : scene_.wires) {
+      const auto holds = [&](double place) { return wire.holds(axis.at(place), 0); };
+      if (!std::ranges::all_of(std::array{0.01, 0.5, 0.99}, holds)) continue;
+      throw deck::DeckError(element.where,
+                            element.subject() + " is shorted by the wire " +
+                                quoted_name(deck_.bodies[scene_.parts[wire.part].body].name),
+                            "Make it a port or a load that is a line along the wire, or leave a gap for it");
+    }
+  }
+
   void place_gap(Element element, const deck::Gap& gap) {
     require_inside({gap.from, gap.to}, element.where, element.subject());
+    element.line = gap_as_wire(gap, scene_.wires, scene_.parts);
+    if (element.line) {
+      element.bounds = element.line->bounds();
+      return add(std::move(element));
+    }
+    require_no_wire_along(element, {gap.ends()});
     const int axis = gap.direction.axis;
     Snapper snapper(mesh_);
     Point3 from = snapper.node(gap.from);
@@ -182,7 +199,9 @@ class ElementPlacer {
                       const deck::Location& where) const {
     const std::string name = (kind == Element::Kind::feed ? "feed " : "load ") + std::to_string(index + 1);
     const Edge edge = nearest_edge(site, where, name);
-    return {kind, index, name, where, 1, {{mesh_.wrapped(edge)}}, bounds_of(mesh_, edge)};
+    Element element{kind, index, name, where, 1, {{mesh_.wrapped(edge)}}, bounds_of(mesh_, edge)};
+    require_no_wire_along(element, {{element.bounds.low, element.bounds.high}});
+    return element;
   }
 
   void place_feeds() {
@@ -312,6 +331,14 @@ std::complex<double> Element::admittance(const deck::Description& deck, double h
   const deck::EdgeLoad& load = deck.edge_loads[index];
   if (load.kind == deck::EdgeLoad::Kind::resistor) return 1 / load.value;
   return {0, load.kind == deck::EdgeLoad::Kind::capacitor ? w * load.value : -1 / (w * load.value)};
+}
+
+std::complex<double> Element::impedance(const deck::Description& deck, double hz) const {
+  // A lossless parallel circuit may be exactly at resonance.
+  constexpr double least_siemens = 1e-12;
+  if (ideal(deck)) return 0;
+  const std::complex<double> siemens = admittance(deck, hz);
+  return std::abs(siemens) < least_siemens ? std::complex<double>{0, 1 / least_siemens} : 1.0 / siemens;
 }
 
 Elements place_elements(const deck::Description& deck, const Scene& scene, const Mesh& mesh,

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <complex>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "mesh/rod.hpp"
 #include "raster/scene.hpp"
 
 namespace oth::model {
@@ -31,6 +33,9 @@ struct Element {
   int sign = 1;
   std::vector<Branch> branches;
   Bounds bounds;
+  /// Set if it is slanted or touches a thin wire. It is then a piece of wire itself, from its negative end to
+  /// its positive one, and has no branches.
+  std::optional<Rod> line;
 
   /// As a message names it.
   std::string subject() const;
@@ -39,6 +44,8 @@ struct Element {
   bool ideal(const deck::Description& deck) const;
   /// Of the whole element, in siemens, unless it is ideal.
   std::complex<double> admittance(const deck::Description& deck, double hz) const;
+  /// In ohms, and always finite.
+  std::complex<double> impedance(const deck::Description& deck, double hz) const;
 };
 
 /// A wave port on its plane of nodes.

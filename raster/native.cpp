@@ -33,6 +33,7 @@ class NativeSceneBuilder final : public SceneBuilder {
       if (drawn[body_].empty() || !drawn[body_].meets(domain_.grown(mesh_.tolerance())))
         refuse_lost_body(drawn[body_]);
     }
+    scene_.wires = find_thin_wires(deck_, parts.list);
     Scene scene = build(std::move(parts));
     std::vector<bool> placed(drawn.size());
     for (std::size_t i = 0; i < drawn.size(); ++i)
@@ -56,7 +57,7 @@ class NativeSceneBuilder final : public SceneBuilder {
   }
 
   void place_part(Snapper& snapper) override {
-    if (!part().solid->bounds().meets(domain_.grown(mesh_.tolerance()))) return;
+    if (!part().solid->bounds().meets(domain_.grown(mesh_.tolerance())) || place_thin_wire()) return;
     const Piece piece = piece_of(conductor_thickness(deck_, part(), mesh_, messages_));
     if (const std::vector<Vec3> wire = wire_points(); !wire.empty()) return place_wire(wire, snapper);
     metal() ? place_metal(piece, snapper) : place_dielectric(piece, snapper);

@@ -60,6 +60,7 @@ void place_materials(Raster& raster, const deck::Description& deck, const Mesh& 
   const auto count = static_cast<std::size_t>(raster.map.layout().size());
   raster.edges.merge(slab.ranks(), {raster.map.edges(), count});
   if (raster.map.magnetic()) raster.faces.merge(slab.ranks(), {raster.map.faces(), count});
+  for (const ThinWire& wire : scene.wires) seen[scene.parts[wire.part].body] = 1;
   slab.join(seen);
   for (std::size_t body = 0; body < seen.size(); ++body) seen[scene.family[body]] |= seen[body];
   for (std::size_t body = 0; body < seen.size(); ++body) {

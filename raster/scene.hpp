@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "mesh/messages.hpp"
-#include "mesh/parts.hpp"
+#include "mesh/thin_wires.hpp"
 #include "raster/piece.hpp"
 
 namespace oth::model {
@@ -51,6 +51,8 @@ struct Scene {
   /// By body: round the copies that meet the mesh, before snapping and clipping.
   std::vector<Bounds> drawn_bounds;
   std::vector<Part> parts;
+  /// The parts that are thin wires, and so are among no pieces or steps.
+  std::vector<ThinWire> wires;
   /// As Parts::family.
   std::vector<int> family;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "deck/bare_wires.hpp"
 #include "raster/mixture.hpp"
 
 namespace oth::model {
@@ -45,7 +46,8 @@ Piece SceneBuilder::piece_of(double thickness) {
 
 std::vector<Vec3> SceneBuilder::wire_points() const {
   const std::optional<geometry::CentreLine> line = part().solid->centre_line();
-  return line && line->wire && !part().solid->fills_bounds() ? line->points : std::vector<Vec3>();
+  return line && line->wire && line->radii[0] == 0 && !part().solid->fills_bounds() ? line->points
+                                                                                    : std::vector<Vec3>();
 }
 
 std::vector<Piece> SceneBuilder::runs_along(const std::vector<Vec3>& points, Snapper& snapper,
@@ -59,6 +61,21 @@ std::vector<Piece> SceneBuilder::runs_along(const std::vector<Vec3>& points, Sna
       runs.push_back({nullptr, {}, run, body_, substance_, part_});
   }
   return runs;
+}
+
+bool SceneBuilder::place_thin_wire() {
+  const deck::Material& law = deck_.materials[part().material];
+  if (is_bare_wire(body()) && !law.pec) {
+    throw deck::DeckError(body().where, subject() + " is a wire that has no radius, but is not pec",
+                          "Give it the 'radius' that its loss depends on, or make it pec");
+  }
+  const ThinWire* wire = wire_of(scene_.wires, part_);
+  if (wire == nullptr) return false;
+  substance_ = substance_of(part().material, body().name, law.pec ? 0 : HUGE_VAL);
+  scene_.wires[wire - scene_.wires.data()].substance = substance_;
+  scene_.drawn_bounds[body_] = scene_.drawn_bounds[body_].joined(wire->bounds());
+  note_extent(wire->bounds().grown(mesh_.tolerance() / 2));
+  return true;
 }
 
 void SceneBuilder::note_extent(const Bounds& bounds) {

@@ -33,7 +33,7 @@ class SceneBuilder {
   const deck::Body& body() const { return deck_.bodies[body_]; }
   std::string subject() const { return "body " + quoted_name(body().name); }
   const Part& part() const { return scene_.parts[part_]; }
-  /// The course of the part, if it is a wire and no box.
+  /// The course of the part, if it is a wire with no radius, and no box.
   std::vector<Vec3> wire_points() const;
   bool metal() const { return scene_.substances[substance_].metal; }
 
@@ -42,6 +42,8 @@ class SceneBuilder {
   /// The straight runs of mesh edges that follow the part of a line that lies in the mesh. Extends `course`
   /// round that part.
   std::vector<Piece> runs_along(const std::vector<Vec3>& points, Snapper& snapper, Bounds& course) const;
+  /// Places the part if it is among the scene's thin wires. Throws DeckError for a lossy wire with no radius.
+  bool place_thin_wire();
   void add_piece(Piece piece, int from_axis = 0);
   void note_extent(const Bounds& bounds);
 

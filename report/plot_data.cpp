@@ -103,8 +103,13 @@ PlotJson model_data(const RunResults& run, const MeshedGeometry& geometry) {
     data["elements"].push_back({{"kind", kinds[static_cast<int>(element.kind)]},
                                 {"name", element.name},
                                 {"low", in_units(element.extent.low)},
-                                {"high", in_units(element.extent.high)}});
+                                {"high", in_units(element.extent.high)},
+                                {"line", element.is_line}});
   }
+  data["thin_wires"] = PlotJson::array();
+  for (const std::size_t index : spread(geometry.thin_wires.size(), most_faces))
+    data["thin_wires"].push_back(
+        {in_units(geometry.thin_wires[index][0]), in_units(geometry.thin_wires[index][1])});
   if (description.plane_wave) data["wave"] = {description.plane_wave->theta, description.plane_wave->phi};
   return data;
 }

@@ -69,7 +69,7 @@ SolveResults analyse(const Problem& problem, int source, const Vector& u) {
   SolveResults results{.source = problem.model().source_names().at(source)};
   results.terminals = terminals(solution);
   if (solution.deck().adaptive_sweep)
-    results.impedance_slope = analysis::impedance_slope(problem, source, u, results.terminals);
+    results.impedance_slope = analysis::impedance_slope(solution, source, u, results.terminals);
   results.modes = analysis::port_modes(problem);
   add_point_voltages(solution, results);
   add_far_results(solution, wants_fields, results);

@@ -6,6 +6,7 @@
 
 #include "blas/launch.hpp"
 #include "physics/exterior.hpp"
+#include "physics/wire_circuit.hpp"
 #include "raster/raster.hpp"
 #include "results/surface.hpp"
 #include "results/waves.hpp"
@@ -101,10 +102,28 @@ std::vector<double> heat_by_substance(const Solution& solution, const std::vecto
     }
   }
   solution.slab().ranks().sum(std::span(heat));
+  std::vector<double> near_wires(heat.size());
+  for (std::size_t n = 0; n < solution.wire_currents().size(); ++n)
+    solution.problem().wires()[n].law().add_heat(solution.wire_currents()[n], near_wires);
+  for (std::size_t n = 0; n < heat.size(); ++n) heat[n] += wanted[n] ? near_wires[n] : 0;
   return heat;
 }
 
+Phasor current_in_wire(const Solution& solution, const model::Element& element) {
+  const auto number = static_cast<int>(&element - solution.problem().model().elements().lumped.data());
+  Phasor sum;
+  for (std::size_t n = 0; n < solution.wire_currents().size(); ++n) {
+    for (const auto& [unknown, weight] : solution.problem().wires()[n].law().gap(number))
+      sum += weight * solution.wire_currents()[n][unknown];
+  }
+  return sum;
+}
+
 Phasor voltage_across(const Solution& solution, const model::Element& element) {
+  if (element.line) {
+    return solution.source().voltage_in(element) -
+           element.impedance(solution.deck(), solution.problem().hz()) * current_in_wire(solution, element);
+  }
   const std::vector<Phasor> voltages = solution.voltages(edges_of(element));
   Phasor sum;
   for (std::size_t i = 0; i < voltages.size(); ++i)
@@ -113,6 +132,7 @@ Phasor voltage_across(const Solution& solution, const model::Element& element) {
 }
 
 Phasor current_through(const Solution& solution, const model::Element& element) {
+  if (element.line) return current_in_wire(solution, element);
   const std::vector<Phasor> currents = solution.currents(edges_of(element));
   Phasor sum;
   double weight = 0;

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "blas/launch.hpp"
+#include "physics/wire_circuit.hpp"
 #include "raster/interpolation.hpp"
 #include "raster/raster.hpp"
 #include "text/constants.hpp"
@@ -49,6 +50,21 @@ Solution::Solution(const Problem& problem, int source, const Vector& u)
     view_.incident = incident_->view;
   }
   upload_shares();
+  find_wire_currents();
+}
+
+void Solution::find_wire_currents() {
+  std::vector<Sample> samples;
+  for (const model::WireCircuit& wire : problem_.wires()) {
+    for (const model::wires::Tap& tap : wire.law().cluster().taps) samples.push_back({false, tap.edge});
+  }
+  const std::vector<Phasor> fields = read(samples);
+  for (std::size_t first = 0; const model::WireCircuit& wire : problem_.wires()) {
+    const std::size_t count = wire.law().cluster().taps.size();
+    wire_currents_.push_back(
+        wire.currents(source_.voltages_on(wire), std::span(fields).subspan(first, count)));
+    first += count;
+  }
 }
 
 const model::Slab& Solution::slab() const { return problem_.model().raster().slab; }

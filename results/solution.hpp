@@ -37,7 +37,11 @@ class Solution {
   /// The circulation of H round each edge.
   std::vector<Phasor> currents(const std::vector<model::Edge>& edges) const;
 
+  /// In amperes: the unknowns of each of the problem's wires.
+  const std::vector<std::vector<Phasor>>& wire_currents() const { return wire_currents_; }
+
  private:
+  void find_wire_currents();
   void upload_shares();
 
   const Problem& problem_;
@@ -48,6 +52,7 @@ class Solution {
   std::optional<model::Incident::OnDevice> incident_;
   Buffer<CellShare> shares_;
   FieldView view_{};
+  std::vector<std::vector<Phasor>> wire_currents_;
 };
 
 }  // namespace oth::analysis

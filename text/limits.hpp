@@ -38,6 +38,11 @@ inline constexpr int cells_per_axis = 100'000;
 inline constexpr std::int64_t cells = 1'000'000'000'000;
 inline constexpr int pml_cells = 1000;
 
+/// Thin wires have about one segment for each cell that they cross. Those near each other make a dense
+/// matrix.
+inline constexpr std::int64_t wire_segments = 100'000;
+inline constexpr std::int64_t near_wire_segments = 10'000;
+
 /// Throws if there are more than `limit` of `things`.
 inline void check(std::int64_t count, std::int64_t limit, const char* things, const Location& where) {
   if (count <= limit) return;

@@ -1,5 +1,7 @@
 // The keys ports, loads, plane_wave, currents, feeds and edge_loads.
 #include <algorithm>
+#include <cmath>
+#include <tuple>
 #include <unordered_set>
 
 #include "deck/yaml/table.hpp"
@@ -21,11 +23,14 @@ std::vector<int> extended_axes(const Bounds& box) {
 
 /// Reading leaves the ends as they were given, for `settle_gap`.
 void gap_keys(Keys& keys, Gap& gap, std::string_view help) {
-  if (keys.writing() && gap.direction.sign < 0)
+  if (keys.writing() && gap.slanted) {
+    std::tie(gap.from, gap.to) = std::tuple_cat(*gap.slanted);
+  } else if (keys.writing() && gap.direction.sign < 0) {
     std::swap(gap.from[gap.direction.axis], gap.to[gap.direction.axis]);
+  }
   keys.required("from", gap.from, form::point);
   keys.required("to", gap.to, form::point);
-  keys.optional("direction", gap.direction, form::direction, help);
+  keys.written_if(!gap.slanted).optional("direction", gap.direction, form::direction, help);
 }
 
 void settle_gap(const Keys& keys, Gap& gap, bool wave) {
@@ -40,14 +45,17 @@ void settle_gap(const Keys& keys, Gap& gap, bool wave) {
     const Direction along{axes[0], gap.from[axes[0]] < gap.to[axes[0]] ? 1 : -1};
     keys.refuse_key(gap.direction != along, "direction", "disagrees with the line from 'from' to 'to'");
     gap.direction = along;
+  } else if (!axes.empty() && !keys.has("direction")) {
+    const int axis = std::ranges::max(axes, {}, [&](int a) { return std::abs(gap.to[a] - gap.from[a]); });
+    gap.direction = {axis, gap.from[axis] < gap.to[axis] ? 1 : -1};
+    gap.slanted = {gap.from, gap.to};
   } else {
     keys.refuse(axes.empty(), "has no length: 'from' and 'to' are the same point");
-    keys.refuse(axes.size() == 3, "must be a line or a rectangle, parallel to the axes");
-    keys.refuse(!keys.has("direction"), "is a rectangle, and lacks the key 'direction'",
-                "Give that of its field, such as +z");
+    keys.refuse(axes.size() == 3, "must be a line, or a rectangle that is parallel to the axes",
+                "For a slanted line, leave out 'direction'");
     keys.refuse_key(!in_plane, "direction", "must lie in the plane of the rectangle");
   }
-  gap = {box.low, box.high, gap.direction};
+  gap = {box.low, box.high, gap.direction, gap.slanted};
 }
 
 void port_keys(Keys& keys, Port& port) {

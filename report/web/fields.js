@@ -69,7 +69,11 @@ function outlinesOn(normal, plane) {
       beside.push(rimsOf(parallel.filter((face) => !meets(face))), wires.filter((wire) => !meets(wire)));
     }
   }
-  return [cut.flat(), beside.flat()];
+  const height = DATA.model.lines[normal][plane];
+  const inPlane = (ends) => (ends[0][normal] - height) * (ends[1][normal] - height) <= 0;
+  const thin = DATA.model.thin_wires;
+  return [[...cut.flat().map(endsOf), ...thin.filter(inPlane)],
+          [...beside.flat().map(endsOf), ...thin.filter((ends) => !inPlane(ends))]];
 }
 
 function drawField(draw, region, view, component, style) {
@@ -94,8 +98,7 @@ function drawField(draw, region, view, component, style) {
                colorscale: colourScale(picture.colours), hovertemplate: "%{x:.4g}, %{y:.4g}: %{z:.4g}<extra></extra>",
                colorbar: {title: {text: picture.unit}, thickness: 12, outlinewidth: 0, exponentformat: "power"}};
   region.outlines ??= outlinesOn(normal, region.corner[normal]);
-  const outlines = region.outlines.map((extents, beside) => {
-    const ends = extents.map(endsOf);
+  const outlines = region.outlines.map((ends, beside) => {
     const [along, up] = [u, v].map((axis) => ends.flatMap(([low, high]) => [low[axis], high[axis], null]));
     return {x: along, y: up, mode: "lines", hoverinfo: "skip",
             line: {color: style >= 2 ? "#14283c" : "#12c4e8", width: 1.5, dash: beside ? "dot" : "solid"}};

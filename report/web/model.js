@@ -79,6 +79,11 @@ function materialsToDraw() {
   return drawnMaterials;
 }
 
+function thinWireTraces() {
+  const paths = DATA.model.thin_wires;
+  return paths.length === 0 ? [] : [pathsTrace(paths, "#b5741f", 7, {name: "thin wires", showlegend: true})];
+}
+
 function bodyTraces(withMetal) {
   const counts = [0, 0];
   return materialsToDraw().flatMap(({name, metal, faces, wires}, index) => {
@@ -95,7 +100,7 @@ function bodyTraces(withMetal) {
       traces.push(pathsTrace(wires.map(endsOf), "#b5741f", 7, {...group, showlegend: faces.length === 0}));
     }
     return traces;
-  });
+  }).concat(withMetal ? thinWireTraces() : []);
 }
 
 // Faces and wires each have their own peak, since one carries A/m and the other A.
@@ -124,7 +129,8 @@ function currentCaption({label, faces, lines}) {
 function elementTraces(elements) {
   return [...groupBy(elements, (element) => element.kind)].flatMap(([kind, group]) => {
     const colour = ELEMENT_COLOURS[kind];
-    const outlines = group.map(({low, high}) => {
+    const outlines = group.map(({low, high, line}) => {
+      if (line) return [low, high];
       const corners = cornersOf(low, high, Math.max(range(3).findIndex((axis) => low[axis] === high[axis]), 0));
       return [...corners, corners[0]];
     });
@@ -166,7 +172,7 @@ function waveTraces([theta, phi], low, high) {
 // The mesh lines next outside everything that is drawn, with a margin.
 function bodyBounds({lines, elements}) {
   const points = [...materialsToDraw().flatMap((m) => [...m.faces, ...m.wires].flatMap(endsOf)),
-                  ...elements.flatMap((element) => [element.low, element.high])];
+                  ...DATA.model.thin_wires.flat(), ...elements.flatMap((element) => [element.low, element.high])];
   if (points.length === 0) return null;
   const low = range(3).map((axis) => -largest(points.map((point) => -point[axis])));
   const high = range(3).map((axis) => largest(points.map((point) => point[axis])));

@@ -200,7 +200,7 @@ TEST(AutomaticMesh, WarnsOfAGroundPlaneThatItRaisesToTheModel) {
       "boundary: {zmin: pec}\ngeometry: [{material: pec, wire: {points: [[0, 0, 1.5], [0, 0, 48]]}}]";
   const Description raised = meshed(text);
   EXPECT_TRUE(oth::test::warns(raised.warnings, {"deck.yaml:4", "zmin", "1.5 mm", "mesh.region"}));
-  EXPECT_TRUE(mentions_all(raised.notes.at(0), {"spans", "1.5]"}));
+  EXPECT_TRUE(mentions_all(raised.notes.back(), {"spans", "1.5]"}));
   EXPECT_TRUE(meshed(text, {"mesh.region={from: [0, 0, 0], to: [0, 0, inf]}"}).warnings.empty());
   EXPECT_TRUE(meshed(text, {"geometry.0.wire.points.0.2=0"}).warnings.empty());
 }

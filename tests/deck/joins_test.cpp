@@ -43,14 +43,10 @@ TEST(JoinedMetal, IsNamedWithItsPlace) {
 }
 
 TEST(JoinedMetal, IsFoundForEveryKindOfShape) {
-  const Bodies cases[] = {
-      {floor_sheet, "box: {from: [0, 0, 0.001], to: [20, 20, 0.001]}"},
-      {floor_sheet, "sphere: {center: [0, 0, 16], radius: 15}"},
-      {floor_sheet, "wire: {points: [[0, 0, 1], [20, 10, 30]]}"},
-      {floor_sheet, "cylinder: {from: [-20, 0, 1], to: [20, 0, 1], radius: 0.2}"},
-      {"wire: {points: [[-20, -20, 0], [20, 20, 0]]}", "wire: {points: [[-20, 20, 1], [20, -20, 1]]}"},
-      {"prism: {axis: z, range: [0, 0], polygon: [[-30, -30], [29, -30], [-30, 29]]}",
-       "prism: {axis: z, range: [0, 0], polygon: [[30, 30], [30, -29], [-29, 30]]}"}};
+  const Bodies cases[] = {{floor_sheet, "box: {from: [0, 0, 0.001], to: [20, 20, 0.001]}"},
+                          {floor_sheet, "sphere: {center: [0, 0, 16], radius: 15}"},
+                          {"prism: {axis: z, range: [0, 0], polygon: [[-30, -30], [29, -30], [-30, 29]]}",
+                           "prism: {axis: z, range: [0, 0], polygon: [[30, 30], [30, -29], [-29, 30]]}"}};
   for (const Bodies& bodies : cases)
     EXPECT_TRUE(mentions_all(joins_among(bodies), {"'a' and 'b'"})) << bodies[1];
   EXPECT_TRUE(mentions_all(joins_among(cases[0], "rules: openfdtd"), {"'a' and 'b'"}));

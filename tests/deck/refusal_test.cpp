@@ -77,7 +77,7 @@ TEST(BadDeck, HasEmptyBodiesOrSources) {
        {"currents: [{at: [0, 0, 0], moment: [0, 0, 0]}]", {"'currents[0].moment'", "zero"}},
        {"currents: [{from: [0, 0, 0], to: [1, 1, 0], density: [0, 0, 1]}]", {"plane of the sheet"}},
        {"ports: [{from: [0, 0, 0], to: [0, 0, 0]}]", {"no length"}},
-       {"ports: [{from: [0, 0, 0], to: [0, 1, 1]}]", {"'direction'"}},
+       {"ports: [{from: [0, 0, 0], to: [1, 1, 1], direction: +z}]", {"slanted line", "'direction'"}},
        {"ports: [{from: [0, 0, 0], to: [0, 0, 1], direction: -z}]", {"disagrees"}},
        {"ports: [{from: [0, 0, 0], to: [0, 0, 1], mode: 1}]", {"type: wave"}},
        {"ports: [&p {name: a, from: [0, 0, 0], to: [0, 0, 1]}, *p]", {"earlier port"}},

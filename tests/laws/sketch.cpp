@@ -224,9 +224,10 @@ geometry:
     }
     Vec3 bend = from;
     bend[axis] = to[axis];
-    // Across an even mesh, or a single face, a slanted wire has several nearest staircases.
+    // A slanted wire is a thin one. On an even mesh it may be equally near to two nodes of the metal that it
+    // touches, and it is tied to none beyond a periodic end.
     const int across = (axis + 1) % 3;
-    if (even_ || nodes[1][across] == nodes[0][across] + 1) to[across] = from[across];
+    if (even_ || text_.find("periodic") != std::string::npos) to[across] = from[across];
     add_body("pec", "wire: {points: [" + frame_.point_text(from) + ", " + frame_.point_text(bend) + ", " +
                         frame_.point_text(to) + "]}");
   }

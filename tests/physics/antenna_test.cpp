@@ -104,21 +104,6 @@ TEST_P(Antenna, ReceivingAreaFollowsFromTheRealisedGain) {
   EXPECT_NEAR(found.solves.at(1).cross_section->absorption / (gain / (4 * std::numbers::pi)), 1, 0.01);
 }
 
-TEST_P(Antenna, CopperRodHasTheLossOfItsSurface) {
-  std::string deck = resonant_dipole + std::string("materials: {copper: {sigma: 5.8e7}}\n");
-  const std::string wire = "pec, wire: {points: [[0, 0, -0.23], [0, 0, 0.23]]}";
-  const FrequencyResults found =
-      solve(deck.replace(deck.find(wire), wire.size(),
-                         "copper, cylinder: {from: [0, 0, -0.23], to: [0, 0, 0.23], radius: 0.001}"));
-  const PowerBalance& power = found.solves[0].power.value();
-  // A sinusoidal current sees half of the rod's resistance. The true one is a little fuller.
-  const double surface_resistance = std::sqrt(std::numbers::pi * deck::eta0 / 5.8e7);
-  const double expected = surface_resistance * 0.46 / (2 * std::numbers::pi * 0.001) / 2;
-  EXPECT_NEAR(figure("ratio", power.lost / power.accepted * found.zin[0].impedance.real() / expected), 1.1,
-              0.1);
-  EXPECT_NEAR((power.lost + power.radiated) / power.accepted, 1, 1e-4);
-}
-
 TEST_P(Antenna, MonopoleOnAWallIsHalfOfADipole) {
   const std::string sides = R"(
 wavelength: 1

@@ -229,19 +229,6 @@ TEST(Meshing, CurvedShellsDoNotLeak) {
   }
 }
 
-TEST(Meshing, SlantedWiresAndThinRodsStayConnected) {
-  for (const char* shape : {"wire: {points: [[1, 1, 1], [7, 4, 3]]}",
-                            "cylinder: {from: [1, 1, 1], to: [7, 4, 3], radius: 0.01}"}) {
-    const Edges found(ten_cells(std::string("  - {material: pec, ") + shape + "}"));
-    const std::set<model::Edge> edges = found.metal_edges();
-    Point3 at{1, 1, 1};
-    for (std::size_t step = 0; step < 3 * edges.size(); ++step)
-      at[step % 3] += edges.contains({static_cast<int>(step % 3), at});
-    EXPECT_EQ(edges.size(), 11U) << shape;
-    EXPECT_EQ(at, (Point3{7, 4, 3})) << shape;
-  }
-}
-
 TEST(Meshing, FlatInterfaceIsArithmeticAlongAndHarmonicAcross) {
   const Edges found(ten_cells("  - {material: glass, layer: {y: [-inf, 4.25]}}"));
   EXPECT_EQ(found.model.mesh().outermost, 1);

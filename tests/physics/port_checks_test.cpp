@@ -64,7 +64,7 @@ loads: [{from: [0, 0, 5], to: [0, 0, 7], r: 100}]
 
 TEST_P(PortChecks, PmlThatStaysTooNearIsAFault) {
   const Model model = model_of(monopole("pml: {cells: 4}\n"));
-  EXPECT_TRUE(warns(solve_at(device, model, 3e7).faults, {"PML is only", "30 MHz"}));
+  EXPECT_TRUE(warns(solve_at(device, model, 1e8).faults, {"PML is only", "100 MHz"}));
   EXPECT_EQ(solve_at(device, model, 3e9).faults, Texts{});
   EXPECT_TRUE(warns(model_of(monopole("outputs: {far_field: {theta: 90, phi: 0}}\n")).warnings(),
                     {"PML is only", "1 MHz"}));

@@ -88,7 +88,8 @@ TEST_P(References, Patch) { compare("patch"); }
 TEST_P(References, PbcPatch) { compare("pbc_patch"); }
 
 TEST_P(References, YamlDipoleInBothModesWithEveryMethod) {
-  Model model(deck::read_deck(OTH_SOURCE_DIR "/inputs/dipole.yaml", {"boundary=mur"}));
+  Model model(
+      deck::read_deck(OTH_SOURCE_DIR "/inputs/dipole.yaml", {"boundary=mur", "geometry.0.wire.radius=null"}));
   model.rasterise();
   EXPECT_EQ(model.warnings(), std::vector<std::string>{});
   for (const OperatorMode mode : {OperatorMode::matrix_free, OperatorMode::stored_matrix}) {

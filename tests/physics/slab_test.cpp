@@ -240,6 +240,25 @@ outputs:
       {"feed: loss in ball", "feed: loss in core", "feed: planes H", "wires of 1"});
 }
 
+TEST_P(InSlabs, ThinWiresBetweenSheets) {
+  compare_turned(R"(
+units: mm
+frequency: 10 GHz
+mesh: {$x: {lines: [0, 8], cells: [8]}, $y: {lines: [0, 7], cells: [7]}, $z: {lines: [0, 10], cells: [10]}}
+pml: {cells: 3}
+materials: {resin: {eps: 3, tan_delta: 0.02}, copper: {sigma: 5.8e7}}
+geometry:
+  - {name: board, material: resin, layer: {$z: [-inf, 2]}}
+  - {material: pec, box: {from: <1, 1, 2>, to: <7, 6, 2>}}
+  - {material: pec, box: {from: <3, 2, 8>, to: <6, 5, 8>}}
+  - {name: bond, material: copper, wire: {points: [<2.3, 2.1, 1>, <2.3, 2.1, 5>, <4.6, 3.2, 8>], radius: 0.05}}
+ports: [{name: feed, from: <2.3, 2.1, 3>, to: <2.3, 2.1, 3.5>}]
+loads: [{name: shunt, from: <6.5, 5.5, 2>, to: <5.4, 4.2, 8>, r: 80}]
+plane_wave: {from: {theta: 50, phi: 40}}
+)",
+                 {"feed: loss in bond", "feed: loss in shunt", "plane wave: currents"});
+}
+
 TEST_P(InSlabs, FarFieldInOneMediumAndInLayers) {
   const std::string scene = R"(
 units: mm
