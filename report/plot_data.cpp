@@ -40,30 +40,32 @@ struct View {
   const SolveResults* solve;
 };
 
-/// At most `most` of the solves that `has` something. The one with the best match comes first, of the first
-/// drive if there is one.
+/// At most `most` of the solves that `has` something, the drives before the rest. The first is that of the
+/// first drive or port with the best match.
 std::vector<View> choose_views(const RunResults& run, std::size_t most,
                                const std::function<bool(const SolveResults&)>& has) {
-  std::vector<View> all;
-  std::size_t best = 0;
-  double best_reflection = HUGE_VAL;
-  for (const FrequencyResults& frequency : run.frequencies) {
-    for (const SolveResults& solve : frequency.solves) {
-      if (!has(solve)) continue;
-      const bool leads =
-          run.description().drives.empty() || &solve == &frequency.solves[run.model.first_drive()];
-      if (leads && !frequency.zin.empty() && std::abs(frequency.zin[0].reflection()) < best_reflection) {
-        best_reflection = std::abs(frequency.zin[0].reflection());
-        best = all.size();
+  std::vector<View> chosen;
+  for (const bool drives : {true, false}) {
+    std::vector<View> all;
+    std::size_t best = 0;
+    double best_reflection = HUGE_VAL;
+    for (const FrequencyResults& frequency : run.frequencies) {
+      for (int source = 0; source < std::ssize(frequency.solves); ++source) {
+        const SolveResults& solve = frequency.solves[source];
+        if ((run.model.drive(source) != nullptr) != drives || !has(solve)) continue;
+        if (!frequency.zin.empty() && std::abs(frequency.zin[0].reflection()) < best_reflection) {
+          best_reflection = std::abs(frequency.zin[0].reflection());
+          best = all.size();
+        }
+        all.push_back({spectral_text(frequency.hz) + (frequency.solves.size() > 1 ? ", " + solve.source : ""),
+                       frequency.hz, &solve});
       }
-      all.push_back({spectral_text(frequency.hz) + (frequency.solves.size() > 1 ? ", " + solve.source : ""),
-                     frequency.hz, &solve});
     }
+    if (all.empty() || chosen.size() == most) continue;
+    chosen.push_back(all[best]);
+    for (const std::size_t index : spread(all.size() - 1, most - chosen.size()))
+      chosen.push_back(all[index + (index >= best ? 1 : 0)]);
   }
-  if (all.empty()) return all;
-  std::vector<View> chosen{all[best]};
-  for (const std::size_t index : spread(all.size() - 1, most - 1))
-    chosen.push_back(all[index + (index >= best ? 1 : 0)]);
   return chosen;
 }
 

@@ -195,9 +195,14 @@ std::vector<std::vector<Quantity>> quantities_of(const RunResults& run) {
     add_mixed_modes(all, frequency, description);
     add_active_s(all, frequency, description);
     add_network(all, frequency, description);
-    for (const SolveResults& solve : frequency.solves) add_solve(all, solve, suffix_of(solve));
-    for (const SolveResults& solve : frequency.solves)
-      add_antenna_and_sar(all, solve, suffix_of(solve), description.outputs.wants_far_field());
+    // The drives come first, since plots and tables show only so many of a kind.
+    const std::size_t solves = frequency.solves.size();
+    const auto nth = [&](std::size_t n) -> auto& {
+      return frequency.solves[(n + run.model.first_drive()) % solves];
+    };
+    for (std::size_t n = 0; n < solves; ++n) add_solve(all, nth(n), suffix_of(nth(n)));
+    for (std::size_t n = 0; n < solves; ++n)
+      add_antenna_and_sar(all, nth(n), suffix_of(nth(n)), description.outputs.wants_far_field());
     add_series_equivalents(all, frequency, run);
     if (run.complete) add_delays(all, run, delay, rows.size() - 1);
   }

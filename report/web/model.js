@@ -106,7 +106,8 @@ function bodyTraces(withMetal) {
 // Faces and wires each have their own peak, since one carries A/m and the other A.
 function currentTraces({faces, lines}, view) {
   const decibels = ({levels}) => levels.map((level) => -level / 10);
-  const scale = {cmin: -40, cmax: 0, colorscale: colourScale(HEAT),
+  // The palest colour would vanish on the page.
+  const scale = {cmin: -40, cmax: 0, colorscale: colourScale([...HEAT.slice(0, -2), "#fca50a"]),
                  colorbar: {title: {text: "dB"}, thickness: 12, len: 0.6, outlinewidth: 0}};
   const traces = [];
   if (faces.length > 0) {

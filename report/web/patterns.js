@@ -9,15 +9,23 @@ const totalLevel = (levels, index) => 10 * Math.log10(10 ** (levels[0][index] / 
 const totalLevels = (levels) => levels[0].map((_, index) => totalLevel(levels, index));
 const sameAngle = (a, b) => Math.abs(Math.sin(((a - b) * RADIAN) / 2)) < 1e-5;
 
-// The principal cuts of a grid: at most three of constant phi, and one of constant theta.
+// The principal cuts of a grid: at most three of constant phi, and one of constant theta. They go through a
+// beam that the usual ones would miss.
 function cutsOfGrid({theta, phi, levels}) {
   const cut = (conical, fixed, samples) => ({conical, fixed, angles: samples.map(([angle]) => angle),
                                              levels: levels.map((part) => samples.map(([, index]) => part[index]))});
   const nearest = (angles, wanted) => angles.reduce((best, angle, index) =>
     (Math.abs(angle - wanted) < Math.abs(angles[best] - wanted) ? index : best), 0);
   const cuts = [];
+  const totals = totalLevels(levels);
+  const top = largest(totals);
+  const peak = totals.indexOf(top);
+  const [peakRow, peakColumn] = [Math.floor(peak / phi.length), peak % phi.length];
+  const misses = (level) => level < top - 1;
   if (theta.length > 2) {
     const columns = phi.length <= 3 ? range(phi.length) : [...new Set([nearest(phi, 0), nearest(phi, 90)])];
+    const inPlane = (column) => totals.filter((_, index) => sameAngle(2 * phi[index % phi.length], 2 * phi[column]));
+    if (phi.length > 3 && misses(largest(columns.flatMap(inPlane)))) columns[columns.length - 1] = peakColumn;
     for (const column of columns) {
       const opposite = phi.findIndex((angle) => sameAngle(angle, phi[column] + 180));
       if (opposite >= 0 && opposite < column && columns.includes(opposite)) continue;
@@ -26,7 +34,9 @@ function cutsOfGrid({theta, phi, levels}) {
     }
   }
   if (phi.length > 3 || cuts.length === 0) {
-    const row = nearest(theta, 90);
+    const level = nearest(theta, 90);
+    const offAxis = Math.abs(Math.sin(theta[peakRow] * RADIAN)) > 0.25;
+    const row = offAxis && misses(largest(totals.slice(level * phi.length, (level + 1) * phi.length))) ? peakRow : level;
     cuts.push(cut(true, theta[row], phi.map((angle, column) => [angle, row * phi.length + column])));
   }
   return cuts;

@@ -30,9 +30,13 @@ function drawGroup(draw, sweep, group) {
             line: {width: 2, dash: logarithmic ? "solid" : dashOf(group.map((series) => series.values), index)},
             marker: {size: along((row) => (marked(row) ? 6 : 0)), opacity: 1, line: {width: 0}}};
   });
+  // A wave that symmetry forbids would flatten all the others.
+  const levels = group[0].unit === "dB" ? group.flatMap(({values}) => values.filter((value) => value !== null)) : [];
+  const top = largest(levels);
+  const limits = levels.some((level) => level < top - 150) ? {range: [top - 100, top + 5]} : {};
   const yTitle = group[0].unit === "deg" ? "degrees" : unitSign(group[0].unit);
   return draw(traces, {xaxis: axisLayout(axis.title + (interpolated ? "; dots are solved points" : "")),
-                       yaxis: axisLayout(yTitle, logarithmic ? {type: "log", exponentformat: "e"} : {})});
+                       yaxis: axisLayout(yTitle, logarithmic ? {type: "log", exponentformat: "e"} : limits)});
 }
 
 // Circles of constant resistance and reactance, with their values.
