@@ -242,8 +242,10 @@ Job read_job(JobOrder order, const Options& options) {
 }
 
 Model job_model(const Job& job, const Options& options) {
-  // A far field that -post would refuse is refused before the solve.
-  if (options.action == Options::Action::solve_only && job.description.outputs.wants_far_field())
+  // An output that -post would refuse is refused before the solve.
+  const deck::Outputs& outputs = job.description.outputs;
+  if (options.action == Options::Action::solve_only &&
+      (outputs.wants_far_field() || outputs.sar || outputs.surface_currents))
     static_cast<void>(Model(job.description));
   deck::Description description = solved_description(job, options);
   if (job.order.partner) return Model(partner_description(std::move(description), job.order.refinement));

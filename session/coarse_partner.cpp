@@ -5,6 +5,7 @@
 
 #include "results/analysis.hpp"
 #include "results/text.hpp"
+#include "session/drive_fields.hpp"
 #include "session/sweep_observer.hpp"
 
 namespace oth {
@@ -24,7 +25,7 @@ constexpr std::size_t most_pattern_frequencies = 3;
 std::vector<double> opening_frequencies(const deck::Description& deck) {
   const std::vector<double> band = deck.all_frequencies();
   std::vector<double> opening{first_adaptive_frequency(band), band.back(), band.front()};
-  if (deck.outputs.wants_far_field())
+  if (deck.outputs.wants_far_field() || deck.outputs.sar)
     std::ranges::copy(evenly_picked(deck.outputs.frequencies, most_pattern_frequencies),
                       std::back_inserter(opening));
   return opening;
@@ -39,6 +40,7 @@ deck::Description partner_description(deck::Description unmeshed, deck::Refineme
   // Patterns are needed beside their own frequencies too.
   unmeshed.frequencies = unmeshed.all_frequencies();
   unmeshed.outputs.frequencies.clear();
+  unmeshed.outputs.surface_currents.reset();
   return unmeshed;
 }
 
@@ -72,7 +74,7 @@ Group& CoarsePartner::group() {
 FrequencyResults CoarsePartner::solve(double hz) {
   group().claim_device();
   const bool maps = hz == to_map_;
-  std::vector<int> later(model_->source_names().size());
+  std::vector<int> later(model_->first_drive());
   std::iota(later.begin(), later.end(), 0);
   std::vector<SolveResults> solves;
   while (!later.empty()) {
@@ -90,6 +92,7 @@ FrequencyResults CoarsePartner::solve(double hz) {
     solves.emplace_back(group().analyse()).report = std::move(report);
     if (maps) map_.add(group().variation());
   }
+  add_drives(group(), *model_, hz, solves);
   if (maps) mapped_.push_back(std::exchange(to_map_, 0));
   return combine(*model_, hz, std::move(solves));
 }

@@ -44,11 +44,7 @@ FrequencyResults Session::solve_frequency(double hz) {
     SolveReport report = solve(later, {});
     solves.emplace_back(analyse()).report = std::move(report);
   }
-  for (int source = model_->first_drive(); source < std::ssize(model_->source_names()); ++source) {
-    begin({hz, source});
-    SolveReport report = summed_report(*model_->drive(source), [&](int port) { return solves[port].report; });
-    solves.emplace_back(analyse()).report = std::move(report);
-  }
+  add_drives(*this, *model_, hz, solves);
   return combine(*model_, hz, std::move(solves));
 }
 

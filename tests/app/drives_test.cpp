@@ -62,6 +62,8 @@ TEST_F(DriveRuns, WriteTheSumOfTheirPortsIntoEveryFile) {
 }
 
 TEST_F(DriveRuns, TakeNewWeightsAndDensitiesFromSavedFields) {
+  EXPECT_TRUE(
+      contains(run({"-solver", "-set", "materials.flesh.density=null", "d.yaml"}).err, "SAR needs tissue"));
   solve({"-solver", "d.yaml"});
   const Words changed{"-set", "drives.both.weights.right=0.5", "-set", "materials.flesh.density=900",
                       "d.yaml"};
