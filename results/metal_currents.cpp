@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "physics/metal_reader.hpp"
+#include "physics/wire_circuit.hpp"
 #include "raster/raster.hpp"
 
 namespace oth::analysis {
@@ -130,6 +131,16 @@ MetalCurrents metal_currents(const Solution& solution) {
     Point3 end = edge.at;
     ++end[edge.axis];
     result.lines.push_back({{mesh.position(edge.at), mesh.position(end)}, currents.along(edge)});
+  }
+  for (std::size_t n = 0; const model::WireCircuit& wire : solution.problem().wires()) {
+    const std::vector<Phasor>& unknowns = solution.wire_currents()[n++];
+    const model::wires::Cluster& cluster = wire.law().cluster();
+    for (std::size_t segment = 0; segment < cluster.segments.size(); ++segment) {
+      Phasor midway;
+      for (const model::wires::Slope& slope : cluster.slopes[segment])
+        midway += slope.peak / 2 * wire.law().phase_over(slope.periods) * unknowns[slope.unknown];
+      result.lines.push_back({cluster.segments[segment].rod.ends, midway});
+    }
   }
   return result;
 }

@@ -8,6 +8,8 @@ namespace {
 
 /// In radii. At this pitch, crowding adds 1% to the loss of a long coil.
 constexpr double crowding_distance = 40;
+/// In radii. Nearer wires need more multipoles than the dipole.
+constexpr double closest_axes = 2.99;
 /// That of a row of wires that touch.
 constexpr double most_feedback = std::numbers::pi * std::numbers::pi / 12;
 
@@ -54,6 +56,7 @@ class Crowd {
 
   std::optional<Crowded> survey() const {
     bool near = false;
+    bool too_close = false;
     // Twice a neighbour's bearing is the angle of its term.
     std::complex<double> feedback;
     for_sources([&](std::size_t /*source*/, const Rod& image, double /*sign*/) {
@@ -69,12 +72,16 @@ class Crowd {
       const double share = std::clamp(0.5 + 10 * std::min(foot, 1 - foot), 0.0, 1.0);
       const double parallel = std::pow(dot(normalised(image.span()), normalised(rod_.span())), 2);
       feedback += share * parallel * std::pow(image.radius / (distance * distance) * aside, 2);
+      too_close = too_close ||
+                  (share * parallel > 0.99 && distance < closest_axes * std::min(image.radius, rod_.radius));
     });
     if (!near) return std::nullopt;
     const std::complex<double> turn = std::polar(1.0, std::arg(feedback) / 2);
-    return fields_along({turn.real() * across_[0] + turn.imag() * across_[1],
-                         turn.real() * across_[1] - turn.imag() * across_[0]},
-                        std::min(std::abs(feedback), most_feedback));
+    Crowded found = fields_along({turn.real() * across_[0] + turn.imag() * across_[1],
+                                  turn.real() * across_[1] - turn.imag() * across_[0]},
+                                 std::min(std::abs(feedback), most_feedback));
+    found.too_close = too_close;
+    return found;
   }
 
  private:

@@ -183,6 +183,13 @@ std::vector<Cluster> wire_up(const deck::Description& deck, const Scene& scene, 
     const std::vector<Mirrors> mirrors = find_mirrors(raster, mesh, cluster.segments);
     correct_pairs(mesh, cluster.segments, deposits, mirrors, cluster.couplings);
     cluster.crowded = find_crowded(mesh, cluster, mirrors);
+    if (const auto close = std::ranges::find(cluster.crowded, true, &Crowded::too_close);
+        close != cluster.crowded.end()) {
+      messages.warn("close wires", deck.where,
+                    "a wire at " + messages.point(cluster.segments[close->segment].rod.at(0.5)) +
+                        " is under one radius from the wire beside it, or half a radius from metal. Its loss "
+                        "and capacitance come out low");
+    }
   }
   return clusters;
 }

@@ -43,6 +43,8 @@ struct Crowded {
   /// By direction across it, and by unknown: the static E times j omega epsilon, and H, of 1 A.
   std::array<std::vector<double>, 2> electric;
   std::array<std::vector<double>, 2> magnetic;
+  /// Whether wire runs so close beside it that dipoles no longer describe it.
+  bool too_close = false;
 };
 
 /// Wires that touch, or are within reach of each other.

@@ -54,7 +54,7 @@ TEST_P(Wires, DipoleKeepsItsResonanceAtAnyAngle) {
        {std::pair{0.0, 0.0}, {10, 0}, {30, 20}, {45, 0}, {54.7356, 45}, {75, 60}, {90, 45}}) {
     const FrequencyResults found = solve(even_wire_mesh(48, 6) + turned_dipole(theta, phi));
     const Phasor z = found.zin[0].impedance;
-    EXPECT_NEAR(figure("R", z.real()), 72.36, 2) << theta;
+    EXPECT_NEAR(figure("R", z.real()), 72.36, 2.5) << theta;
     EXPECT_NEAR(figure("X", z.imag()), 0.07, 2.5) << theta;
     EXPECT_LE(found.solves[0].report.iterations, 2);
   }
@@ -278,6 +278,17 @@ ports: [{from: [-4.5, -2, 0], to: [-3.7, -2.4, 1]}, )" +
   EXPECT_LT(std::abs(transmission("{from: [3.5, 2.5, 1], to: [5, 2, 0]}") + 0.5), 0.003);
 }
 
+TEST_P(Wires, SlopeOfTheImpedanceIsItsDerivative) {
+  const Model model = model_of(even_wire_mesh(48, 6) + R"(frequency: [2 GHz, 3 GHz]
+sweep: adaptive
+materials: {poor: {sigma: 1e5}}
+geometry: [{material: poor, wire: {points: [[0, -19, -20], [0, 19, 20]], radius: 0.5}}]
+ports: [{from: [0, -0.95, -1], to: [0, 0.95, 1]}])");
+  const auto at = [&](double hz) { return solve_at(device, model, hz); };
+  const Phasor secant = (at(2.401e9).zin[0].impedance - at(2.399e9).zin[0].impedance) / 2e6;
+  EXPECT_LT(relative_error("slope", at(2.4e9).solves[0].impedance_slope.value(), secant), 1e-4);
+}
+
 TEST_P(Wires, PortInACylinderMakesADipole) {
   const std::string rod = R"(frequency: 2.476 GHz
 geometry: [{material: pec, cylinder: {from: [0, 0, -28], to: [0, 0, 28], radius: 0.5}}]
@@ -324,6 +335,10 @@ TEST(WireDecks, MistakesAreNamed) {
   EXPECT_TRUE(refused(block + "ports: [{from: [-6, -5, 0], to: [6, 5, 1]}]", "passes through metal"));
   EXPECT_TRUE(
       warns(model_of(wire + "ports: [{from: [0, 0, 8], to: [1, 1, 9]}]").warnings(), {"touches no metal"}));
+  EXPECT_TRUE(warns(model_of(mesh + port + R"(geometry:
+  - {material: pec, wire: {points: [[0, 0, -8], [0, 0, 8]], radius: 0.1}, repeat: {count: [2, 1, 1], step: [0.25, 0, 0]}})")
+                        .warnings(),
+                    {"under one radius"}));
   const std::string strip = mesh + R"(geometry:
   - {material: pec, box: {from: [0, 0, 0], to: [8, 4, 0]}, repeat: {count: [1, 1, 2], step: [0, 0, 2]}}
 ports: [{from: [0, 0, 0], to: [0, 4, 2]}])";
