@@ -4,12 +4,20 @@
 
 namespace oth::deck {
 
-/// Whether the body is a `wire` that gives no radius.
-inline bool is_bare_wire(const Body& body) {
-  const auto* wire = std::get_if<Wire>(&body.shape);
-  return wire != nullptr && wire->radius == 0;
+/// Visits the radius of each `wire` and `helix` in a body that gives none.
+template <class AnyBody, class Visit>
+void for_missing_radii(AnyBody& body, const Visit& visit) {
+  for_each_shape(body.shape, [&](auto& shape) {
+    if (auto* wire = std::get_if<Wire>(&shape); wire && wire->radius == 0) visit(wire->radius);
+    if (auto* helix = std::get_if<geometry::Helix>(&shape); helix && helix->wire_radius == 0)
+      visit(helix->wire_radius);
+  });
 }
 
-inline void set_wire_radius(Body& body, double radius) { std::get<Wire>(body.shape).radius = radius; }
+inline bool is_bare_wire(const Body& body) {
+  bool bare = false;
+  for_missing_radii(body, [&](double /*radius*/) { bare = true; });
+  return bare;
+}
 
 }  // namespace oth::deck

@@ -148,7 +148,7 @@ void give_wires_radii(deck::Description& deck) {
   for (int part = 0; part < std::ssize(survey.parts); ++part) {
     const auto line = is_bare(deck.bodies[survey.parts[part].body]) ? survey.parts[part].solid->centre_line()
                                                                     : std::nullopt;
-    if (line) wires.push_back({line->points, 0, part});
+    if (line && line->wire && line->radii[0] == 0) wires.push_back({line->points, 0, part});
   }
   if (too_many_segments(deck, wires)) return;
 
@@ -162,7 +162,7 @@ void give_wires_radii(deck::Description& deck) {
   const Messages units(deck.units);
   for (std::size_t n = 0; n < radii.size(); ++n) {
     if (radii[n] == 0 || !std::isfinite(radii[n])) continue;
-    set_wire_radius(deck.bodies[n], radii[n]);
+    for_missing_radii(deck.bodies[n], [&](double& radius) { radius = radii[n]; });
     deck.notes.push_back("wire " + quoted_name(deck.bodies[n].name) + " has no radius, and is given one of " +
                          units.length(radii[n]));
   }

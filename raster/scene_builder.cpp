@@ -65,9 +65,9 @@ std::vector<Piece> SceneBuilder::runs_along(const std::vector<Vec3>& points, Sna
 
 bool SceneBuilder::place_thin_wire() {
   const deck::Material& law = deck_.materials[part().material];
-  if (is_bare_wire(body()) && !law.pec) {
+  if (!law.pec && is_bare_wire(body())) {
     throw deck::DeckError(body().where, subject() + " is a wire that has no radius, but is not pec",
-                          "Give it the 'radius' that its loss depends on, or make it pec");
+                          "Give it a 'radius' (in a helix, a 'wire_radius'), or make it pec");
   }
   const ThinWire* wire = wire_of(scene_.wires, part_);
   if (wire == nullptr) return false;
