@@ -53,14 +53,14 @@ void check_table_covers(const Material& material, const std::vector<double>& fre
                   "Check the table's units, or narrow the band");
 }
 
-void check_material_at(const Material& material, double hz) {
+void check_material_at(const Material& material, double hz, int axis) {
   const auto refuse = [&](const std::string& fault, const std::string& remedy) {
     throw DeckError(
         material.where,
         "the material " + in_quotes(material.name) + " has " + fault + " at " + rounded_text(hz) + " Hz",
         remedy);
   };
-  const std::complex<double> eps = material.permittivity(hz), mu = material.permeability(hz);
+  const std::complex<double> eps = material.permittivity(hz, axis), mu = material.permeability(hz);
   if (!std::isfinite(std::abs(eps) + std::abs(mu))) refuse("no finite value", "Give its poles some damping");
   if (eps == 0.0 || mu == 0.0)
     refuse(eps == 0.0 ? "zero permittivity" : "zero permeability", "Give it some loss");
@@ -69,14 +69,24 @@ void check_material_at(const Material& material, double hz) {
   }
 }
 
+void check_anisotropy(const Description& deck, const Material& material) {
+  const std::string subject = "the material " + in_quotes(material.name) + " is anisotropic";
+  if (!conventions(deck).averages_dielectrics)
+    throw DeckError(material.where, subject + ", which OpenFDTD's rules do not cover", "Set 'rules: native'");
+  if (&material == &deck.materials[deck.background])
+    throw DeckError(material.where, subject + ", so it cannot be the background",
+                    "Draw it as a body or a layer");
+}
+
 void check_materials(const Description& deck) {
   const std::vector<double> frequencies = deck.all_frequencies();
   for (const Material& material : deck.materials) {
+    if (material.eps_by_axis) check_anisotropy(deck, material);
     if (!material.table.empty()) check_table_covers(material, frequencies);
     const bool has_poles =
         material.dispersion || material.debye.size() + material.drude.size() + material.lorentz.size() > 0;
     for (const double hz : std::span(frequencies).first(has_poles ? frequencies.size() : 1)) {
-      check_material_at(material, hz);
+      for (int axis = 0; axis < (material.eps_by_axis ? 3 : 1); ++axis) check_material_at(material, hz, axis);
     }
   }
 }

@@ -157,6 +157,13 @@ GuideSection Isolation::applied_to(GuideSection section) const {
   for (const int node : closed_nodes) section.free_node[node] = false;
   for (const auto& [to, from] : edge_copies) section.eps[to] = section.eps[from];
   for (const auto& [to, from] : node_copies) section.eps_along[to] = section.eps_along[from];
+  if (!section.eps_densest.empty()) {
+    for (const auto& [to, from] : node_copies) section.eps_densest[to] = section.eps_densest[from];
+  }
+  if (!section.tensors.empty()) {
+    for (const auto& [to, from] : edge_copies) section.tensors[to] = {};
+    for (const auto& [to, from] : node_copies) section.tensors[section.edges() + to] = {};
+  }
   return section;
 }
 

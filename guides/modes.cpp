@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "blas/dense.hpp"
+#include "guides/couplings.hpp"
 #include "guides/sparse_eigen.hpp"
 #include "raster/mixture.hpp"
 #include "text/constants.hpp"
@@ -32,7 +33,8 @@ struct Stencil {
 
 class GuideOperator {
  public:
-  explicit GuideOperator(const GuideSection& section) : section_(section), unknown_(section.eps.size(), -1) {
+  explicit GuideOperator(const GuideSection& section)
+      : section_(section), couplings_(section), unknown_(section.eps.size(), -1) {
     for (int edge = 0; edge < std::ssize(unknown_); ++edge) {
       if (section.free_edge[edge]) unknown_[edge] = order_++;
     }
@@ -46,18 +48,22 @@ class GuideOperator {
       const Phasor medium = section_.mu_across[row] * section_.eps[row];
       entries.push_back({unknown_[row], unknown_[column], wavenumber > 0 ? value : value / medium});
     };
+    // Adds a factor times a row of eps. A cut-off is found with its diagonal alone.
+    const auto add_eps = [&](int row, int edge, Phasor factor) {
+      add(row, edge, factor * section_.eps[edge]);
+      if (wavenumber > 0)
+        couplings_.for_row(edge, [&](int column, Phasor eps) { add(row, column, factor * eps); });
+    };
     for (int edge = 0; edge < std::ssize(unknown_); ++edge) {
-      if (section_.free_edge[edge])
-        add(edge, edge, wavenumber * wavenumber * section_.mu_across[edge] * section_.eps[edge]);
+      if (section_.free_edge[edge]) add_eps(edge, edge, wavenumber * wavenumber * section_.mu_across[edge]);
     }
     for (const bool curl : {true, false}) {
       for (const Stencil& stencil : curl ? curls_ : divergences_) {
         const Phasor medium = (curl ? section_.mu_along : section_.eps_along)[stencil.node] * stencil.area;
         for (const auto& [row, left] : stencil.edges) {
           for (const auto& [column, right] : stencil.edges) {
-            add(row, column,
-                -left * right / section_.area(row) / medium *
-                    (curl ? section_.mu_across[row] : section_.eps[column]));
+            const Phasor factor = -left * right / section_.area(row) / medium;
+            curl ? add(row, column, factor * section_.mu_across[row]) : add_eps(row, column, factor);
           }
         }
       }
@@ -76,7 +82,7 @@ class GuideOperator {
   /// Y e.
   Field admitted(const Field& e, double wavenumber) const {
     Field h(e.size());
-    for (std::size_t edge = 0; edge < e.size(); ++edge) h[edge] = wavenumber * section_.eps[edge] * e[edge];
+    for (int edge = 0; edge < std::ssize(e); ++edge) h[edge] = wavenumber * displacement(e, edge);
     for (const Stencil& curl : curls_) {
       const Phasor axial =
           curl([&](int edge) { return e[edge]; }) / (wavenumber * section_.mu_along[curl.node] * curl.area);
@@ -90,7 +96,7 @@ class GuideOperator {
     Phasor sum;
     for (const Stencil& divergence : divergences_) {
       const auto axial = [&](const Field& e) {
-        return divergence([&](int edge) { return section_.eps[edge] * e[edge]; }) /
+        return divergence([&](int edge) { return displacement(e, edge); }) /
                section_.eps_along[divergence.node];
       };
       sum += std::conj(axial(a)) * axial(b) / divergence.area;
@@ -99,6 +105,13 @@ class GuideOperator {
   }
 
  private:
+  /// eps e on one edge.
+  Phasor displacement(const Field& e, int edge) const {
+    Phasor sum = section_.eps[edge] * e[edge];
+    couplings_.for_row(edge, [&](int column, Phasor eps) { sum += eps * e[column]; });
+    return sum;
+  }
+
   void add_stencils(int node) {
     const GuideSection& s = section_;
     const std::array at{s.coordinate(node, 0), s.coordinate(node, 1)};
@@ -124,6 +137,7 @@ class GuideOperator {
   }
 
   const GuideSection& section_;
+  Couplings couplings_;
   std::vector<int> unknown_;
   int order_ = 0;
   std::vector<Stencil> curls_;

@@ -10,8 +10,8 @@ namespace {
 std::vector<double> permittivities(const GuideSection& section) {
   std::vector<double> eps(section.nodes(), 1);
   for (int node = 0; node < section.nodes(); ++node) {
-    if (section.free_node[node] && is_dielectric(section.eps_along[node]))
-      eps[node] = section.eps_along[node].real();
+    const Phasor own = (section.eps_densest.empty() ? section.eps_along : section.eps_densest)[node];
+    if (section.free_node[node] && is_dielectric(own)) eps[node] = own.real();
   }
   for (int edge = 0; edge < section.edges(); ++edge) {
     if (!section.free_edge[edge] || !is_dielectric(section.eps[edge])) continue;

@@ -26,6 +26,11 @@ struct GuideSection {
   std::vector<Value> eps_along;
   /// By node, for the cell above it.
   std::vector<Value> mu_along;
+  /// By transverse edge and then by node, with normals along u, v and the guide. Empty without oblique
+  /// interfaces.
+  std::vector<CellTerm::Edge> tensors;
+  /// By node: its permittivity along whichever axis that is largest. Empty without anisotropy.
+  std::vector<Value> eps_densest;
   /// By node: whether it lies in a PEC side of the rectangle, and whether the model has no wall there.
   std::vector<bool> in_side;
   std::vector<bool> in_open_side;

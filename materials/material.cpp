@@ -40,6 +40,18 @@ Complex Material::permittivity(double hz) const {
   return sum;
 }
 
+Complex Material::permittivity(double hz, int axis) const {
+  if (!eps_by_axis) return permittivity(hz);
+  Material along = *this;
+  along.eps = (*eps_by_axis)[axis];
+  return along.permittivity(hz);
+}
+
+void Material::set_eps(const std::array<Complex, 3>& by_axis) {
+  eps = std::ranges::max(by_axis, {}, [](Complex value) { return std::abs(value); });
+  eps_by_axis = std::ranges::count(by_axis, eps) < 3 ? std::optional(by_axis) : std::nullopt;
+}
+
 Complex Material::permeability(double hz) const {
   return mu - Complex(0, sigma_m / (angular_frequency(hz) * mu0));
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <complex>
 #include <optional>
 #include <string>
@@ -54,6 +55,8 @@ struct Material {
   bool pec = false;
   /// Without conduction and poles: OpenFDTD's epsr, or its einf.
   std::complex<double> eps = 1;
+  /// Of an anisotropic material, along x, y and z. `eps` is then the largest of them.
+  std::optional<std::array<std::complex<double>, 3>> eps_by_axis;
   double tan_delta = 0;
   double sigma = 0;
   /// Of the sheets made of this conductor.
@@ -75,6 +78,12 @@ struct Material {
 
   /// Relative, with every loss and pole.
   std::complex<double> permittivity(double hz) const;
+  std::complex<double> permittivity(double hz, int axis) const;
+  /// Makes it isotropic if the three are equal.
+  void set_eps(const std::array<std::complex<double>, 3>& by_axis);
+  std::array<std::complex<double>, 3> each_eps() const {
+    return eps_by_axis.value_or(std::array{eps, eps, eps});
+  }
   std::complex<double> permeability(double hz) const;
   bool magnetic() const { return mu != 1.0 || sigma_m != 0; }
   bool operator==(const Material&) const = default;

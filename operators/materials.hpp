@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "operators/grid.hpp"
+#include "operators/interface.hpp"
 #include "operators/slabs.hpp"
 
 namespace oth {
@@ -57,16 +58,6 @@ class MaterialMap {
 /// Each slab of a grid needs two planes.
 inline int most_slabs(const FieldLayout& whole) { return std::max(whole.box.size(2) / 2, 1); }
 
-/// An oblique interface between dielectrics, in the volume of an edge whose permittivity is their mean.
-struct Interface {
-  /// Of length 1 and of either sign, or zero if there is no such interface.
-  std::array<double, 3> normal{};
-  /// The mean of 1/eps.
-  Complex mean_inverse;
-
-  OTH_HD bool exists() const { return normal[0] != 0 || normal[1] != 0 || normal[2] != 0; }
-};
-
 /// What the ids mean at one frequency. Edge ids and face ids are numbered apart.
 struct MaterialTable {
   /// Relative, by edge id. The entry of `fixed_edge` is not used.
@@ -75,7 +66,8 @@ struct MaterialTable {
   std::vector<bool> lumped;
   /// Relative, by face id, and never zero. Empty unless the map is magnetic.
   std::vector<Complex> inverse_permeability;
-  /// By edge id, or empty. They couple the edges of each cell, which makes the permittivity a tensor.
+  /// By edge id, as far as there are any. They couple the edges of each cell, which makes the permittivity a
+  /// tensor.
   std::vector<Interface> interfaces;
 };
 

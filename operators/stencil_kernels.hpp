@@ -47,6 +47,8 @@ struct RowFrame {
   /// If `limited`, a row counts only if its edges lie within these nodes.
   bool limited = false;
   Box nodes;
+  /// If given, the rows act on the field times these.
+  const Complex* scales = nullptr;
 
   OTH_HD Point3 wrapped(Point3 site) const {
     OTH_UNROLL
@@ -67,6 +69,10 @@ struct RowFrame {
       if (edge.site[axis] == sites[axis]) product *= phases[axis];
     }
     return product;
+  }
+
+  OTH_HD Complex scaled(Complex weight, Index edge) const {
+    return scales != nullptr ? scales[edge] * weight : weight;
   }
 };
 
@@ -92,8 +98,9 @@ struct RowList {
     Complex sum;
     for (int tap = 0; tap < taps; ++tap) {
       const StencilRow::Edge edge = rows[row].edge(tap);
-      if (weight(row, tap) != 0 && mask.includes(frame.index(edge)))
-        sum = multiply_add(weight(row, tap) * frame.phase(edge), field[frame.index(edge)], sum);
+      const Index i = frame.index(edge);
+      if (weight(row, tap) != 0 && mask.includes(i))
+        sum = multiply_add(frame.scaled(weight(row, tap), i) * frame.phase(edge), field[i], sum);
     }
     return sum;
   }
@@ -146,8 +153,9 @@ struct SpreadRows {
     if (!list.counts(row, frame)) return;
     for (int tap = slot; tap < list.taps; tap += StencilRow::slots) {
       const StencilRow::Edge edge = list.rows[row].edge(tap);
+      const Index i = frame.index(edge);
       if (list.weight(row, tap) != 0)
-        field[frame.index(edge)] += factor * list.weight(row, tap) * conj(frame.phase(edge)) * values[row];
+        field[i] += factor * frame.scaled(list.weight(row, tap), i) * conj(frame.phase(edge)) * values[row];
     }
   }
 };

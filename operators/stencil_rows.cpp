@@ -90,7 +90,10 @@ StencilRows interface_rows(const Device& device, const System& system) {
   if (system.table.interfaces.empty()) return {};
   const DeviceWidths widths(device, system.grid);
   const Vector permittivity(device, system.table.permittivity);
-  const Buffer<Interface> interfaces(device, system.table.interfaces);
+  std::vector<Interface> by_id = system.table.interfaces;
+  by_id.resize(system.table.permittivity.size());
+  by_id[fixed_edge] = {};
+  const Buffer<Interface> interfaces(device, by_id);
   return {device, system.map->slabs(),
           kernels::InterfaceFinder{.frame = frame_of(system.grid, system.map->layout()),
                                    .cells = system.grid.cells(),

@@ -62,7 +62,12 @@ class Surveyor {
       found_.metal = metal_layers(scene_, mesh_, axis);
     }
     for (const Piece& piece : scene_.pieces) {
-      if (belongs(piece)) found_.layers.push_back(piece);
+      if (!belongs(piece)) continue;
+      found_.layers.push_back(piece);
+      if (!is_anisotropic(deck_, scene_, piece)) continue;
+      const deck::Body& body = deck_.bodies[piece.body];
+      found_.obstacles.push_back(
+          {body.where, "the layer " + quoted_name(body.name) + " is anisotropic", "End it inside the mesh"});
     }
     found_.find_interfaces(scene_, mesh_);
   }

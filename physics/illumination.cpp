@@ -85,6 +85,22 @@ std::array<double, 2> occupied_range(const Scene& scene, const Mesh& mesh, int a
   return range[0] <= range[1] ? range : std::array{low, high};
 }
 
+/// The incident field is that of isotropic layers. Others can scatter it, if they stay clear of the open
+/// sides.
+void check_anisotropic_layers(const deck::Description& deck, const Scene& scene, const Mesh& mesh, int axis) {
+  for (const Piece& piece : scene.pieces) {
+    if (!is_anisotropic(deck, scene, piece) || !is_layer(piece, axis, mesh)) continue;
+    for (int face = 0; face < 6; ++face) {
+      if (!mesh.absorbs(face / 2, face % 2) || !reaches(piece.bounds, face / 2, face % 2, mesh)) continue;
+      throw deck::DeckError(deck.bodies[piece.body].where,
+                            "the plane wave falls on the anisotropic layer " +
+                                quoted_name(deck.bodies[piece.body].name) + ", which goes on for ever at " +
+                                face_name(face / 2, face % 2),
+                            "End it inside the mesh, or make it a film in a periodic cell");
+    }
+  }
+}
+
 }  // namespace
 
 Spherical spherical(double theta, double phi) {
@@ -110,8 +126,10 @@ Illumination plan_illumination(const deck::Description& deck, const Scene& scene
 
   const auto belongs = [&](const Piece& piece) {
     const bool fills = reaches(piece.bounds, axis, 0, mesh) && reaches(piece.bounds, axis, 1, mesh);
-    return layered && is_layer(piece, axis, mesh) && (fills || !mesh.periodic(axis));
+    return layered && is_layer(piece, axis, mesh) && (fills || !mesh.periodic(axis)) &&
+           !is_anisotropic(deck, scene, piece);
   };
+  check_anisotropic_layers(deck, scene, mesh, axis);
   std::ranges::copy_if(scene.pieces, std::back_inserter(wave.layers), belongs);
   wave.find_interfaces(scene, mesh);
   if (!mesh.periodic(axis)) wave.floor = first_metal_plane(wave, scene, mesh);

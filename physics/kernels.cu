@@ -5,6 +5,7 @@ namespace oth::cuda {
 
 template struct Launcher<model::AddDeposits>;
 template struct Launcher<model::AddScatteringSource>;
+template struct Launcher<model::FindInterfaceCurrents>;
 template struct Launcher<model::CancelIncident>;
 
 }  // namespace oth::cuda

@@ -196,6 +196,13 @@ void Problem::build_table() {
     const model::Mixture& mixture = raster.edges[id];
     true_permittivity_.emplace_back(media_->of(mixture).eps);
     mur_factors_.push_back(mur_factor(*this, mixture));
+    if (const std::optional<CellTerm::Edge> tensor = media_->tensor_of(mixture)) {
+      true_permittivity_.back() = tensor->mean;
+      system_.table.interfaces.resize(id + 1);
+      Interface& interface = system_.table.interfaces.back() = tensor->interface;
+      for (int rank = 0; rank < 3; ++rank)
+        interface.normal[rank] = tensor->interface.normal[model_->mesh().user_axis(rank)];
+    }
   }
   add_elements();
   MaterialTable& table = system_.table;

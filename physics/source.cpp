@@ -1,6 +1,7 @@
 #include "physics/source.hpp"
 
 #include "blas/launch.hpp"
+#include "operators/stencil_rows.hpp"
 #include "physics/source_kernels.hpp"
 #include "physics/wire_circuit.hpp"
 #include "raster/raster.hpp"
@@ -194,6 +195,12 @@ void Source::add_source(Vector& b) const {
                                system.wavenumber,
                                {0, system.wavenumber * deck::eta0},
                                b.data()});
+  const StencilRows cells = interface_rows(device, system);
+  Vector currents = Vector::uninitialised(device, cells.size());
+  if (cells.size() > 0)
+    for_each(device, cells.size(),
+             FindInterfaceCurrents{{grid.view(), cells.list()}, wave.view, currents.data()});
+  cells.spread(system.map->slabs(), frame_of(system.grid, system.map->layout()), 1, currents.data(), b);
 }
 
 void Source::set_fixed_edges(Vector& u) const {

@@ -2,6 +2,7 @@
 
 #include "operators/materials.hpp"
 #include "physics/incident_view.hpp"
+#include "physics/interface_view.hpp"
 
 namespace oth::model {
 
@@ -76,6 +77,19 @@ struct AddScatteringSource {
       sum += sign * excess * incident.h(normal, face) / grid.axes[along].dual_widths[at[along]];
     }
     return sum;
+  }
+};
+
+/// The currents that the incident field drives in the cells of oblique interfaces.
+struct FindInterfaceCurrents {
+  static constexpr const char* name = "FindInterfaceCurrents";
+  static constexpr int bytes = 16 * sizeof(Complex);
+  InterfaceView interfaces;
+  IncidentView incident;
+  Complex* currents;
+
+  OTH_HD void operator()(Index row) const {
+    currents[row] = interfaces.cells.rows[row].contrast * interfaces.read(row, incident);
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 #include "guides/modes.hpp"
 #include "guides/sign.hpp"
@@ -200,7 +201,27 @@ GuideSection Guide::section(const Media& media, bool perfect_metal) const {
     section.eps_along.push_back(permittivity(edge));
     section.mu_along.push_back(media.of(mixture({port_.axis, site(section, node, port_.plane)}, true)).mu);
   }
+  add_tensors(media, section);
   return section;
+}
+
+void Guide::add_tensors(const Media& media, GuideSection& section) const {
+  const std::array axes{across_[0], across_[1], port_.axis};
+  for (int n = 0; n < 3 * section.nodes(); ++n) {
+    const int axis = axes[n / section.nodes()];
+    const int node = n % section.nodes();
+    Mixture fill =
+        mixture({axis, site(section, node, axis == port_.axis ? port_.front_cell() : port_.plane)}, false);
+    if (const std::optional<CellTerm::Edge> tensor = media.tensor_of(fill)) {
+      section.tensors.resize(Index{3} * section.nodes());
+      section.tensors[n] = *tensor;
+      for (int a = 0; a < 3; ++a) section.tensors[n].interface.normal[a] = tensor->interface.normal[axes[a]];
+    }
+    if (axis == port_.axis && std::exchange(fill.anisotropic_axis, 0) != 0) {
+      if (section.eps_densest.empty()) section.eps_densest = section.eps_along;
+      section.eps_densest[node] = media.of(fill).eps;
+    }
+  }
 }
 
 void Guide::require_uniform(const GuideSection& section, const Media& media, const Messages& messages) const {

@@ -76,6 +76,7 @@ class Guide {
   /// The port's own mode, which may change places with others across the band.
   GuideMode follow_mode(const GuideSection& section, double hz) const;
   std::vector<Phasor> leaving_wavenumbers(const GuideSection& section, const GuideMode& own, double hz) const;
+  void add_tensors(const Media& media, GuideSection& section) const;
   void require_uniform(const GuideSection& section, const Media& media, const Messages& messages) const;
 
   const Mesh& mesh_;

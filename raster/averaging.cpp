@@ -12,6 +12,9 @@ constexpr std::array<int, 4> samples_per_half{1, 8, 8, 3};
 /// Sampled shares are rounded to this many steps, which keeps the table of mixtures small.
 constexpr int sampled_steps = 512;
 constexpr int normal_steps = 32;
+/// Below this share of their sizes, the steps in a volume cancel as those of a film do. No count of samples
+/// ties with it.
+constexpr double least_net_share = 0.501;
 /// In cells. A staircase of edges between the nodes inside a body is too small, and this makes up for it.
 constexpr double station_reach = 0.2;
 
@@ -48,7 +51,14 @@ Stretch stretch_at(const Mesh& mesh, int axis, int i, bool node, bool smoothing)
 }
 
 Averager::Averager(const deck::Description& deck, const Scene& scene, const Mesh& mesh)
-    : deck_(deck), scene_(scene), tolerance_(mesh.tolerance()), smoothing_(deck.smoothing) {}
+    : deck_(deck), scene_(scene), tolerance_(mesh.tolerance()), smoothing_(deck.smoothing) {
+  const double hz = (deck.frequencies.front() + deck.frequencies.back()) / 2;
+  for (const Substance& substance : scene.substances) {
+    const deck::Material& material = deck.materials[substance.material];
+    media_.push_back({material.permittivity(hz), material.permeability(hz)});
+    levels_.push_back(std::log(std::abs(media_.back().eps)));
+  }
+}
 
 void Averager::divide_finely(int axis, const Stretch& stretch, std::span<const Piece* const> pieces,
                              int steps) {
@@ -133,10 +143,10 @@ void Averager::count() {
 }
 
 /// A plane's shadows along the three axes are in the ratio of the components of its normal.
-std::array<double, 3> Averager::shadows() const {
+Averager::Shadows Averager::shadows(const std::array<Stretch, 3>& box) const {
   const std::array<std::size_t, 3> size{weights_[0].size(), weights_[1].size(), weights_[2].size()};
   const std::array<std::size_t, 3> stride{1, size[0], size[0] * size[1]};
-  std::array<double, 3> areas{};
+  Shadows found;
   for (int axis = 0; axis < 3; ++axis) {
     const auto [u, v] = deck::axes_across(axis);
     for (std::size_t j = 0; j < size[v]; ++j) {
@@ -146,13 +156,47 @@ std::array<double, 3> Averager::shadows() const {
           if (line[0] == line[stride[axis]]) continue;
           const Substance& before = scene_.substances[line[0]];
           const Substance& after = scene_.substances[line[stride[axis]]];
-          if (before.metal || after.metal || before.material == after.material) continue;
-          areas[axis] += weights_[u][i] * weights_[v][j];
+          if (before.metal || after.metal || media_[line[0]] == media_[line[stride[axis]]]) continue;
+          const double area = weights_[u][i] * weights_[v][j];
+          const double step = levels_[line[stride[axis]]] - levels_[line[0]];
+          found.areas[axis] += area;
+          found.steps[axis] += area * step;
+          found.sizes[axis] += area * std::abs(step);
         }
       }
     }
+    // At an end of the mesh the other half of the volume is a mirror image.
+    if (box[axis].low == box[axis].middle || box[axis].high == box[axis].middle) found.steps[axis] = 0;
   }
-  return areas;
+  return found;
+}
+
+/// A face that is square to an axis needs no tensor, nor does a corner of such faces. The two sides of a film
+/// have no one direction.
+std::array<std::int8_t, 3> Averager::oblique_normal(const Shadows& found,
+                                                    std::span<const Piece* const> pieces) const {
+  const auto is_plain = [&](const Tally& tally) {
+    const deck::Material& material = deck_.materials[scene_.substances[tally.substance].material];
+    return !may_be_negative(material) && !material.eps_by_axis;
+  };
+  const auto is_voxels = [](const Piece* piece) { return piece->solid && piece->solid->label() >= 0; };
+  const double length = std::hypot(found.steps[0], found.steps[1], found.steps[2]);
+  if (!(least_net_share * std::hypot(found.sizes[0], found.sizes[1], found.sizes[2]) < length) ||
+      !std::ranges::all_of(tallies_, is_plain) || std::ranges::any_of(pieces, is_voxels))
+    return {};
+  std::array<std::int8_t, 3> normal{};
+  int slanted_axes = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double size = std::floor(std::abs(found.steps[axis]) / length * normal_steps + 0.501);
+    normal[axis] = static_cast<std::int8_t>(std::copysign(size, found.steps[axis]));
+    // A piece may be listed although it only comes near.
+    slanted_axes +=
+        size > 0 && std::ranges::any_of(pieces, [&](const Piece* piece) {
+          return piece->solid && piece->solid->varies_along(axis) &&
+                 std::ranges::find(tallies_, piece->substance, &Tally::substance) != tallies_.end();
+        });
+  }
+  return slanted_axes > 1 ? normal : std::array<std::int8_t, 3>{};
 }
 
 Mixture Averager::rounded(int unit) {
@@ -227,7 +271,9 @@ Mixture Averager::average(const std::array<Stretch, 3>& box, int component, int 
   if (tallies_.size() < 2) return Mixture::pure(tallies_.empty() ? Scene::background : tallies_[0].substance);
   Mixture mixture = rounded(smoothing_ && curved_axes > 0 ? Mixture::whole / sampled_steps : 1);
   if (mixture.parts[1].share == 0) return mixture;
-  const std::array<double, 3> area = shadows();
+  const Shadows found = shadows(box);
+  const Vec3& area = found.areas;
+  if (smoothing_) mixture.normal = oblique_normal(found, pieces);
   const double all = area[0] * area[0] + area[1] * area[1] + area[2] * area[2];
   const double across = all > 0 ? area[component] * area[component] / all : 0;
   mixture.across =

@@ -33,11 +33,17 @@ class Averager {
     double volume = 0;
   };
 
+  /// By axis: the areas of the interfaces' shadows, and their sums with the step in ln |eps| and its size.
+  struct Shadows {
+    Vec3 areas{}, steps{}, sizes{};
+  };
+
   void divide_finely(int axis, const Stretch& stretch, std::span<const Piece* const> pieces, int steps);
   void divide_by_cells(int axis, const Stretch& stretch);
   void sample(int base, std::span<const Piece* const> pieces);
   void count();
-  std::array<double, 3> shadows() const;
+  Shadows shadows(const std::array<Stretch, 3>& box) const;
+  std::array<std::int8_t, 3> oblique_normal(const Shadows& found, std::span<const Piece* const> pieces) const;
   Mixture rounded(int unit);
   void mark_stations(const std::array<Stretch, 3>& box, int component, int base,
                      std::span<const Piece* const> pieces, Mixture& mixture);
@@ -46,6 +52,9 @@ class Averager {
   const Scene& scene_;
   double tolerance_;
   bool smoothing_;
+  /// By substance, in the middle of the band: the medium, and ln |eps|.
+  std::vector<Medium> media_;
+  std::vector<double> levels_;
   std::array<std::vector<double>, 3> positions_;
   std::array<std::vector<double>, 3> weights_;
   std::vector<double> breaks_;

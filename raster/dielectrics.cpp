@@ -34,8 +34,11 @@ struct AxisStretches {
 /// the pieces that cut it.
 class PlaneAverager {
  public:
-  PlaneAverager(const deck::Description& deck, const Scene& scene, const Mesh& mesh, MixtureTable& table)
-      : scene_(scene),
+  PlaneAverager(const deck::Description& deck, const Scene& scene, const Mesh& mesh, bool faces,
+                MixtureTable& table)
+      : deck_(deck),
+        scene_(scene),
+        faces_(faces),
         table_(table),
         cache_(table),
         averager_(deck, scene, mesh),
@@ -61,7 +64,7 @@ class PlaneAverager {
         } else if (entry != last) {
           // Which edges are metal is settled later.
           const int substance = substance_seen(entry);
-          id = table_.pure(scene_.substances[substance].metal ? Scene::background : substance);
+          id = pure(scene_.substances[substance].metal ? Scene::background : substance, component);
         }
         last = entry;
         ids[j * row + i] = id;
@@ -118,11 +121,29 @@ class PlaneAverager {
       return piece->substance == base || scene_.substances[piece->substance].metal;
     };
     if (!scene_.substances[base].metal && std::ranges::all_of(cutting_, adds_nothing))
-      return table_.pure(base);
-    return cache_.id(averager_.average(box, component, base, cutting_));
+      return pure(base, component);
+    return id_of(averager_.average(box, component, base, cutting_), component);
   }
 
+  bool is_anisotropic(int substance) const {
+    return !faces_ && deck_.materials[scene_.substances[substance].material].eps_by_axis;
+  }
+
+  MaterialId pure(int substance, int component) {
+    return is_anisotropic(substance) ? id_of(Mixture::pure(substance), component) : table_.pure(substance);
+  }
+
+  MaterialId id_of(Mixture mixture, int component) {
+    if (faces_) mixture.normal = {};
+    if (std::ranges::any_of(mixture.parts,
+                            [&](const Mixture::Part& part) { return is_anisotropic(part.substance); }))
+      mixture.anisotropic_axis = component + 1;
+    return cache_.id(mixture);
+  }
+
+  const deck::Description& deck_;
   const Scene& scene_;
+  bool faces_;
   const MixtureTable& table_;
   MixtureTable::Cache cache_;
   Averager averager_;
@@ -145,7 +166,7 @@ void average_dielectrics(const deck::Description& deck, const Scene& scene, cons
   const Box stored = slab.slabs().layout().box;
 #pragma omp parallel
   {
-    PlaneAverager averager(deck, scene, mesh, table);
+    PlaneAverager averager(deck, scene, mesh, faces, table);
 #pragma omp for schedule(dynamic) nowait
     for (int task = 3 * stored.low[2]; task < 3 * stored.high[2]; ++task) {
       const int plane = task / 3;

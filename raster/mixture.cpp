@@ -90,6 +90,8 @@ Media::Media(const deck::Description& deck, const std::vector<Substance>& substa
   for (const Substance& substance : substances) {
     const deck::Material& material = deck.materials[substance.material];
     full_.push_back({material.permittivity(hz), material.permeability(hz)});
+    for (int axis = 0; axis < 3; ++axis)
+      by_axis_[axis].push_back({material.permittivity(hz, axis), full_.back().mu});
     skins_.push_back(substance.conductor() ? skin_of(full_.back(), substance.thickness, hz) : 0);
     if (material.dispersion) {
       lossless_.emplace_back();
@@ -102,7 +104,7 @@ Media::Media(const deck::Description& deck, const std::vector<Substance>& substa
 }
 
 Medium Media::of(const Mixture& mixture) const {
-  Medium medium = blend(mixture, mixture.lossless ? lossless_ : full_);
+  Medium medium = blend(mixture, felt_by(mixture));
   medium.eps += of_skin(mixture) + of_inner_faces(mixture);
   return medium;
 }
@@ -115,19 +117,35 @@ double Media::of_inner_faces(const Mixture& mixture) const {
   return std::bit_cast<float>(mixture.inner_faces) / (wavenumber_ * wavenumber_);
 }
 
+std::optional<CellTerm::Edge> Media::tensor_of(const Mixture& mixture) const {
+  const double length = std::hypot(mixture.normal[0], mixture.normal[1], mixture.normal[2]);
+  if (length == 0 || mixture.mur_faces != 0 || mixture.conductor != 0) return std::nullopt;
+  CellTerm::Edge edge;
+  for (int axis = 0; axis < 3; ++axis) edge.interface.normal[axis] = mixture.normal[axis] / length;
+  for (const Mixture::Part& part : mixture.parts) {
+    const double share = 1.0 * part.share / Mixture::whole;
+    edge.mean += share * full_[part.substance].eps;
+    edge.interface.mean_inverse += share / full_[part.substance].eps;
+  }
+  return edge;
+}
+
 Medium Media::blend(const Mixture& mixture, const std::vector<Medium>& media) {
   return {effective_value(mixture, media, &Medium::eps), effective_value(mixture, media, &Medium::mu)};
 }
 
 bool may_absorb(const deck::Material& material) {
-  return material.eps.imag() != 0 || material.mu.imag() != 0 || material.tan_delta != 0 ||
-         material.sigma != 0 || material.sigma_m != 0 || !material.debye.empty() || !material.drude.empty() ||
-         !material.lorentz.empty() || material.dispersion || !material.table.empty();
+  const auto is_lossy = [](Phasor eps) { return eps.imag() != 0; };
+  return std::ranges::any_of(material.each_eps(), is_lossy) || material.mu.imag() != 0 ||
+         material.tan_delta != 0 || material.sigma != 0 || material.sigma_m != 0 || !material.debye.empty() ||
+         !material.drude.empty() || !material.lorentz.empty() || material.dispersion ||
+         !material.table.empty();
 }
 
 bool may_be_negative(const deck::Material& material) {
-  return material.eps.real() <= 0 || !material.drude.empty() || !material.lorentz.empty() ||
-         material.dispersion ||
+  const auto is_negative = [](Phasor eps) { return eps.real() <= 0; };
+  return std::ranges::any_of(material.each_eps(), is_negative) || !material.drude.empty() ||
+         !material.lorentz.empty() || material.dispersion ||
          std::ranges::any_of(material.table, [](const deck::IndexSample& row) { return row.k >= row.n; });
 }
 

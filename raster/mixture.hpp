@@ -2,8 +2,10 @@
 
 #include <complex>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
+#include "operators/interface.hpp"
 #include "raster/scene.hpp"
 
 namespace oth::model {
@@ -43,6 +45,11 @@ struct Mixture {
   std::uint16_t near_stations = 0;
   /// OpenFDTD's PML keeps only the real, constant part of a material.
   std::uint32_t lossless = 0;
+  /// Of an edge at an oblique interface between plain dielectrics: its direction, at any length. Otherwise
+  /// zero.
+  std::array<std::int8_t, 3> normal{};
+  /// Of an edge with an anisotropic part: one more than its axis. Otherwise zero.
+  std::uint8_t anisotropic_axis = 0;
 
   static Mixture pure(int substance) { return {{{{substance, whole}}}}; }
   void set_skin(int substance, double per_metre, double inner_term);
@@ -70,7 +77,16 @@ class Media {
  public:
   Media(const deck::Description& deck, const std::vector<Substance>& substances, double hz);
 
+  /// An anisotropic one has its largest permittivity here.
   const Medium& operator[](int substance) const { return full_[substance]; }
+  /// As the edge or the face that has this mixture feels them.
+  const std::vector<Medium>& felt_by(const Mixture& mixture) const {
+    return mixture.lossless               ? lossless_
+           : mixture.anisotropic_axis > 0 ? by_axis_[mixture.anisotropic_axis - 1]
+                                          : full_;
+  }
+  /// Of an edge whose permittivity is a tensor. `of` gives the best that its diagonal alone can do.
+  std::optional<CellTerm::Edge> tensor_of(const Mixture& mixture) const;
   Medium of(const Mixture& mixture) const;
   /// What a conductor's surface adds to the permittivity.
   Phasor of_skin(const Mixture& mixture) const;
@@ -90,6 +106,7 @@ class Media {
   double wavenumber_;
   std::vector<Medium> full_;
   std::vector<Medium> lossless_;
+  std::array<std::vector<Medium>, 3> by_axis_;
   /// Of conductors: the permittivity times the depth in metres that carries the current.
   std::vector<Phasor> skins_;
 };

@@ -60,6 +60,10 @@ struct Scene {
 /// Whether a piece is a box that spans the mesh on the two axes across this one.
 bool is_layer(const Piece& piece, int axis, const Mesh& mesh);
 
+inline bool is_anisotropic(const deck::Description& deck, const Scene& scene, const Piece& piece) {
+  return deck.materials[scene.substances[piece.substance].material].eps_by_axis.has_value();
+}
+
 /// The axis along which the scene's layers follow each other, or -1 if it has none.
 int layer_axis(const Scene& scene, const Mesh& mesh);
 

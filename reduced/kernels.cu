@@ -43,6 +43,7 @@ template struct Launcher<FindSlabCurrents>;
 template struct Launcher<AddColumns>;
 
 template struct Launcher<FindSecondMediumWeights>;
+template struct Launcher<DriveSecondMedium>;
 template struct Launcher<ApplyWeights>;
 template struct Launcher<LocalTerms>;
 template struct Launcher<WeighLoops>;

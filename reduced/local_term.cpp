@@ -46,10 +46,11 @@ void LocalTerm::prepare_second_medium(const ModalBasis& basis) {
   Layers filled = structure_.layers;
   for (Layer& layer : filled) layer.permittivity = {body, body};
   second_medium_.emplace(structure_, basis, filled, std::vector{structure_.dielectric_box});
-  weights_ = Vector::uninitialised(basis.device(), structure_.layout.size());
+  weights_ = structure_.slabs.allocate(basis.device());
   for_each(basis.device(), structure_.layout.lattice(),
            kernels::FindSecondMediumWeights{bodies_of(structure_, 0), layers_.data(), cap_.k2, body,
                                             weights_.data()});
+  structure_.slabs.exchange_ghosts(weights_);
 }
 
 void LocalTerm::prepare_cut_faces() {
@@ -74,17 +75,32 @@ kernels::CutFaces LocalTerm::cut_faces() const {
 void LocalTerm::apply(const Vector& in, Vector& out) const {
   for (int n = 0; n < structure_.vectors_in(in); ++n) {
     const Index offset = n * structure_.vector_size();
+    apply_to_cells(in.data() + offset, out, offset);
     apply_to_edges(in.data() + offset, out.data() + offset);
     apply_to_rows(in.data() + offset, out, offset);
   }
 }
 
+void LocalTerm::apply_to_cells(const Complex* r, Vector& out, Index offset) const {
+  const StencilRows& cells = structure_.rows->cells;
+  Complex* const j = out.data() + offset;
+  Complex* const currents = j + structure_.rows->first_cell;
+  cells.read(frame_, {.of_values = {1, 1}, .values = r + structure_.rows->first_cell}, currents);
+  if (!second_medium_) return;
+  kernels::RowFrame scaled = frame_;
+  scaled.scales = weights_.data();
+  for_each(structure_.device(), structure_.layout.size(),
+           kernels::DriveSecondMedium{weights_.data(), structure_.coefficients.data(), r, j});
+  cells.spread(structure_.slabs, scaled, 1, currents, out, offset);
+  second_medium_->apply(j, j);
+  if (cells.total() == 0) return;
+  structure_.with_ghosts(j, [&] {
+    cells.read(scaled, {.of_values = {1, 0}, .values = currents, .of_field = {1, 1}, .field = j}, currents);
+  });
+}
+
 void LocalTerm::apply_to_edges(const Complex* r, Complex* j) const {
   const Device& device = structure_.device();
-  if (second_medium_) {
-    for_each(device, structure_.layout.size(), kernels::ApplyWeights{weights_.data(), r, j});
-    second_medium_->apply(j, j);
-  }
   const auto run = [&] {
     for_each(device, structure_.layout.lattice(),
              kernels::LocalTerms{.bodies = bodies_of(structure_, 0),
@@ -117,7 +133,6 @@ void LocalTerm::apply_to_rows(const Complex* r, Vector& out, Index offset) const
                                        j + rows.first_face, null_currents_.data()});
   }
   if (mends) rows.faces.spread(structure_.slabs, frame_, -1, null_currents_.data(), out, offset);
-  rows.cells.read(frame_, {.of_values = {1, 1}, .values = r + rows.first_cell}, j + rows.first_cell);
   if (rows.end > rows.first_circuit) {
     for_each(device, rows.end - rows.first_circuit,
              kernels::ApplyWeights{circuit_weights_.data(), r + rows.first_circuit, j + rows.first_circuit});

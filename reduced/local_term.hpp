@@ -10,7 +10,8 @@ namespace oth {
 struct LocalForm {
   /// The conductors that a later term takes: those with this bit. `role::exposed` stands for all.
   Role taken = 0;
-  /// Adds W G2 W on dielectrics, where G2 is the inverse for all space filled with the commonest body.
+  /// Adds X B S G2 S B^T X on dielectrics and their interfaces, where G2 is the inverse for all space filled
+  /// with the commonest body.
   bool second_medium = false;
   /// Whether a later term takes the metal that is not wire, with the edges and faces that it cuts.
   bool sheets_taken = false;
@@ -33,6 +34,8 @@ class LocalTerm final : public Term {
   void prepare_second_medium(const ModalBasis& basis);
   void prepare_cut_faces();
   kernels::CutFaces cut_faces() const;
+  /// Writes the cells' currents, and leaves the field in the second medium on the edges.
+  void apply_to_cells(const Complex* r, Vector& out, Index offset) const;
   void apply_to_edges(const Complex* r, Complex* j) const;
   void apply_to_rows(const Complex* r, Vector& out, Index offset) const;
 

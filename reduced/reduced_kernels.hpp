@@ -134,7 +134,7 @@ struct WholeResidual {
   }
 };
 
-/// W = X sqrt(body / eps) on dielectrics, which evens out the edges that the body fills in part.
+/// S = sqrt(body / eps) on dielectrics, which evens out the edges that the body fills in part.
 struct FindSecondMediumWeights {
   static constexpr const char* name = "FindSecondMediumWeights";
   static constexpr int bytes = 6 * reduced_edge_bytes;
@@ -150,9 +150,20 @@ struct FindSecondMediumWeights {
       const bool in_body = (bodies.edges[i] & (role::dielectric | role::exposed)) == role::dielectric;
       const Complex x = in_body ? bodies.coefficients[i] : Complex{};
       const Complex eps = x / k2 + layers[bodies.layout.in_grid(site)[2]].permittivity[Layer::part_of(c)];
-      weights[i] = body.re > 0 && abs2(eps) > 1e-6 ? x * square_root(body / eps) : x;
+      weights[i] = !in_body ? 0 : body.re > 0 && abs2(eps) > 1e-6 ? square_root(body / eps) : 1;
     }
   }
+};
+
+/// out = S X in.
+struct DriveSecondMedium {
+  static constexpr const char* name = "DriveSecondMedium";
+  static constexpr int bytes = 4 * reduced_edge_bytes;
+  const Complex* weights;
+  const Complex* coefficients;
+  const Complex* in;
+  Complex* out;
+  OTH_HD void operator()(Index i) const { out[i] = weights[i] * coefficients[i] * in[i]; }
 };
 
 struct ApplyWeights {
@@ -164,7 +175,7 @@ struct ApplyWeights {
   OTH_HD void operator()(Index i) const { out[i] = weights[i] * in[i]; }
 };
 
-/// The local term on the edges. With `weights`, `out` holds G2 W in on entry.
+/// The local term on the edges. With `weights`, `out` holds the field in the second medium on entry.
 struct LocalTerms {
   static constexpr const char* name = "LocalTerms";
   static constexpr int bytes = 9 * reduced_edge_bytes;
@@ -194,8 +205,8 @@ struct LocalTerms {
       if (role::is_cut(bodies.edges[i])) {
         value = softened(bodies.coefficients[i], cap(c, bodies.layout.in_grid(site)[2])) * in[i];
       } else if ((bodies.edges[i] & role::dielectric) != 0) {
-        value = bodies.coefficients[i] * in[i];
-        if (weights != nullptr) value = multiply_add(weights[i], out[i], value);
+        value =
+            bodies.coefficients[i] * (weights != nullptr ? multiply_add(weights[i], out[i], in[i]) : in[i]);
       } else if (any_local && local.includes(i)) {
         value = multiply_add(damping * mass(site, c), in[i], -waves[c]);
       }

@@ -8,6 +8,8 @@ template struct Launcher<analysis::ReadSamples>;
 template struct Launcher<analysis::ReadNodes>;
 template struct Launcher<analysis::OutwardPower>;
 template struct Launcher<analysis::HeatInSubstance>;
+template struct Launcher<analysis::HeatInInterfaces>;
+template struct Launcher<analysis::PowerThroughInterfaces>;
 template struct Launcher<analysis::VariationInRow>;
 template struct Launcher<analysis::ReadTissue>;
 template struct Launcher<analysis::GatherSide>;

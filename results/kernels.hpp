@@ -1,5 +1,6 @@
 #pragma once
 
+#include "physics/interface_view.hpp"
 #include "results/field_view.hpp"
 
 namespace oth::analysis {
@@ -129,6 +130,84 @@ struct HeatInSubstance {
               .re;
     }
     return heat * abs2(field.value(magnetic, component, at));
+  }
+};
+
+/// The cells of oblique interfaces, and the part of their edges that a power balance counts.
+struct EnclosedInterfaces {
+  FieldView field;
+  oth::kernels::RowList cells;
+  /// By component, on all ranks.
+  std::array<Box, 3> enclosed;
+  const BehindPort* guides;
+  int guide_count;
+  /// 1 / (2 k eta0).
+  double scale;
+
+  struct Reading {
+    /// What the row reads, times the conjugate of what it reads from the edges that count.
+    Complex product;
+    bool touches_guide = false;
+  };
+
+  OTH_HD Reading read(Index row) const {
+    const model::InterfaceView view{field.grid, cells};
+    Complex all;
+    Complex inner;
+    bool touches_guide = false;
+    for (int number = 0; number < cells.taps; ++number) {
+      const model::InterfaceView::Tap tap = view.tap(row, number);
+      if (tap.weight == 0) continue;
+      const Point3 at = field.grid.locate(tap.component, tap.at).at;
+      double counted = 1;
+      for (int n = 0; n < guide_count && counted == 1; ++n)
+        counted = guides[n].share_outside(false, tap.component, at);
+      const Complex value = tap.weight * field.e(tap.component, tap.at);
+      touches_guide |= counted < 1;
+      all += value;
+      if (enclosed[tap.component].contains(at)) inner += counted * value;
+    }
+    return {all * conj(inner), touches_guide};
+  }
+};
+
+/// The cells take back part of the heat that their edges' mean permittivity gives. Each shares that among the
+/// substances in proportion to their own loss.
+struct HeatInInterfaces {
+  static constexpr const char* name = "HeatInInterfaces";
+  static constexpr int bytes = 28 * sizeof(Complex);
+  EnclosedInterfaces all;
+  int substance;
+  const LossShare* shares;
+  int shares_per_id;
+
+  OTH_HD double operator()(Index row) const {
+    const model::InterfaceView view{all.field.grid, all.cells};
+    double sum = 0;
+    double own = 0;
+    for (int number = 0; number < all.cells.taps; ++number) {
+      const model::InterfaceView::Tap tap = view.tap(row, number);
+      if (tap.weight == 0) continue;
+      const MaterialId id = all.field.ids.edges[view.grid.locate(tap.component, tap.at).index];
+      for (int n = 0; n < shares_per_id; ++n) {
+        const LossShare& share = shares[Index{id} * shares_per_id + n];
+        sum += abs2(tap.weight) * share.coefficient;
+        if (share.substance == substance) own += abs2(tap.weight) * share.coefficient;
+      }
+    }
+    return own == 0 ? 0 : -all.scale * all.cells.rows[row].contrast.im * own / sum * all.read(row).product.re;
+  }
+};
+
+/// A cell whose edges lie on both sides of the surface carries some power across it.
+struct PowerThroughInterfaces {
+  static constexpr const char* name = "PowerThroughInterfaces";
+  static constexpr int bytes = 28 * sizeof(Complex);
+  EnclosedInterfaces all;
+
+  OTH_HD double operator()(Index row) const {
+    const EnclosedInterfaces::Reading reading = all.read(row);
+    return reading.touches_guide ? 0 : -all.scale * all.cells.rows[row].contrast.re * reading.product.im;
   }
 };
 

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "blas/launch.hpp"
+#include "operators/stencil_rows.hpp"
 #include "physics/exterior.hpp"
 #include "physics/wire_circuit.hpp"
 #include "raster/raster.hpp"
@@ -25,8 +26,9 @@ std::vector<model::Edge> edges_of(const model::Element& element) {
 /// The parts of a mixture, and a conductor's surface.
 constexpr int shares_per_id = model::Mixture::most_parts + 1;
 
-/// A mixture's loss goes to its parts in proportion to their own.
-std::vector<LossShare> loss_shares(const Problem& problem, bool magnetic) {
+/// A mixture's loss goes to its parts in proportion to their own. With `means`, the edge of a tensor has the
+/// loss that the solver gives it, which only the terms of its cells make right.
+std::vector<LossShare> loss_shares(const Problem& problem, bool magnetic, bool means = false) {
   const model::Raster& raster = problem.model().raster();
   const model::MixtureTable& table = magnetic ? raster.faces : raster.edges;
   const auto property = magnetic ? &model::Medium::mu : &model::Medium::eps;
@@ -35,7 +37,7 @@ std::vector<LossShare> loss_shares(const Problem& problem, bool magnetic) {
   std::vector<LossShare> shares((table.size() + raster.lumped.size()) * shares_per_id);
   for (MaterialId id = magnetic ? 0 : fixed_edge + 1; id < table.size(); ++id) {
     const auto own_loss = [&](const model::Mixture::Part& part) {
-      return -(problem.media()[part.substance].*property).imag() * part.share;
+      return -(problem.media().felt_by(table[id])[part.substance].*property).imag() * part.share;
     };
     double sum = 0;
     for (const model::Mixture::Part& part : table[id].parts) sum += own_loss(part);
@@ -43,10 +45,12 @@ std::vector<LossShare> loss_shares(const Problem& problem, bool magnetic) {
     if (skin_loss != 0)
       shares[(Index{id} + 1) * shares_per_id - 1] = {table[id].conductor, scale * skin_loss};
     const double loss = -(problem.media().of(table[id]).*property).imag() - skin_loss;
+    const bool is_mean = means && problem.media().tensor_of(table[id]);
     for (int n = 0; n < model::Mixture::most_parts; ++n) {
       const model::Mixture::Part& part = table[id].parts[n];
       if (own_loss(part) != 0)
-        shares[Index{id} * shares_per_id + n] = {part.substance, scale * loss * own_loss(part) / sum};
+        shares[Index{id} * shares_per_id + n] = {
+            part.substance, scale * own_loss(part) * (is_mean ? 1.0 / model::Mixture::whole : loss / sum)};
     }
   }
   return shares;
@@ -75,6 +79,32 @@ Buffer<BehindPort> guides_behind_ports(const Solution& solution) {
   return {solution.device(), guides};
 }
 
+EnclosedInterfaces enclosed_interfaces(const Solution& solution, bool total, const StencilRows& cells,
+                                       const Buffer<BehindPort>& guides) {
+  const Surface surface(solution.mesh());
+  return {.field = solution.view(total),
+          .cells = cells.list(),
+          .enclosed = {surface.enclosed(0, false), surface.enclosed(1, false), surface.enclosed(2, false)},
+          .guides = guides.data(),
+          .guide_count = static_cast<int>(guides.size()),
+          .scale = 1 / (2 * solution.problem().system().wavenumber * deck::eta0)};
+}
+
+/// Collective. This rank's part of what leaves through the cells of oblique interfaces that run into the PML.
+double power_through_interfaces(const Solution& solution, bool total) {
+  const model::Raster& raster = solution.problem().model().raster();
+  bool any = false;
+  for (int face = 0; face < 6; ++face) {
+    for (const model::Raster::Patch& patch : raster.patches[face / 2][face % 2])
+      any = any || solution.problem().media().tensor_of(raster.edges[patch.id]);
+  }
+  if (!any) return 0;
+  const StencilRows cells = interface_rows(solution.device(), solution.problem().system());
+  const Buffer<BehindPort> guides = guides_behind_ports(solution);
+  return reduce_to_host<double>(solution.device(), cells.size(),
+                                PowerThroughInterfaces{enclosed_interfaces(solution, total, cells, guides)});
+}
+
 /// Zero for the substances that are not wanted.
 std::vector<double> heat_by_substance(const Solution& solution, const std::vector<bool>& wanted, bool total) {
   const std::vector<model::Substance>& substances = solution.problem().model().scene().substances;
@@ -83,13 +113,23 @@ std::vector<double> heat_by_substance(const Solution& solution, const std::vecto
   std::vector<double> heat(substances.size());
   for (const bool magnetic : {false, true}) {
     if (magnetic && !solution.problem().system().map->magnetic()) continue;
-    const std::vector<LossShare> shares = loss_shares(solution.problem(), magnetic);
+    const std::vector<LossShare> shares = loss_shares(solution.problem(), magnetic, true);
     std::vector<bool> lossy(substances.size());
     for (const LossShare& share : shares) {
       if (share.substance >= 0) lossy[share.substance] = wanted[share.substance];
     }
     const Buffer<LossShare> on_device(solution.device(), shares);
+    const System& system = solution.problem().system();
+    const StencilRows cells = magnetic || std::ranges::count(lossy, true) == 0
+                                  ? StencilRows{}
+                                  : interface_rows(solution.device(), system);
     for (int substance = 0; substance < std::ssize(substances); ++substance) {
+      if (lossy[substance] && cells.size() > 0) {
+        heat[substance] +=
+            reduce_to_host<double>(solution.device(), cells.size(),
+                                   HeatInInterfaces{enclosed_interfaces(solution, total, cells, guides),
+                                                    substance, on_device.data(), shares_per_id});
+      }
       for (int c = 0; c < 3 && lossy[substance]; ++c) {
         const Box sites = solution.slab().share_of(
             near_substance(surface.enclosed(c, magnetic), solution.mesh(), substances[substance].bounds));
@@ -195,7 +235,7 @@ std::vector<Terminal> terminals(const Solution& solution) {
 
 double radiated_power(const Solution& solution, bool total) {
   const Surface surface(solution.mesh());
-  double power = 0;
+  double power = power_through_interfaces(solution, total);
   for (int face = 0; face < 6; ++face) {
     for (const int tangent : deck::axes_across(face / 2)) {
       Side side = surface.side(face / 2, tangent, face % 2);

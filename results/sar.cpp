@@ -53,8 +53,8 @@ std::vector<EdgeTissue> tissue_laws(const Problem& problem) {
       if (!tissue[part.substance]) continue;
       const double share = 1.0 * part.share / model::Mixture::whole;
       volume += share;
-      loss -=
-          share * problem.media()[part.substance].eps.imag() * problem.system().wavenumber / (2 * deck::eta0);
+      loss -= share * problem.media().felt_by(raster.edges[id])[part.substance].eps.imag() *
+              problem.system().wavenumber / (2 * deck::eta0);
       mass +=
           share * *model.description().materials[model.scene().substances[part.substance].material].density;
     }

@@ -86,12 +86,18 @@ void dispersion_keys(Keys& keys, Dispersion& terms) {
 void property_keys(Keys& keys, Material& material) {
   static constexpr std::string_view ways[] = {"eps", "index", "table"};
   if (keys.reading()) keys.given().at_most_one_of(ways);
-  keys.written_if(material.table.empty())
-      .optional("eps", material.eps, passive, "Relative permittivity, such as 4-0.4j (1).");
-  if (std::complex<double> index;
-      keys.written_if(false).optional("index", index, passive, "Refractive index, n-kj.")) {
-    keys.refuse_key(index.real() < 0, "index", "has a negative real part", "Give eps and mu instead");
-    material.eps = index * index + std::complex<double>(0, 0);
+  std::array eps = material.each_eps();
+  if (keys.written_if(material.table.empty())
+          .optional("eps", eps, form::one_or_each(passive),
+                    "Relative permittivity, such as 4-0.4j (1), or [xx, yy, zz]."))
+    material.set_eps(eps);
+  if (keys.written_if(false).optional("index", eps, form::one_or_each(passive),
+                                      "Refractive index, n-kj, or [x, y, z].")) {
+    for (std::complex<double>& index : eps) {
+      keys.refuse_key(index.real() < 0, "index", "has a negative real part", "Give eps and mu instead");
+      index = index * index + std::complex<double>(0, 0);
+    }
+    material.set_eps(eps);
   }
   keys.optional("table", material.table, table_keys, "Vacuum wavelength, n and k.");
   keys.optional("tan_delta", material.tan_delta, form::non_negative(), "Loss tangent.");

@@ -101,7 +101,7 @@ void add_interface(const System& system, const Point3& cell, std::vector<Eigen::
     Number eps, mean_inverse, excess, root_volume, phase;
   };
   std::vector<Crossed> edges;
-  Eigen::Vector3d normal = Eigen::Vector3d::Zero();
+  Eigen::Matrix3d directions = Eigen::Matrix3d::Zero();
   Eigen::Vector3d totals = Eigen::Vector3d::Zero();
   for (int n = 0; n < 12; ++n) {
     const int c = n / 4;
@@ -121,10 +121,13 @@ void add_interface(const System& system, const Point3& cell, std::vector<Eigen::
     edges.push_back({layout.index(c, site), c, eps, to_std(interface.mean_inverse), excess,
                      to_std(system.grid.edge_scale(c, site)), phase});
     const Eigen::Vector3d own(interface.normal.data());
-    normal += (normal.dot(own) < 0 ? -1 : 1) * std::abs(excess) * own;
+    directions += std::abs(excess) * own * own.transpose();
     totals[c] += std::abs(excess);
   }
-  normal.normalize();
+  for (int squaring = 0; squaring < 3; ++squaring) directions *= directions;
+  Index largest = 0;
+  directions.diagonal().maxCoeff(&largest);
+  const Eigen::Vector3d normal = directions.col(largest).normalized();
   const auto b = [&](const Crossed& e) {
     return normal[e.component] * std::abs(e.excess) / totals[e.component];
   };
