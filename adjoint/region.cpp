@@ -158,8 +158,8 @@ std::vector<Region::Law> Region::laws(const Problem& problem) const {
       model::Mixture pure = mixture;
       pure.parts = model::Mixture::pure(substance).parts;
       const double weight = 1.0 * share / model::Mixture::whole;
-      const Phasor eps = problem.media().of(pure).eps;
-      const Phasor slope = stands_in(substance) ? stepped_media.of(pure).eps - eps : 0;
+      const Phasor eps = problem.media().on_edge(pure);
+      const Phasor slope = stands_in(substance) ? stepped_media.on_edge(pure) - eps : 0;
       law.offset += weight * (eps - slope * standing);
       law.slope += weight * slope;
     }

@@ -6,6 +6,7 @@
 
 #include "blas/errors.hpp"
 #include "physics/problem.hpp"
+#include "raster/scene.hpp"
 #include "report/assets.hpp"
 #include "results/analysis.hpp"
 #include "results/run_results.hpp"
@@ -14,6 +15,9 @@
 
 namespace oth {
 namespace {
+
+/// Whether the faces may need ids, as those beside metal do.
+bool weighs_faces(const Model& model) { return model.magnetic() || !model.scene().metal_parts.empty(); }
 
 /// Code and libraries.
 constexpr double program_bytes = 30e6;
@@ -36,7 +40,7 @@ std::string shortage(std::string_view what, double needed, double available) {
 double raster_bytes(const Model& model, int slabs) {
   const FieldLayout layout = model.layout();
   const double planes = std::ceil(1.0 * layout.box.size(2) / slabs) + 2;
-  return (model.magnetic() ? 2 : 1) * sizeof(MaterialId) * layout.plane_stride() * planes;
+  return (weighs_faces(model) ? 2 : 1) * sizeof(MaterialId) * layout.plane_stride() * planes;
 }
 
 }  // namespace
@@ -68,7 +72,7 @@ Forecast forecast(const Model& model, const Options& options, int slabs) {
   MemoryNeed solver =
       options.action == Options::Action::post
           ? MemoryNeed{field, field}
-          : memory_need(layout, model.magnetic(), solver_options(description.solver, options.mode), slabs);
+          : memory_need(layout, weighs_faces(model), solver_options(description.solver, options.mode), slabs);
   solver.least += DriveFields::count(description) * field;
   solver.ample += DriveFields::count(description) * field;
   // Planes are in the journal too, and volumes lie apart until they are gathered.

@@ -7,9 +7,7 @@
 namespace oth::model {
 
 /// Of a mode's largest E. With more at a side where the model has no wall, the rectangle cuts through it.
-/// A line has its peak at a sharp edge, and so is allowed less.
 inline constexpr double most_field_at_open_side = 0.3;
-inline constexpr double most_field_of_line_at_open_side = 0.15;
 
 /// Which mode a port drives.
 struct ModeChoice {

@@ -34,7 +34,7 @@ struct Stencil {
 class GuideOperator {
  public:
   explicit GuideOperator(const GuideSection& section)
-      : section_(section), couplings_(section), unknown_(section.eps.size(), -1) {
+      : section_(section.weighted()), couplings_(section), unknown_(section.eps.size(), -1) {
     for (int edge = 0; edge < std::ssize(unknown_); ++edge) {
       if (section.free_edge[edge]) unknown_[edge] = order_++;
     }
@@ -136,7 +136,7 @@ class GuideOperator {
     }
   }
 
-  const GuideSection& section_;
+  GuideSection section_;
   Couplings couplings_;
   std::vector<int> unknown_;
   int order_ = 0;
@@ -243,7 +243,10 @@ std::optional<Phasor> sole_medium(const GuideSection& section) {
     const int node = edge % section.nodes();
     if (section.free_edge[edge] && !(same(section.eps[edge], eps) && same(section.mu_across[edge], mu)))
       return std::nullopt;
-    if (!same(section.mu_along[node], mu) || (section.free_node[node] && !same(section.eps_along[node], eps)))
+    if (section.free_edge[edge] && !same(section.mu_across_weight[edge], 1 / section.eps_weight[edge]))
+      return std::nullopt;
+    if (section.mu_along_weight[node].imag() != 0 || !same(section.mu_along[node], mu) ||
+        (section.free_node[node] && !same(section.eps_along[node], eps)))
       return std::nullopt;
   }
   return eps * mu;

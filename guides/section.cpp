@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace oth::model {
 namespace {
@@ -61,6 +62,18 @@ std::vector<double> GuideSection::positions(int axis) const {
   std::vector<double> all(widths[axis].size());
   std::exclusive_scan(widths[axis].begin(), widths[axis].end(), all.begin(), 0.0);
   return all;
+}
+
+GuideSection GuideSection::weighted() const {
+  GuideSection section = *this;
+  const auto weigh = [](std::vector<Value>& values, auto& weights) {
+    for (std::size_t n = 0; n < values.size(); ++n) values[n] *= std::exchange(weights[n], 1);
+  };
+  weigh(section.eps, section.eps_weight);
+  weigh(section.mu_across, section.mu_across_weight);
+  weigh(section.eps_along, section.eps_along_weight);
+  weigh(section.mu_along, section.mu_along_weight);
+  return section;
 }
 
 double GuideSection::highest_index() const {
@@ -125,7 +138,8 @@ std::complex<double> likeness(const GuideSection& section, const GuideMode& a, c
 
 std::complex<double> wave_impedance(const GuideSection& section, const GuideMode& mode) {
   std::complex<double> sum;
-  for (int edge = 0; edge < section.edges(); ++edge) sum += mode.e[edge] * mode.e[edge] * section.area(edge);
+  for (int edge = 0; edge < section.edges(); ++edge)
+    sum += mode.e[edge] * mode.e[edge] * section.eps_weight[edge] * section.area(edge);
   return sum;
 }
 

@@ -26,6 +26,11 @@ struct GuideSection {
   std::vector<Value> eps_along;
   /// By node, for the cell above it.
   std::vector<Value> mu_along;
+  /// What cut cells, rims and the skin of metal make of those four, as factors.
+  std::vector<double> eps_weight;
+  std::vector<Value> mu_across_weight;
+  std::vector<double> eps_along_weight;
+  std::vector<Value> mu_along_weight;
   /// By transverse edge and then by node, with normals along u, v and the guide. Empty without oblique
   /// interfaces.
   std::vector<CellTerm::Edge> tensors;
@@ -51,6 +56,8 @@ struct GuideSection {
   /// Of the nodes along an axis, from the first.
   std::vector<double> positions(int axis) const;
 
+  /// With the weights taken into the materials.
+  GuideSection weighted() const;
   /// Of its dielectrics, and at least 1.
   double highest_index() const;
   bool magnetic() const;

@@ -61,6 +61,8 @@ struct Material {
   double sigma = 0;
   /// Of the sheets made of this conductor.
   std::optional<double> thickness;
+  /// The root mean square height of a good conductor's surface.
+  double roughness = 0;
   std::complex<double> mu = 1;
   double sigma_m = 0;
   std::vector<DebyePole> debye;

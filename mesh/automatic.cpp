@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 
 #include "mesh/lines.hpp"
@@ -18,10 +19,12 @@ namespace {
 constexpr double narrowest_metal_gap = 1e-5;
 constexpr double narrowest_other_gap = 1e-2;
 
-/// The edge of a sheet is meshed no finer than this share of its usual cell, however thin the substrate.
-constexpr double finest_rim = 0.25;
-/// How many times finer than the middle of the slot.
-constexpr double at_slot_edge = 5;
+/// Cells across a gap between rims, at the default density.
+constexpr double across_slot = 2;
+/// Cells that grow at the usual rate from a rim would lower a line's impedance by 1%, however fine they
+/// start. So up to each of these distances they keep to a width, both in the rim's own cells. That is growth
+/// by a quarter.
+constexpr std::array<std::array<double, 2>, 3> gentle_growth{{{1, 1.1}, {4, 1.7}, {10, 3}}};
 
 class Mesher {
  public:
@@ -107,8 +110,7 @@ class Mesher {
       if (!gap.between_metal && width < narrowest_other_gap * usual) continue;
       const double cell = width / cells_across(width, usual, survey_);
       features_[axis].limits.push_back({gap.low, gap.high, cell});
-      if (gap.between_metal)
-        slot_edges_[axis].insert({{gap.low, cell / at_slot_edge}, {gap.high, cell / at_slot_edge}});
+      if (gap.between_metal) slot_edges_[axis].insert({{gap.low, width}, {gap.high, width}});
       if (gap.between_metal && width < grading(axis).min_cell * (1 - 1e-9)) warn_of_closed_gap(gap, axis);
     }
   }
@@ -137,25 +139,35 @@ class Mesher {
                        messages_.length(gap.low) + " is narrower than min_cell, and may close");
   }
 
-  /// The field at the edge of a sheet varies on the scale of the substrate under it, both along the sheet and
-  /// across it.
+  /// The field at a rim varies on one scale, both across the rim and normal to its face.
   void refine_rims() {
-    const std::array fields{field(0), field(1), field(2)};
+    const double finer = density(survey_);
+    std::array<std::map<deck::Interval, double>, 3> cells;
+    const auto ask = [&](int axis, const deck::Interval& range, double cell) {
+      double& least = cells[axis].try_emplace(range, cell).first->second;
+      least = std::min(least, cell);
+    };
     for (int axis = 0; axis < 3; ++axis) {
       for (const Rim& rim : features_[axis].rims) {
-        double cell = rim.cell;
-        if (rim.normal >= 0) {
-          cell = std::clamp(2 * fields[rim.normal].width_at(rim.height), finest_rim * cell, cell);
-          cell = std::min(cell, slot_edge_cell(axis, rim.position));
-          features_[rim.normal].limits.push_back({rim.height, rim.height, cell});
+        const double slot = rim.range[0] == rim.range[1] ? slot_beside(axis, rim.range[0]) : HUGE_VAL;
+        const double cell = std::min(rim.cell, slot / (across_slot * finer));
+        ask(axis, rim.range, cell);
+        for (int side = 0; side < 2 && rim.normal >= 0; ++side)
+          ask(rim.normal, {rim.heights[side], rim.heights[side]}, cell);
+      }
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+      for (const auto& [range, cell] : cells[axis]) {
+        for (const auto& [distance, width] : gentle_growth) {
+          const double reach = distance * cell * finer;
+          features_[axis].limits.push_back({range[0] - reach, range[1] + reach, width * cell});
         }
-        features_[axis].limits.push_back({rim.position, rim.position, cell});
       }
     }
   }
 
   /// Infinite unless other metal faces this position across a gap.
-  double slot_edge_cell(int axis, double position) const {
+  double slot_beside(int axis, double position) const {
     const auto found = slot_edges_[axis].lower_bound({position - rounding(), 0});
     return found != slot_edges_[axis].end() && found->first <= position + rounding() ? found->second
                                                                                      : HUGE_VAL;
@@ -169,7 +181,7 @@ class Mesher {
   Messages& messages_;
   std::vector<SizeField> usual_;
   Features features_;
-  /// By axis: positions that bound a gap between metal, each with the cell that it wants.
+  /// By axis: positions that bound a gap between metal, each with the gap's width.
   std::array<std::set<std::pair<double, double>>, 3> slot_edges_;
 };
 

@@ -14,12 +14,17 @@ constexpr double least_loss_tangent = 100;
 
 constexpr double least_metal_conductivity = 5e6;
 
-double skin_depth(const deck::Material& material, double hz) {
-  return std::sqrt(
-      2 / (deck::angular_frequency(hz) * deck::mu0 * std::abs(material.permeability(hz)) * material.sigma));
-}
+/// In skin depths. Beyond it the surface impedance is within 0.5% of that of a half space.
+constexpr double opaque_thickness = 6;
+/// A volume with fewer cells across it has too much of its current at its edges.
+constexpr double fewest_cells_across_volume = 6;
 
 }  // namespace
+
+double skin_depth(const deck::Material& law, double hz) {
+  return std::sqrt(2 /
+                   (deck::angular_frequency(hz) * deck::mu0 * std::abs(law.permeability(hz)) * law.sigma));
+}
 
 bool is_good_conductor(const deck::Material& law, double hz) {
   return law.sigma >= least_conductivity &&
@@ -47,20 +52,26 @@ double conductor_thickness(const deck::Description& deck, const Part& part, cons
     return HUGE_VAL;
   }
 
+  const auto unless_opaque = [&](double thickness) {
+    return thickness < opaque_thickness * skin_depth(law, lowest) ? thickness : HUGE_VAL;
+  };
+  if (part.solid->is_sheet()) {
+    if (!law.thickness && law.sigma < least_metal_conductivity) {
+      messages.warn("sheets", body.where,
+                    "body " + quoted_name(body.name) +
+                        " is a sheet, and is taken as many skin depths thick. For a resistive film, give "
+                        "its material a 'thickness'");
+    }
+    return unless_opaque(law.thickness.value_or(HUGE_VAL));
+  }
   const Bounds& bounds = part.solid->bounds();
-  double thinnest = HUGE_VAL;
+  const std::optional<geometry::Plate> plate = part.solid->plate();
+  double thinnest = plate ? plate->thickness() : HUGE_VAL;
   double finest_cells = HUGE_VAL;
   for (int axis = 0; axis < 3; ++axis) {
     const double size = bounds.size(axis);
-    if (part.solid->has_flat_ends(axis) && size < mesh.width_at(axis, bounds.centre()[axis]) / 2) {
-      if (size <= mesh.tolerance() && !law.thickness && law.sigma < least_metal_conductivity) {
-        messages.warn("sheets", body.where,
-                      "body " + quoted_name(body.name) +
-                          " is a sheet, and is taken as many skin depths thick. For a resistive film, give "
-                          "its material a 'thickness'");
-      }
-      return size > mesh.tolerance() ? size : law.thickness.value_or(HUGE_VAL);
-    }
+    if (part.solid->has_flat_ends(axis) && size < mesh.width_at(axis, bounds.centre()[axis]) / 2)
+      return size > 0 ? unless_opaque(size) : HUGE_VAL;
     double widest = 0;
     const int last = mesh.cell_at(axis, bounds.high[axis] - mesh.tolerance());
     for (int cell = mesh.cell_at(axis, bounds.low[axis] + mesh.tolerance()); cell <= last; ++cell) {
@@ -69,14 +80,10 @@ double conductor_thickness(const deck::Description& deck, const Part& part, cons
     thinnest = std::min(thinnest, size);
     finest_cells = std::min(finest_cells, widest);
   }
-  if (!good || (finest_cells < skin_depth(law, highest) / 2 && finest_cells <= thinnest)) return 0;
-  if (skin_depth(law, lowest) > thinnest / 3) {
-    messages.warn("skin depths", body.where,
-                  "the skin depth of body " + quoted_name(body.name) + " is " +
-                      messages.length(skin_depth(law, lowest)) + " at " + frequency_text(lowest) +
-                      ", too deep for a surface impedance, so its loss comes out low");
-  }
-  return HUGE_VAL;
+  const bool resolved =
+      finest_cells < skin_depth(law, highest) / 2 &&
+      finest_cells * (law.sigma < least_metal_conductivity ? 1 : fewest_cells_across_volume) <= thinnest;
+  return !good || resolved ? 0 : unless_opaque(thinnest);
 }
 
 }  // namespace oth::model

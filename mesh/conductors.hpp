@@ -8,9 +8,10 @@ namespace oth::model {
 /// Whether a surface impedance can stand for the material, up to this frequency.
 bool is_good_conductor(const deck::Material& law, double hz);
 
-/// Zero if the part is perfect metal or is meshed as a volume. Otherwise it is a good
-/// conductor with a surface impedance, and this is the thickness that carries its current: infinite for a
-/// solid.
+double skin_depth(const deck::Material& law, double hz);
+
+/// Zero if the part is perfect metal or is meshed as a volume. Otherwise it is a good conductor with a
+/// surface impedance, and this is its thickness: infinite if no field gets through it at any frequency.
 double conductor_thickness(const deck::Description& deck, const Part& part, const Mesh& mesh,
                            Messages& messages);
 

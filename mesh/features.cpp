@@ -18,13 +18,20 @@ using Rank = Anchor::Rank;
 // Counts of cells at 20 cells per wavelength; they scale with that setting.
 constexpr double across_layer = 4;
 constexpr double across_strip = 6;
-constexpr double across_slanted_gap = 3;
-/// A strip acts a third of its edge cells wider than it is, which lowers its impedance.
-constexpr double strip_edge_share = 24;
+constexpr double across_slanted_gap = 2;
+/// Rims are corrected, so their cells need only resolve the strip and the space under it.
+constexpr double across_metal_strip = 3;
+constexpr double under_rim = 2;
+/// The rims of a plate that is this many cells wide matter little, however thin its substrate.
+constexpr double most_across_plate = 150;
 constexpr double across_dielectric_sphere = 20;
 constexpr double across_stark_sphere = 32;
+constexpr double across_metal_sphere = 16;
 constexpr double across_dielectric_rod = 12;
-constexpr double across_metal_rod = 8;
+constexpr double across_metal_rod = 10;
+constexpr double across_via = 4;
+/// In diameters. A longer rod may be a line, whose loss needs more cells.
+constexpr double longest_via = 8;
 constexpr double across_import = 32;
 constexpr double from_current_to_probe = 12;
 
@@ -34,18 +41,15 @@ constexpr double stark_index_ratio = 3;
 constexpr double wire_bend = std::numbers::pi / 8;
 
 // How many times finer than the usual cell.
-constexpr double at_sheet_edge = 4;
-constexpr double at_solid_edge = 2;
+constexpr double at_rim = 2;
 constexpr double at_wire_end = 3;
 constexpr double on_staircase = 2;
 /// Fine cells along the whole of an oblique body would cost their cube, so there they go no further.
 constexpr double on_oblique_body = 4;
-constexpr double thickest_foil = 12;
+constexpr double thickest_foil = 8;
 constexpr double narrowest_detail = 100;
 /// How many times finer than its sides a slanted gap may make the cells. Where a gap closes, it has no width.
 constexpr double in_slanted_gap = 16;
-
-double density(const Survey& survey) { return survey.deck.automatic_mesh.cells_per_wavelength / 20; }
 
 /// Keeps once what many parts ask for, as the copies in a lattice do.
 class FeatureSet {
@@ -112,9 +116,9 @@ class FeatureFinder {
   const geometry::Solid& solid() const { return *part().solid; }
   const Scales& medium() const { return survey_.media[part().material]; }
   std::optional<double> max_cell() const { return survey_.deck.bodies[part().body].max_cell; }
-  /// Along a slanted or curved face.
-  double staircase_cell() const { return shapes_metal_ ? cell_ / on_staircase : cell_; }
-  double rod_cells() const { return density_ * (shapes_metal_ ? across_metal_rod : across_dielectric_rod); }
+  double rod_cells() const {
+    return density_ * (is_via_ ? across_via : shapes_metal_ ? across_metal_rod : across_dielectric_rod);
+  }
 
   bool is_inner(int axis, double position) const {
     const double slack = 1e-9 * region_.size(axis);
@@ -148,7 +152,7 @@ class FeatureFinder {
     const auto [u, v] = deck::axes_across(axis);
     return metal_ && solid().has_flat_ends(axis) && thickness > 0 &&
            thickness < max_cell().value_or(HUGE_VAL) &&
-           thickness < std::min(cell_ / thickest_foil, std::min(bounds_.size(u), bounds_.size(v)) / 5);
+           thickness < std::min(cell_ / thickest_foil, std::min(bounds_.size(u), bounds_.size(v)) / 8);
   }
 
   void limit(int axis, const Bounds& range, double width) {
@@ -160,9 +164,28 @@ class FeatureFinder {
     found_.anchor(axis, {position, rank, {!metal_ || side == 0, !metal_ || side == 1}, face, part().body});
   }
 
-  void rim(int axis, double position, double cell, int normal = -1) {
-    if (is_inner(axis, position))
-      found_.rim(axis, {position, cell, normal, normal < 0 ? 0 : bounds_.low[normal]});
+  /// For the rims of a part that is so wide behind them.
+  double rim_cell(double width) const {
+    // A wide strip has little of its field at its rims.
+    const double under = clearance_ / under_rim * std::clamp(std::sqrt(width / clearance_) / 2, 1.0, 2.0);
+    const double own = std::isinf(clearance_) ? HUGE_VAL : std::max(under, width / most_across_plate);
+    return std::min(cell_ / at_rim, std::min(own, width / across_metal_strip) / density_);
+  }
+
+  void rim(int axis, const deck::Interval& range, double cell) {
+    if (!is_inner(axis, range[0]) && !is_inner(axis, range[1])) return;
+    Rim rim{range, cell, flat_axis_};
+    if (flat_axis_ >= 0) rim.heights = {bounds_.low[flat_axis_], bounds_.high[flat_axis_]};
+    found_.rim(axis, rim);
+  }
+
+  /// What counts along a slanted rim is how far the cells reach across it.
+  void slanted_rim(const Patch& patch, double cell, bool straight) {
+    for (const int axis : deck::axes_across(flat_axis_)) {
+      const double along =
+          straight ? cell * std::max(1.0, std::numbers::sqrt2 / 2 / std::abs(patch.normal[axis])) : cell;
+      if (along < cell_) rim(axis, {patch.extent.low[axis], patch.extent.high[axis]}, along);
+    }
   }
 
   void add_part() {
@@ -173,6 +196,23 @@ class FeatureFinder {
     plate_ = solid().plate();
     oblique_ = !solid().has_flat_ends() || (plate_ && geometry::axis_of(plate_->normal) < 0);
     if (line && line->wire) oblique_ = !ThinWire{line->points}.follows_axes();
+    is_via_ = shapes_metal_ && line && line->points.size() == 2 &&
+              length(line->points[1] - line->points[0]) < longest_via * 2 * line->radii[0] &&
+              line->radii[0] < cell_ &&
+              std::ranges::any_of(
+                  line->points,
+                  [&](const Vec3& end) {
+                    return is_inner(0, end[0]) && is_inner(1, end[1]) && is_inner(2, end[2]);
+                  });
+    flat_axis_ = normal_;
+    if (const int axis = plate_ ? geometry::axis_of(plate_->normal) : -1; normal_ < 0 && axis >= 0) {
+      const auto [u, v] = deck::axes_across(axis);
+      if (plate_->thickness() <= std::min(bounds_.size(u), bounds_.size(v)) / 2) flat_axis_ = axis;
+    }
+    if (!shapes_metal_) flat_axis_ = -1;
+    clearance_ = flat_axis_ < 0
+                     ? HUGE_VAL
+                     : neighbours_.clearance(solid().bounds(), flat_axis_, region_, density_ * cell_);
     for (Patch patch : solid().patches()) {
       if (normal_ >= 0 && geometry::axis_of(patch.normal) != normal_) patch.normal[normal_] = 0;
       const int axis = geometry::axis_of(patch.normal);
@@ -190,22 +230,27 @@ class FeatureFinder {
           break;
         case Patch::Form::rod:
           add_curve(patch, oblique_ && line ? std::max(2 * patch.width / rod_cells(), cell_ / on_oblique_body)
-                                            : patch.width / rod_cells() / (normal_ < 0 ? 1 : 3));
+                                            : patch.width / rod_cells());
+          if (flat_axis_ >= 0 && patch.normal[flat_axis_] == 0)
+            slanted_rim(patch, std::min(rim_cell(patch.width), patch.width / rod_cells()), false);
           break;
         case Patch::Form::ball:
-          add_curve(patch,
-                    patch.width / (density_ * (is_stark() ? across_stark_sphere : across_dielectric_sphere)));
+          add_curve(patch, patch.width / (density_ * across_sphere()));
           break;
         case Patch::Form::tip:
           if (axis >= 0) limit(axis, patch.extent, patch.width / (across_layer * density_));
           break;
         case Patch::Form::facets:
           limit(axis, patch.extent,
-                std::min({bounds_.longest() / (across_import * density_), staircase_cell(),
-                          patch.width / rod_cells()}));
+                std::min({bounds_.longest() / (across_import * density_),
+                          shapes_metal_ ? cell_ / on_staircase : cell_, patch.width / rod_cells()}));
           outline(axis);
       }
     }
+  }
+
+  double across_sphere() const {
+    return shapes_metal_ ? across_metal_sphere : is_stark() ? across_stark_sphere : across_dielectric_sphere;
   }
 
   bool is_stark() const {
@@ -239,26 +284,28 @@ class FeatureFinder {
     const auto has_inner_face = [&](int a) {
       return is_inner(a, bounds_.low[a]) || is_inner(a, bounds_.high[a]);
     };
-    if (shapes_metal_ && normal_ >= 0) {
-      rim(axis, position, std::min(cell_ / at_sheet_edge, face.width / (strip_edge_share * density_)),
-          normal_);
-    } else if (shapes_metal_ && std::ranges::any_of(deck::axes_across(axis), has_inner_face)) {
-      rim(axis, position, cell_ / at_solid_edge);
-    }
+    if (!shapes_metal_ || axis == flat_axis_) return;
+    if (flat_axis_ >= 0 ? normal_ >= 0 || has_inner_face(flat_axis_)
+                        : std::ranges::any_of(deck::axes_across(axis), has_inner_face))
+      rim(axis, {position, position}, rim_cell(face.width));
   }
 
   /// A plane or a wall that runs across the lines, with the metal or the gap beside it.
   void add_slant(const Patch& patch) {
     const bool foil = metal_ && plate_ && plate_->thickness() < cell_ / thickest_foil &&
                       std::abs(dot(plate_->normal, patch.normal)) > 0.99;
-    double cell = foil ? HUGE_VAL : patch.width / (across_strip * density_);
+    const bool is_rim = flat_axis_ >= 0 && patch.normal[flat_axis_] == 0;
+    double cell = foil     ? cell_ / on_staircase
+                  : is_rim ? rim_cell(patch.width)
+                           : patch.width / ((shapes_metal_ ? across_metal_strip : across_strip) * density_);
     // Averaging keeps a clear dielectric that is thinner than the cells.
     if (oblique_ || (survey_.deck.smoothing && !is_stark())) cell = std::max(cell, cell_ / on_oblique_body);
-    cell = std::min(cell, staircase_cell());
+    cell = std::min(cell, cell_);
     if (metal_ && !oblique_) {
       const double cells = across_slanted_gap * density_;
       cell = std::clamp(neighbours_.gap_to_metal(patch, cells * cell) / cells, cell / in_slanted_gap, cell);
     }
+    if (is_rim) return slanted_rim(patch, cell, true);
     for (int axis = 0; axis < 3; ++axis) {
       if (patch.normal[axis] == 0) continue;
       limit(axis, patch.extent, cell);
@@ -270,12 +317,8 @@ class FeatureFinder {
   void add_curve(const Patch& patch, double cell) {
     for (int axis = 0; axis < 3; ++axis) {
       const double low = patch.extent.low[axis], high = patch.extent.high[axis], at = patch.at[axis];
-      if (patch.normal[axis] == 0) {
-        const bool tapers = solid().varies_along(axis) && solid().has_flat_ends(axis) && !solid().intricate();
-        if (tapers && shapes_metal_) limit(axis, bounds_, staircase_cell());
-        continue;
-      }
-      limit(axis, patch.extent, std::min(cell, staircase_cell()));
+      if (patch.normal[axis] == 0) continue;
+      limit(axis, patch.extent, std::min(cell, cell_));
       if (geometry::axis_of(patch.normal) == axis && !(oblique_ && plate_)) {
         anchor(axis, at - low < high - at ? low : high, Rank::outline, patch.normal[axis] > 0, patch.extent);
       } else {
@@ -315,7 +358,7 @@ class FeatureFinder {
           if (!slanted || run.flat(axis) || tip)
             found_.anchor(
                 axis, {points[end][axis], Rank::metal, {run.flat(axis), run.flat(axis)}, run, part().body});
-          if (tip && !run.flat(axis)) rim(axis, points[end][axis], cell_ / at_wire_end);
+          if (tip && !run.flat(axis)) limit(axis, {points[end], points[end]}, cell_ / at_wire_end);
         }
       }
     }
@@ -362,8 +405,13 @@ class FeatureFinder {
   Bounds bounds_;
   /// Of a sheet or foil, or -1.
   int normal_ = -1;
+  /// Of flat metal, foil or not, or of what cuts that. With the distance to the metal under or over it.
+  int flat_axis_ = -1;
+  double clearance_ = HUGE_VAL;
   std::optional<geometry::Plate> plate_;
   bool oblique_ = false;
+  /// A short rod or bore that is narrow beside the usual cell.
+  bool is_via_ = false;
   bool metal_ = false;
   /// It is metal, or may cut the metal before it.
   bool shapes_metal_ = false;
@@ -376,9 +424,12 @@ Features find_features(const Survey& survey, const Bounds& region, const std::ve
   return FeatureFinder(survey, region, usual).find();
 }
 
+double density(const Survey& survey) { return survey.deck.automatic_mesh.cells_per_wavelength / 20; }
+
 double cells_across(double thickness, double usual, const Survey& survey) {
   const double full = std::max(1.0, std::round(across_layer * density(survey)));
-  if (thickness > usual / 20) return full;
+  // Among metal, the rims ask for more where they need it.
+  if (thickness > usual / (survey.has_metal ? 1 : 20)) return full;
   return thickness > usual / 100 ? std::ceil(full / 2) : 1;
 }
 

@@ -23,14 +23,15 @@ struct Anchor {
   int body = -1;
 };
 
-/// A straight edge of metal, at which the field is singular.
+/// An edge of metal, at which the field is singular.
 struct Rim {
-  double position = 0;
-  /// The cell that it would take far from other bodies.
+  /// Along its axis. It has a length only if it is slanted.
+  deck::Interval range{};
+  /// The cell that it would take if no other metal faced it.
   double cell = 0;
-  /// For the edge of a sheet: the sheet's normal, and where on that axis it lies.
+  /// For the edge of a flat part: its normal, and where on that axis its faces lie.
   int normal = -1;
-  double height = 0;
+  deck::Interval heights{};
   auto operator<=>(const Rim&) const = default;
 };
 
@@ -47,5 +48,8 @@ Features find_features(const Survey& survey, const Bounds& region, const std::ve
 
 /// The number of cells across a substrate or a gap. It falls for one far thinner than the `usual` cell.
 double cells_across(double thickness, double usual, const Survey& survey);
+
+/// 1 at the default number of cells per wavelength.
+double density(const Survey& survey);
 
 }  // namespace oth::model::automatic

@@ -61,6 +61,22 @@ double Neighbours::gap_to_metal(const geometry::Patch& patch, double farthest) c
   return gap;
 }
 
+double Neighbours::clearance(const Bounds& part, int axis, const Bounds& region, double farthest) const {
+  double least = HUGE_VAL;
+  const auto consider = [&](double distance) {
+    if (distance > 10 * part.rounding() && distance < farthest) least = std::min(least, distance);
+  };
+  if (survey_.deck.boundary[axis][0] == deck::Boundary::pec) consider(part.low[axis] - region.low[axis]);
+  if (survey_.deck.boundary[axis][1] == deck::Boundary::pec) consider(region.high[axis] - part.high[axis]);
+  tree_.for_each_near(part.grown(farthest), [&](int i) {
+    const Bounds& other = survey_.parts[i].solid->bounds();
+    const double distance = std::max(other.low[axis] - part.high[axis], part.low[axis] - other.high[axis]);
+    if (survey_.media[survey_.parts[i].material].metal && other.meets(part.grown(1.001 * distance)))
+      consider(distance);
+  });
+  return least;
+}
+
 double Neighbours::nearer_face(const Bounds& box, int axis) const {
   const deck::Interval faces{box.low[axis], box.high[axis]};
   const auto clearance = [&](int side) {

@@ -16,6 +16,9 @@ class Neighbours {
   bool hide(const geometry::Patch& face, int part) const;
   /// From a patch to the metal that faces it, or infinity if that is beyond `farthest`.
   double gap_to_metal(const geometry::Patch& patch, double farthest) const;
+  /// From a flat part, across it, to the nearest metal or PEC wall that lies under or over it. Infinite if
+  /// that is beyond `farthest`.
+  double clearance(const Bounds& part, int axis, const Bounds& region, double farthest) const;
   /// Of the two faces of a metal box across the axis, the one that is nearer to the plane of something else.
   double nearer_face(const Bounds& box, int axis) const;
 

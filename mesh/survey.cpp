@@ -97,6 +97,7 @@ Survey::Survey(const deck::Description& description)
     include(wire != nullptr ? wire->bounds() : parts[part].solid->bounds());
   }
   for (const Bounds& element : elements) include(element);
+  has_metal = std::ranges::any_of(parts, [&](const Part& part) { return media[part.material].metal; });
   size = structure.longest();
   // A stack of layers has no size of its own for the field to vary over.
   const auto is_layer = [](const Part& part) {

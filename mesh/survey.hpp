@@ -36,6 +36,7 @@ struct Survey {
   Bounds structure;
   /// The longest side of `structure`, or infinity if it is a point, nothing, or layers alone.
   double size = 0;
+  bool has_metal = false;
 
   const Scales& background() const { return media[deck.background]; }
   /// Between the structure's faces: it resolves the wavelength, and a model far smaller than one.

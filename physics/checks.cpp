@@ -6,7 +6,6 @@
 #include "deck/conventions.hpp"
 #include "mesh/conductors.hpp"
 #include "physics/distant_pml.hpp"
-#include "raster/joins/joins.hpp"
 #include "raster/mixture.hpp"
 #include "text/constants.hpp"
 
@@ -124,39 +123,6 @@ void check_behind_port(const deck::Description& deck, const Scene& scene, const 
   for (std::size_t index = 0; index < deck.bodies.size(); ++index) {
     if (ends_behind(scene.body_bounds[index]))
       return warn("body " + quoted_name(deck.bodies[index].name) + " ends");
-  }
-}
-
-/// Cells go by their centres, so a neck of a metal polygon may fall between them.
-std::optional<Vec3> lost_side(const Piece& piece, const Mesh& mesh) {
-  int axis = 0;
-  while (piece.solid->varies_along(axis)) ++axis;
-  const std::array across = deck::axes_across(axis);
-  for (const geometry::Patch& side : piece.solid->patches()) {
-    if (side.normal[axis] != 0) continue;
-    Vec3 middle = side.at;
-    middle[axis] = piece.bounds.centre()[axis];
-    bool meshed = !mesh.bounds().contains(middle);
-    for (int near = 0; near < 9 && !meshed; ++near) {
-      Vec3 centre = middle;
-      centre[across[0]] = mesh.centre(across[0], mesh.cell_at(across[0], middle[across[0]]) + near % 3 - 1);
-      centre[across[1]] = mesh.centre(across[1], mesh.cell_at(across[1], middle[across[1]]) + near / 3 - 1);
-      meshed = piece.contains(centre);
-    }
-    if (!meshed) return middle;
-  }
-  return {};
-}
-
-void check_polygons(const deck::Description& deck, const Scene& scene, const Mesh& mesh, Messages& messages) {
-  for (const MetalStep& step : scene.metal_steps) {
-    const deck::Body& body = deck.bodies[step.snapped.body];
-    if (!step.snapped.solid || !step.snapped.solid->polygonal() || !body.files().empty()) continue;
-    if (const auto lost = lost_side(step.snapped, mesh)) {
-      messages.warn("lost detail", body.where,
-                    "body " + quoted_name(body.name) + " is narrower than its cells near " +
-                        messages.point(*lost) + ", and that part of it is missing. Refine the mesh there");
-    }
   }
 }
 
@@ -288,8 +254,6 @@ void check_model(const deck::Description& deck, const Scene& scene, const Mesh& 
   check_size(deck, mesh, messages, frequencies.front());
   check_pml(deck, mesh, messages);
   for (const WavePort& port : elements.waves) check_behind_port(deck, scene, mesh, elements, port, messages);
-  check_polygons(deck, scene, mesh, messages);
-  check_joined_metal(deck, scene, mesh, messages);
   check_resolution(deck, scene, mesh, messages, frequencies);
   check_ends_in_pml(deck, scene, mesh, elements, messages);
   check_periodic_crossings(deck, scene, mesh, messages);

@@ -194,7 +194,7 @@ void Problem::build_table() {
   const model::Raster& raster = model_->raster();
   for (MaterialId id = 0; id < raster.edges.size(); ++id) {
     const model::Mixture& mixture = raster.edges[id];
-    true_permittivity_.emplace_back(media_->of(mixture).eps);
+    true_permittivity_.emplace_back(media_->on_edge(mixture));
     mur_factors_.push_back(mur_factor(*this, mixture));
     if (const std::optional<CellTerm::Edge> tensor = media_->tensor_of(mixture)) {
       true_permittivity_.back() = tensor->mean;
@@ -211,7 +211,7 @@ void Problem::build_table() {
     table.lumped.push_back(id >= raster.edges.size());
   }
   for (MaterialId id = 0; raster.map.magnetic() && id < raster.faces.size(); ++id) {
-    table.inverse_permeability.push_back(1 / Complex(media_->of(raster.faces[id]).mu));
+    table.inverse_permeability.push_back(1 / Complex(media_->on_face(raster.faces[id])));
   }
 }
 

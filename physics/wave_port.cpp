@@ -104,7 +104,7 @@ void Guide::fix_sign_and_check() {
     reference_.reverse_sign();
 
   const double share = share_at_open_sides(lossy_, reference_, vacuum_wavenumber(reference_hz_));
-  if (share <= (live_ ? most_field_of_line_at_open_side : most_field_at_open_side)) return;
+  if (share <= most_field_at_open_side) return;
   throw deck::DeckError(
       port_.where,
       "the mode of port " + quoted_name(port_.name) + ", of index " +
@@ -174,23 +174,29 @@ GuideSection Guide::section(const Media& media, bool perfect_metal) const {
       section.dual_widths[axis].push_back(mesh_.axes[a].dual_width(i - mesh_.first_site(a)));
     }
   }
-  // The faces inside a wall are not part of the section, so nothing has to cancel them.
-  const auto permittivity = [&](const Edge& edge) {
-    return media.of(mixture(edge, false)).eps -
-           (in_wall(edge) ? media.of_inner_faces(mixture(edge, false)) : 0);
+  const auto add_edge = [&](const Edge& edge, std::vector<Phasor>& values, std::vector<double>& weights) {
+    const Mixture& fill = mixture(edge, false);
+    weights.push_back(1 / fill.open.value());
+    values.push_back(media.of(fill).eps + media.added_to_edge(fill.conductors[0]));
+  };
+  const auto add_face = [&](const Edge& face, std::vector<Phasor>& values, std::vector<Phasor>& weights) {
+    const Mixture& fill = mixture(face, true);
+    values.push_back(media.of(fill).mu);
+    weights.push_back(perfect_metal || !fill.conducts() ? fill.open.value()
+                                                        : media.on_face(fill) / values.back());
   };
   // A good conductor keeps its loss, in a wall too.
   const auto is_free = [&](const Edge& edge) {
     if (edge.axis != port_.axis && edge.at[edge.axis] == port_.high[edge.axis]) return false;
-    return is_metal(edge) ? !perfect_metal && mixture(edge, false).conductor != 0 : !in_wall(edge);
+    return is_metal(edge) ? !perfect_metal && mixture(edge, false).conducts() : !in_wall(edge);
   };
   for (int axis = 0; axis < 2; ++axis) {
     for (int node = 0; node < section.nodes(); ++node) {
       const Edge edge{across_[axis], site(section, node, port_.plane)};
       section.free_edge.push_back(is_free(edge));
-      section.eps.push_back(permittivity(edge));
-      section.mu_across.push_back(
-          media.of(mixture({across_[1 - axis], site(section, node, port_.front_cell())}, true)).mu);
+      add_edge(edge, section.eps, section.eps_weight);
+      add_face({across_[1 - axis], site(section, node, port_.front_cell())}, section.mu_across,
+               section.mu_across_weight);
     }
   }
   for (int node = 0; node < section.nodes(); ++node) {
@@ -198,8 +204,8 @@ GuideSection Guide::section(const Media& media, bool perfect_metal) const {
     section.free_node.push_back(is_free(edge));
     section.in_side.push_back(in_wall(edge));
     section.in_open_side.push_back(in_open_wall(edge));
-    section.eps_along.push_back(permittivity(edge));
-    section.mu_along.push_back(media.of(mixture({port_.axis, site(section, node, port_.plane)}, true)).mu);
+    add_edge(edge, section.eps_along, section.eps_along_weight);
+    add_face({port_.axis, site(section, node, port_.plane)}, section.mu_along, section.mu_along_weight);
   }
   add_tensors(media, section);
   return section;

@@ -1,7 +1,8 @@
 #include "raster/mixture.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <cmath>
+#include <numbers>
 
 #include "deck/conventions.hpp"
 #include "text/constants.hpp"
@@ -61,20 +62,19 @@ Phasor effective_value(const Mixture& mixture, const std::vector<Medium>& media,
   return across == 0 ? mean : 1.0 / (across * mean_inverse + (1 - across) / mean);
 }
 
-/// From the surface impedance of a plate that carries its current on one side.
-Phasor skin_of(const Medium& conductor, double thickness, double hz) {
-  const Phasor decay = Phasor(0, vacuum_wavenumber(hz)) * conductor.index();
-  return conductor.eps / decay * (decay.real() * thickness > 20 ? 1 : std::tanh(decay * thickness));
+/// In skin depths. Less than a millionth of the field gets through.
+constexpr double opaque_depth = 14;
+
+Phasor tanh_over(Phasor decay, double depth) {
+  return decay.real() * depth > opaque_depth ? 1 : std::tanh(decay * depth);
+}
+
+/// Hammerstad and Jensen's factor, which rises from 1 to 2 as the skin gets thinner than the roughness.
+double roughness_factor(double in_skin_depths) {
+  return 1 + 2 / std::numbers::pi * std::atan(1.4 * in_skin_depths * in_skin_depths);
 }
 
 }  // namespace
-
-void Mixture::set_skin(int substance, double per_metre, double inner_term) {
-  conductor = substance;
-  // The last bits are dropped, so that they cannot differ along one plane.
-  skin = (std::bit_cast<std::uint32_t>(static_cast<float>(per_metre)) + 32) / 64 * 64;
-  inner_faces = (std::bit_cast<std::uint32_t>(static_cast<float>(inner_term)) + 2) / 4 * 4;
-}
 
 double vacuum_wavenumber(double hz) { return deck::angular_frequency(hz) / deck::speed_of_light; }
 
@@ -92,7 +92,13 @@ Media::Media(const deck::Description& deck, const std::vector<Substance>& substa
     full_.push_back({material.permittivity(hz), material.permeability(hz)});
     for (int axis = 0; axis < 3; ++axis)
       by_axis_[axis].push_back({material.permittivity(hz, axis), full_.back().mu});
-    skins_.push_back(substance.conductor() ? skin_of(full_.back(), substance.thickness, hz) : 0);
+    Skin& skin = skins_.emplace_back();
+    if (substance.conductor()) {
+      skin.decay = Phasor(0, wavenumber_) * full_.back().index();
+      skin.roughness = roughness_factor(material.roughness * skin.decay.real());
+      skin.sheet =
+          full_.back().eps / skin.decay * tanh_over(skin.decay, substance.thickness) / skin.roughness;
+    }
     if (material.dispersion) {
       lossless_.emplace_back();
     } else {
@@ -103,23 +109,33 @@ Media::Media(const deck::Description& deck, const std::vector<Substance>& substa
   }
 }
 
-Medium Media::of(const Mixture& mixture) const {
-  Medium medium = blend(mixture, felt_by(mixture));
-  medium.eps += of_skin(mixture) + of_inner_faces(mixture);
-  return medium;
+Phasor Media::on_edge(const Mixture& mixture) const {
+  return of(mixture).eps / mixture.open.value() + added_to_edge(mixture.conductors[0]);
 }
 
-Phasor Media::of_skin(const Mixture& mixture) const {
-  return skins_[mixture.conductor] * double{std::bit_cast<float>(mixture.skin)};
+Phasor Media::on_face(const Mixture& mixture) const {
+  return of(mixture).mu * mixture.open.value() + added_to_face(mixture.conductors[0]) +
+         added_to_face(mixture.conductors[1]);
 }
 
-double Media::of_inner_faces(const Mixture& mixture) const {
-  return std::bit_cast<float>(mixture.inner_faces) / (wavenumber_ * wavenumber_);
+Phasor Media::added_to_edge(const Conductor& part) const {
+  if (part.substance == 0) return 0;
+  Phasor across = skins_[part.substance].decay * part.depth.value();
+  if (across.real() > opaque_depth) across *= opaque_depth / across.real();
+  return full_[part.substance].eps * part.amount.value() * std::sinh(across) / across;
+}
+
+Phasor Media::added_to_face(const Conductor& part) const {
+  if (part.substance == 0) return 0;
+  const Skin& skin = skins_[part.substance];
+  return full_[part.substance].mu * part.amount.value() * skin.roughness *
+         tanh_over(skin.decay, part.depth.value()) / skin.decay;
 }
 
 std::optional<CellTerm::Edge> Media::tensor_of(const Mixture& mixture) const {
   const double length = std::hypot(mixture.normal[0], mixture.normal[1], mixture.normal[2]);
-  if (length == 0 || mixture.mur_faces != 0 || mixture.conductor != 0) return std::nullopt;
+  if (length == 0 || mixture.mur_faces != 0 || mixture.conducts() || mixture.open != Rounded{1})
+    return std::nullopt;
   CellTerm::Edge edge;
   for (int axis = 0; axis < 3; ++axis) edge.interface.normal[axis] = mixture.normal[axis] / length;
   for (const Mixture::Part& part : mixture.parts) {

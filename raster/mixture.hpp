@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <complex>
 #include <cstdint>
 #include <optional>
@@ -11,6 +12,36 @@
 namespace oth::model {
 
 using Phasor = std::complex<double>;
+
+/// A number with few digits, so that places which are alike share an id.
+class Rounded {
+ public:
+  constexpr Rounded() = default;
+  constexpr explicit Rounded(double value)
+      : bits_((std::bit_cast<std::uint32_t>(static_cast<float>(value)) + step / 2) / step * step) {}
+
+  double value() const { return std::bit_cast<float>(bits_); }
+  auto operator<=>(const Rounded&) const = default;
+
+ private:
+  /// It leaves 9 bits, and an error of 0.1% at most.
+  static constexpr std::uint32_t step = 1 << 14;
+  std::uint32_t bits_ = 0;
+};
+
+/// A good conductor's part in an edge or a face. A layer of it is a T of impedances: the edges in it carry
+/// the shunt, which fades as the skin gets thin, and the faces on its two sides carry the arms.
+struct Conductor {
+  /// A substance, or 0.
+  int substance = 0;
+  /// Of an edge: the share of its dual face that conducts. Of a face: the length of the surface's cut over
+  /// its area, in 1/m, with the crowding at rims.
+  Rounded amount;
+  /// Of an edge: the layer's thickness. Of a face: half of that, which may be infinite.
+  Rounded depth;
+
+  auto operator<=>(const Conductor&) const = default;
+};
 
 /// What fills the volume round an edge or a face. Shares are whole numbers, so that rounding cannot make
 /// two places in one layer differ.
@@ -30,12 +61,10 @@ struct Mixture {
   std::array<Part, most_parts> parts{};
   /// The square of the interface's normal along the field, in units of `whole`.
   int across = 0;
-  /// A good conductor whose surface the edge lies in, or 0. `skin` holds the bits of a float: the width of
-  /// that surface over the area of the edge's dual face.
-  int conductor = 0;
-  std::uint32_t skin = 0;
-  /// Likewise, the edge's own term of curl curl on the faces inside the conductor, where there is no H.
-  std::uint32_t inner_faces = 0;
+  /// The share that metal leaves open, as the field there feels it.
+  Rounded open{1};
+  /// An edge has one if it is metal itself. A face may lie between two.
+  std::array<Conductor, 2> conductors{};
   /// Bit 2 axis + end is set for each Mur face that the edge lies in.
   std::uint8_t mur_faces = 0;
   /// Set unless the interfaces are parallel planes along the field, if a part may have a negative
@@ -52,7 +81,7 @@ struct Mixture {
   std::uint8_t anisotropic_axis = 0;
 
   static Mixture pure(int substance) { return {{{{substance, whole}}}}; }
-  void set_skin(int substance, double per_metre, double inner_term);
+  bool conducts() const { return conductors[0].substance != 0; }
   auto operator<=>(const Mixture&) const = default;
 };
 
@@ -85,15 +114,18 @@ class Media {
            : mixture.anisotropic_axis > 0 ? by_axis_[mixture.anisotropic_axis - 1]
                                           : full_;
   }
+  /// Without what metal does to it.
+  Medium of(const Mixture& mixture) const { return blend(mixture, felt_by(mixture)); }
+  /// With that: the permittivity of an edge and the permeability of a face, as the solver takes them.
+  Phasor on_edge(const Mixture& mixture) const;
+  Phasor on_face(const Mixture& mixture) const;
+  /// What one conductor adds to those.
+  Phasor added_to_edge(const Conductor& part) const;
+  Phasor added_to_face(const Conductor& part) const;
   /// Of an edge whose permittivity is a tensor. `of` gives the best that its diagonal alone can do.
   std::optional<CellTerm::Edge> tensor_of(const Mixture& mixture) const;
-  Medium of(const Mixture& mixture) const;
-  /// What a conductor's surface adds to the permittivity.
-  Phasor of_skin(const Mixture& mixture) const;
   /// Of a conductor's surface, over that of vacuum.
-  Phasor sheet_admittance(int substance) const { return Phasor(0, wavenumber_) * skins_[substance]; }
-  /// The real permittivity that cancels the faces inside, which would shunt that surface.
-  double of_inner_faces(const Mixture& mixture) const;
+  Phasor sheet_admittance(int substance) const { return Phasor(0, wavenumber_) * skins_[substance].sheet; }
   /// As an absorbing boundary sees it.
   Medium at_boundary(const Mixture& mixture) const {
     return boundaries_see_loss_ ? of(mixture) : blend(mixture, lossless_);
@@ -107,8 +139,16 @@ class Media {
   std::vector<Medium> full_;
   std::vector<Medium> lossless_;
   std::array<std::vector<Medium>, 3> by_axis_;
-  /// Of conductors: the permittivity times the depth in metres that carries the current.
-  std::vector<Phasor> skins_;
+  struct Skin {
+    /// The field falls as exp(-decay depth).
+    Phasor decay;
+    /// The permittivity times the depth in metres that carries the current.
+    Phasor sheet;
+    /// The factor on the surface impedance.
+    double roughness = 1;
+  };
+  /// Of the substances that are good conductors.
+  std::vector<Skin> skins_;
 };
 
 /// Whether a wave travels in a medium of this eps mu, and does not merely decay.

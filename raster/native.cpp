@@ -5,6 +5,7 @@
 #include "mesh/conductors.hpp"
 #include "raster/dielectrics.hpp"
 #include "raster/metal.hpp"
+#include "raster/metal_parts.hpp"
 #include "raster/mixture.hpp"
 #include "raster/rasteriser.hpp"
 #include "raster/scene_builder.hpp"
@@ -85,15 +86,22 @@ class NativeSceneBuilder final : public SceneBuilder {
                           "Refine the mesh there");
   }
 
-  void add_step(const Piece& snapped, const Bounds& exact) {
+  void add_step(const Piece& snapped, const metal::Part& drawn) {
     note_extent(snapped.bounds);
-    double girth = 0;
-    if (const auto rod = part().solid->centre_line(); rod && !rod->wire) {
-      girth = std::numbers::pi * (rod->radii[0] + rod->radii[1]);
-    } else {
-      for (int axis = 0; axis < 3; ++axis) girth += snapped.bounds.flat(axis) ? 2 * exact.size(axis) : 0;
-    }
-    scene_.metal_steps.push_back({snapped, exact, metal(), girth});
+    scene_.metal_steps.push_back({snapped, metal()});
+    scene_.metal_parts.push_back(drawn);
+  }
+
+  void add_line(const Piece& run, double girth) {
+    metal::Part line = metal_part(run, deck_, scene_, mesh_);
+    line.form = metal::Part::Form::line;
+    line.solid = part().solid->fills_bounds() ? nullptr : part().solid.get();
+    line.bounds = part().solid->bounds().clipped(domain_.grown(domain_.longest()));
+    line.run = run.bounds;
+    line.girth = girth;
+    line.leaky = line.leaky && girth > 0;
+    add_step(run, line);
+    has_metal_ = true;
   }
 
   /// Whether it holds the centre of a cell or, where it is flat, of a face or an edge.
@@ -104,75 +112,98 @@ class NativeSceneBuilder final : public SceneBuilder {
     return piece.bounds.flat_axes() < 3 && covers_a_point(canvas, piece);
   }
 
-  void place_wire(const std::vector<Vec3>& points, Snapper& snapper) {
+  void place_wire(const std::vector<Vec3>& points, Snapper& snapper, double girth = 0) {
     if (!metal()) {
       throw deck::DeckError(body().where, subject() + " is a wire, which has no volume, but is not metal",
                             "Use a cylinder");
     }
     Bounds course = Bounds::nowhere();
     const std::vector<Piece> runs = runs_along(points, snapper, course);
-    for (const Piece& run : runs) add_step(run, run.bounds);
+    for (const Piece& run : runs) add_line(run, girth);
     if (runs.empty() && !course.empty()) refuse_vanished(course);
   }
 
-  /// With `thin_is_flat`, a thickness under half a cell goes to the line that is nearest to either face.
-  Piece snapped(Piece piece, Snapper& snapper, bool thin_is_flat) const {
+  Piece snapped(Piece piece, Snapper& snapper) const {
     for (int axis = 0; axis < 3; ++axis) {
       if (!part().solid->has_flat_ends(axis)) continue;
-      double& low = piece.bounds.low[axis];
-      double& high = piece.bounds.high[axis];
-      const auto off_line = [&](double x) {
-        return std::abs(x - mesh_.node(axis, mesh_.nearest_node(axis, x)));
-      };
-      if (thin_is_flat && high - low < mesh_.width_at(axis, (low + high) / 2) / 2) {
-        low = high = off_line(low) <= off_line(high) ? low : high;
+      const auto [first, last] = planes_of(piece.bounds, axis, mesh_);
+      for (const auto& [face, node] :
+           {std::pair{&piece.bounds.low[axis], first}, {&piece.bounds.high[axis], last}}) {
+        if (*face > domain_.low[axis] && *face < domain_.high[axis]) snapper.record(axis, *face, node);
+        *face = mesh_.node(axis, node);
       }
-      low = mesh_.node(axis, snapper.node(axis, low));
-      high = mesh_.node(axis, snapper.node(axis, high));
     }
     return piece;
   }
 
-  void place_metal(const Piece& exact, Snapper& snapper) {
-    const Piece piece = snapped(exact, snapper, true);
-    // The metal map keeps a wall that passes between the centres.
-    const bool covers = piece.has_thin_walls() || covers_a_centre(piece);
-    if (covers) {
-      add_step(piece, exact.bounds);
-      if (piece.bounds.flat_axes() == 0) add_piece(piece);
+  /// The wave in the layers takes their metal to lie on mesh lines. In a periodic cell the rest can be
+  /// scattered.
+  bool is_lit_layer(const Piece& piece) const {
+    for (int axis = 0; axis < 3 && deck_.plane_wave; ++axis) {
+      if (is_layer(piece, axis, mesh_) && !(mesh_.periodic((axis + 1) % 3) && mesh_.periodic((axis + 2) % 3)))
+        return true;
     }
-    if (covers && piece.solid) lead_to_lumped_ends(piece);
+    return false;
+  }
+
+  bool vanishes(const metal::Part& drawn, const Piece& exact, const Piece& snapped) const {
+    if (!domain_.contains(exact.bounds.centre())) return false;
+    if (drawn.form == metal::Part::Form::plate) {
+      return std::ranges::all_of(deck::axes_across(drawn.axis), [&](int axis) {
+        return mesh_.nearest_node(axis, exact.bounds.low[axis]) ==
+               mesh_.nearest_node(axis, exact.bounds.high[axis]);
+      });
+    }
+    // The map of the metal finds what is lost of anything larger.
+    return exact.bounds.longest() < 2 * mesh_.widest_cell(exact.bounds) && !covers_a_centre(snapped) &&
+           !covers_a_point({{&nodes_[0], &nodes_[1], &nodes_[2]}, {0, 1, 2}}, exact);
+  }
+
+  void place_metal(const Piece& exact, Snapper& snapper) {
+    Snapper unreported(mesh_);
+    const bool is_line = !exact.solid && exact.bounds.flat_axes() >= 2;
+    const bool moves = is_line || is_lit_layer(exact);
+    const Piece piece = snapped(exact, moves ? snapper : unreported);
+    if (is_line) return piece.bounds.flat_axes() == 2 ? add_line(piece, 0) : refuse_vanished(exact.bounds);
+    metal::Part drawn = metal_part(moves ? piece : exact, deck_, scene_, mesh_);
+    const bool is_solid = drawn.form == metal::Part::Form::solid;
+
+    // A rod or a tip that may hold no nodes would fall apart, so its axis becomes a wire.
+    const auto rod = exact.solid && is_solid ? exact.solid->centre_line() : std::nullopt;
+    const double cell = rod ? cell_across(*rod, exact.bounds) : 0;
+    drawn.slender = rod && std::ranges::max(rod->radii) < cell;
+    if (!drawn.slender && vanishes(drawn, exact, piece)) refuse_vanished(exact.bounds);
+    add_step(piece, drawn);
+    if (is_solid || drawn.planes[0] < drawn.planes[1]) add_piece(moves ? piece : exact);
     has_metal_ = true;
-    // A rod thinner than its cells would fall apart, so its axis becomes a wire.
-    const auto rod = exact.solid ? exact.solid->centre_line() : std::nullopt;
-    if (rod && (!covers || (!exact.solid->has_flat_ends() &&
-                            std::ranges::max(rod->radii) < mesh_.widest_cell(exact.bounds)))) {
-      place_wire(rod->points, snapper);
+    if (!rod || std::ranges::min(rod->radii) >= cell) return;
+    const bool is_wire = drawn.slender && std::ranges::max(rod->radii) < cell / 2;
+    place_wire(rod->points, is_wire ? snapper : unreported,
+               std::numbers::pi * (rod->radii[0] + rod->radii[1]));
+    if (is_wire) {
       messages_.warn("thin rods", body().where,
                      subject() + " is thinner than its cells, and is meshed as a wire");
-    } else if (!covers && domain_.contains(exact.bounds.centre())) {
-      refuse_vanished(exact.bounds);
     }
   }
 
-  void lead_to_lumped_ends(const Piece& piece) {
-    Snapper unreported(mesh_);
-    for (const Vec3& end : lumped_ends_) {
-      if (const std::optional<Vec3> contact = nearest_contact(piece, end, mesh_))
-        place_wire({end, *contact}, unreported);
-    }
+  /// The least radius at which a rod is sure to hold a chain of nodes.
+  double cell_across(const geometry::CentreLine& rod, Bounds bounds) const {
+    const int along = geometry::axis_of(geometry::operator-(rod.points.back(), rod.points.front()));
+    if (along < 0) return mesh_.widest_cell(bounds);
+    const auto [u, v] = deck::axes_across(along);
+    return std::hypot(mesh_.width_at(u, bounds.centre()[u]), mesh_.width_at(v, bounds.centre()[v])) / 2;
   }
 
   void place_dielectric(Piece exact, Snapper& snapper) {
     for (int axis = 0; axis < 3; ++axis) {
       if (exact.bounds.size(axis) < mesh_.tolerance()) exact.bounds.high[axis] = exact.bounds.low[axis];
     }
-    if (exact.bounds.flat_axes() > 0) return place_slot(exact, snapper);
+    if (exact.bounds.flat_axes() > 0) return place_slot(exact);
     const Bounds inside = exact.bounds.clipped(domain_);
     if (std::min({inside.size(0), inside.size(1), inside.size(2)}) < mesh_.tolerance()) return;
     // Averaging keeps a face where it is; without it a cell goes by its centre, which is snapping.
     Snapper unreported(mesh_);
-    const Piece piece = snapped(exact, deck_.smoothing ? unreported : snapper, false);
+    const Piece piece = snapped(exact, deck_.smoothing ? unreported : snapper);
     const bool covers = piece.bounds.flat_axes() == 0 && covers_a_centre(piece);
     // A rare value of a voxel array is no body of its own, and may be too small to show.
     const bool speck = !covers && part().solid->label() >= 0;
@@ -182,24 +213,25 @@ class NativeSceneBuilder final : public SceneBuilder {
     if (!covers && !speck && !averaged && domain_.contains(exact.bounds.centre()))
       refuse_vanished(exact.bounds);
     add_piece(deck_.smoothing ? exact : piece);
-    if (has_metal_ && !speck)
-      scene_.metal_steps.push_back(
-          {covers ? piece : Piece{.bounds = Bounds::nowhere(), .body = body_}, exact.bounds, false});
+    if (!has_metal_ || speck) return;
+    scene_.metal_steps.push_back({covers ? piece : Piece{.bounds = Bounds::nowhere(), .body = body_}, false});
+    scene_.metal_parts.push_back(metal_part(exact, deck_, scene_, mesh_));
   }
 
-  void place_slot(const Piece& exact, Snapper& snapper) {
+  void place_slot(const Piece& exact) {
     if (exact.bounds.flat_axes() > 1 || !has_metal_) {
       throw deck::DeckError(
           body().where,
           subject() + " has no thickness, is not metal, and has no metal sheet before it to cut",
           "Give it a thickness");
     }
-    const Piece piece = snapped(exact, snapper, false);
-    if (piece.bounds.flat_axes() > 1 || !covers_a_centre(piece)) refuse_vanished(exact.bounds);
-    add_step(piece, exact.bounds);
+    Snapper unreported(mesh_);
+    const Piece piece = snapped(exact, unreported);
+    const metal::Part drawn = metal_part(exact, deck_, scene_, mesh_);
+    if (vanishes(drawn, exact, piece)) refuse_vanished(exact.bounds);
+    add_step(piece, drawn);
   }
 
-  std::vector<Vec3> lumped_ends_ = lumped_ends(deck_);
   std::array<Stretches, 3> nodes_;
   std::array<Stretches, 3> centres_;
   bool has_metal_ = false;
@@ -222,9 +254,7 @@ class NativeRasteriser final : public Rasteriser {
     average_dielectrics(deck, scene, mesh, raster.slab, false, raster.edges, raster.map.edges(), seen);
     if (raster.map.magnetic())
       average_dielectrics(deck, scene, mesh, raster.slab, true, raster.faces, raster.map.faces(), seen);
-    const MetalMap metal(deck, scene, mesh, raster.slab, elements, messages);
-    metal.apply(raster.edges, raster.map.edges());
-    metal.mark_seen(seen);
+    place_metal(raster, deck, mesh, scene, elements, seen, messages);
   }
 
   std::vector<double> end_areas(const Raster& raster, const Mesh& mesh, int axis, int end) const override {
@@ -233,15 +263,6 @@ class NativeRasteriser final : public Rasteriser {
     const auto span = [&](int a) { return mesh.axes[a].nodes.back() - mesh.axes[a].nodes.front(); };
     return sum_end_areas(raster, mesh, axis, end, span((axis + 1) % 3) * span((axis + 2) % 3), step,
                          [&](const Edge& edge) { return area_round(mesh, axis, edge); });
-  }
-
-  std::vector<MetalStep> metal_steps(const Scene& scene) const override { return scene.metal_steps; }
-
-  /// The centres of the cells round the node, or of the faces or edges where the piece is flat.
-  Point3 towards_sample(const Piece& piece, int side) const override {
-    Point3 way{};
-    for (int axis = 0; axis < 3; ++axis) way[axis] = piece.bounds.flat(axis) ? 0 : 2 * (side >> axis & 1) - 1;
-    return way;
   }
 };
 

@@ -42,24 +42,6 @@ struct Piece {
     const Cover curved = solid ? solid->cover({on_solid(common.low), on_solid(common.high)}) : Cover::inside;
     return curved == Cover::inside && !bounds.contains(box) ? Cover::cut : curved;
   }
-
-  /// Whether it is a volume whose walls may pass between the centres of the cells.
-  bool has_thin_walls() const { return solid && solid->intricate() && bounds.flat_axes() == 0; }
-
-  /// The stretches inside it of a line along the axis, without those that only graze a curved face.
-  std::vector<deck::Interval> walls_along(int axis, Vec3 through) const {
-    constexpr double grazing_cosine = 0.1;
-    Vec3 from = through = on_solid(through);
-    const double start = from[axis] = solid->bounds().low[axis],
-                 end = through[axis] = solid->bounds().high[axis];
-    std::vector<deck::Interval> walls;
-    for (const auto& [enter, leave] : solid->spans(from, through)) {
-      if (geometry::dot(enter.normal, leave.normal) < grazing_cosine)
-        walls.push_back(
-            {std::lerp(start, end, enter.at) + offset[axis], std::lerp(start, end, leave.at) + offset[axis]});
-    }
-    return walls;
-  }
 };
 
 }  // namespace oth::model

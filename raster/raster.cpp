@@ -11,7 +11,7 @@ namespace {
 std::vector<Raster::Patch> find_patches(const Raster& raster, const std::vector<double>& areas) {
   std::vector<Raster::Patch> patches;
   for (MaterialId id = fixed_edge + 1; id < areas.size(); ++id) {
-    if (areas[id] > 0 && raster.edges[id].conductor == 0) patches.push_back({id, areas[id]});
+    if (areas[id] > 0 && !raster.edges[id].conducts()) patches.push_back({id, areas[id]});
   }
   // The ids must break no tie, since they depend on the order in which threads ran.
   std::ranges::sort(patches, {}, [&](const Raster::Patch& patch) {

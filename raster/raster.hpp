@@ -28,9 +28,9 @@ struct Raster {
 
   /// Of a stored edge in this rank's slab, or in one of its ghost planes.
   MaterialId id_of(const Edge& edge) const { return map.edges()[slab.index(edge)]; }
-  /// A perfect conductor or a wall, or the surface of a good conductor.
+  /// A perfect conductor or a wall, or a good conductor that is few skin depths thick.
   bool is_metal(MaterialId id) const {
-    return id == fixed_edge || (id < edges.size() && edges[id].conductor != 0);
+    return id == fixed_edge || (id < edges.size() && edges[id].conducts());
   }
 
   MaterialMap map;

@@ -25,13 +25,6 @@ class Rasteriser {
   /// Collective. By edge id: how much of one end of the mesh it covers.
   virtual std::vector<double> end_areas(const Raster& raster, const Mesh& mesh, int axis, int end) const = 0;
 
-  /// The metal and the bodies that cut it, in the deck's order.
-  virtual std::vector<MetalStep> metal_steps(const Scene& scene) const = 0;
-
-  /// A piece holds a node if it holds one of eight points round it. This gives the way to one of them, in
-  /// half cells.
-  virtual Point3 towards_sample(const Piece& piece, int side) const = 0;
-
   /// The material that takes an edge from its load, as an index into the deck's, or -1.
   virtual int material_over_load(const deck::Description& /*deck*/, const Scene& /*scene*/,
                                  const Mesh& /*mesh*/, const deck::EdgeLoad& /*load*/,

@@ -5,6 +5,7 @@
 
 #include "mesh/messages.hpp"
 #include "mesh/thin_wires.hpp"
+#include "metal/part.hpp"
 #include "raster/piece.hpp"
 
 namespace oth::model {
@@ -17,25 +18,19 @@ struct Substance {
   std::string owner;
   /// Round all of its pieces.
   Bounds bounds;
-  /// Of a conductor's sheets. Infinite for its solids.
+  /// Of a conductor. Infinite if no field gets through it.
   double thickness = 0;
 
   /// Metal with a surface impedance.
   bool conductor() const { return metal && !owner.empty(); }
 };
 
-/// Under native rules: metal that is added, or a body that cuts the metal before it.
+/// Under native rules: metal that is added, or a body that cuts the metal before it, for those who need to
+/// know only where it lies among the mesh's lines.
 struct MetalStep {
   /// With its flat faces on mesh lines, and so perhaps a sheet or a line.
   Piece snapped;
-  Bounds exact;
   bool adds = true;
-  /// Of a line that stands for a rod or a strip: the distance round it.
-  double girth = 0;
-
-  Piece unsnapped() const {
-    return {snapped.solid, snapped.offset, exact, snapped.body, snapped.substance, snapped.part};
-  }
 };
 
 /// The bodies, placed on the mesh.
@@ -46,6 +41,8 @@ struct Scene {
   /// In the deck's order. Under native rules sheets and wires are only among the `metal_steps`.
   std::vector<Piece> pieces;
   std::vector<MetalStep> metal_steps;
+  /// The same as it is drawn.
+  std::vector<metal::Part> metal_parts;
   /// By body: round what was placed of it, or empty.
   std::vector<Bounds> body_bounds;
   /// By body: round the copies that meet the mesh, before snapping and clipping.

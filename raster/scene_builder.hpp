@@ -5,7 +5,6 @@
 #include <tuple>
 #include <vector>
 
-#include "raster/contacts.hpp"
 #include "raster/painter.hpp"
 #include "raster/scene.hpp"
 #include "raster/staircase.hpp"

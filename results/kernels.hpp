@@ -117,7 +117,7 @@ struct HeatInSubstance {
     double heat = 0;
     for (int n = 0; n < shares_per_id; ++n) {
       const LossShare& share = shares[Index{id} * shares_per_id + n];
-      if (share.substance == substance) heat = share.coefficient;
+      if (share.substance == substance) heat += share.coefficient;
     }
     if (heat == 0) return 0;
     double counted = 1;

@@ -23,8 +23,8 @@ std::vector<model::Edge> edges_of(const model::Element& element) {
   return edges;
 }
 
-/// The parts of a mixture, and a conductor's surface.
-constexpr int shares_per_id = model::Mixture::most_parts + 1;
+/// The parts of a mixture, and its conductors.
+constexpr int shares_per_id = model::Mixture::most_parts + 2;
 
 /// A mixture's loss goes to its parts in proportion to their own. With `means`, the edge of a tensor has the
 /// loss that the solver gives it, which only the terms of its cells make right.
@@ -41,10 +41,14 @@ std::vector<LossShare> loss_shares(const Problem& problem, bool magnetic, bool m
     };
     double sum = 0;
     for (const model::Mixture::Part& part : table[id].parts) sum += own_loss(part);
-    const double skin_loss = -problem.media().of_skin(table[id]).imag();
-    if (skin_loss != 0)
-      shares[(Index{id} + 1) * shares_per_id - 1] = {table[id].conductor, scale * skin_loss};
-    const double loss = -(problem.media().of(table[id]).*property).imag() - skin_loss;
+    for (Index n = Index{id} * shares_per_id + model::Mixture::most_parts;
+         const model::Conductor& part : table[id].conductors) {
+      const Phasor added =
+          magnetic ? problem.media().added_to_face(part) : problem.media().added_to_edge(part);
+      if (added.imag() != 0) shares[n++] = {part.substance, -scale * added.imag()};
+    }
+    const double open = table[id].open.value();
+    const double loss = -(problem.media().of(table[id]).*property).imag() * (magnetic ? open : 1 / open);
     const bool is_mean = means && problem.media().tensor_of(table[id]);
     for (int n = 0; n < model::Mixture::most_parts; ++n) {
       const model::Mixture::Part& part = table[id].parts[n];

@@ -106,6 +106,10 @@ void property_keys(Keys& keys, Material& material) {
                 "Of sheets made of this conductor.");
   keys.refuse_key(material.sigma == 0, "thickness",
                   "applies to conducting sheets, and the material has no sigma");
+  keys.written_if(material.roughness > 0)
+      .optional("roughness", material.roughness, form::non_negative(dimension::length),
+                "RMS height of this conductor's surface.");
+  keys.refuse_key(material.sigma == 0, "roughness", "applies to conductors, and the material has no sigma");
   keys.optional("mu", material.mu, passive, "Relative permeability (1).");
   keys.optional("sigma_m", material.sigma_m, form::non_negative(dimension::magnetic_conductivity),
                 "Magnetic conductivity in ohm/m.");

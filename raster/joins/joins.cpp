@@ -7,7 +7,6 @@
 
 #include "geometry/box_tree.hpp"
 #include "raster/joins/drawn_copy.hpp"
-#include "raster/rasteriser.hpp"
 
 namespace oth::model {
 namespace {
@@ -55,8 +54,7 @@ class JoinFinder {
  public:
   JoinFinder(const deck::Description& deck, const Scene& scene, const Mesh& mesh)
       : deck_(deck), scene_(scene), mesh_(mesh), tolerance_(100 * mesh.tolerance()) {
-    for (const MetalStep& step : rasteriser_of(deck).metal_steps(scene))
-      add(step.snapped, step.unsnapped(), step.adds);
+    for (const Piece& piece : scene.pieces) add(piece, scene.substances[piece.substance].metal);
     metal_index_.emplace(parts_, metal_);
     cutter_index_.emplace(parts_, cutters_);
   }
@@ -84,12 +82,12 @@ class JoinFinder {
   }
 
  private:
-  void add(const Piece& snapped, const Piece& unsnapped, bool metal) {
+  void add(const Piece& snapped, bool metal) {
     const Piece* last = copies_.empty() ? nullptr : &copies_.back().piece;
     // The runs of a wire, and the leads from a tip to its port, follow the first piece of their copy.
     const bool continues = last && last->part == snapped.part && last->offset == snapped.offset;
-    if (!continues) copies_.emplace_back(*scene_.parts[snapped.part].solid, unsnapped);
-    const Bounds bounds = metal ? snapped.bounds : snapped.bounds.joined(unsnapped.bounds);
+    if (!continues) copies_.emplace_back(*scene_.parts[snapped.part].solid, snapped);
+    const Bounds& bounds = snapped.bounds;
     Bounds reach;
     for (int axis = 0; axis < 3; ++axis) {
       // OpenFDTD's rules widen a body a little, which takes in no further node.
@@ -147,36 +145,19 @@ class JoinFinder {
     return bounds;
   }
 
-  /// Whether a cell, face or edge of the piece ends at the node. Each goes by its centre.
+  /// Whether the piece holds the centre of one of the six edges at the node.
   bool holds_node(const Piece& piece, const Point3& node, const std::vector<Piece>& cutters) const {
     const Bounds round = round_nodes(Box::around(node));
     const Vec3 at = mesh_.position(node);
     const auto remains = [&](const Vec3& point) {
       return mesh_.bounds().contains(point) && !is_cut_away(piece, {point, point}, cutters, tolerance_);
     };
-    const bool imported = piece.has_thin_walls();
-    for (int side = 0; side < 8; ++side) {
+    for (int side = 0; side < 6; ++side) {
       Vec3 centre = at;
-      const Point3 way = rasteriser_of(deck_).towards_sample(piece, side);
-      for (int axis = 0; axis < 3; ++axis) {
-        if (way[axis] != 0) centre[axis] = (way[axis] > 0 ? round.high : round.low)[axis];
-      }
+      centre[side % 3] = (side < 3 ? round.low : round.high)[side % 3];
       if (piece.contains(centre) && remains(centre)) return true;
-      for (int axis = 0; imported && axis < 3; ++axis) {
-        if ((side >> axis & 1) == 0 && has_wall(piece, axis, centre, round.high[axis]) && remains(centre))
-          return true;
-      }
     }
     return false;
-  }
-
-  /// An imported wall that passes between two centres becomes the face between them.
-  static bool has_wall(const Piece& piece, int axis, const Vec3& from, double to) {
-    return piece.bounds.meets(
-               Bounds::between(from, geometry::lifted(axis, geometry::across(axis, from), to))) &&
-           std::ranges::any_of(piece.walls_along(axis, from), [&](const deck::Interval& wall) {
-             return wall[1] >= from[axis] && wall[0] <= to;
-           });
   }
 
   /// Whether other metal at the node touches both, as a short link does.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "raster/joins/joins.hpp"
 #include "raster/openfdtd/sampling.hpp"
 #include "raster/scene_builder.hpp"
 
@@ -64,7 +65,9 @@ bool ends_strip(const Scene& scene, const Mesh& mesh, int axis, int end) {
 
 class OpenFdtdRasteriser final : public Rasteriser {
   Scene place_bodies(const deck::Description& deck, const Mesh& mesh, Messages& messages) const override {
-    return OpenFdtdSceneBuilder(deck, mesh, messages).build(drawn_parts(deck, openfdtd_slack));
+    Scene scene = OpenFdtdSceneBuilder(deck, mesh, messages).build(drawn_parts(deck, openfdtd_slack));
+    check_joined_metal(deck, scene, mesh, messages);
+    return scene;
   }
 
   void fill(Raster& raster, const deck::Description& deck, const Mesh& mesh, const Scene& scene,
@@ -87,21 +90,6 @@ class OpenFdtdRasteriser final : public Rasteriser {
     return sum_end_areas(raster, mesh, axis, end, span(u) * span(v), 1, [&](const Edge& edge) {
       return mesh.width(u, edge.at[u]) * mesh.width(v, edge.at[v]);
     });
-  }
-
-  std::vector<MetalStep> metal_steps(const Scene& scene) const override {
-    std::vector<MetalStep> steps;
-    steps.reserve(scene.pieces.size());
-    for (const Piece& piece : scene.pieces)
-      steps.push_back({piece, piece.bounds, scene.substances[piece.substance].metal});
-    return steps;
-  }
-
-  /// The centres of the six edges at the node.
-  Point3 towards_sample(const Piece& /*piece*/, int side) const override {
-    Point3 way{};
-    way[side % 3] = side < 3 ? -1 : 1;
-    return way;
   }
 
   /// The surface pass leaves inductors alone.

@@ -1,4 +1,7 @@
-// Metal that is apart as drawn, and that the mesh joins, gets a warning. Nothing else does.
+// Metal that is apart as drawn stays apart, or the mesh is refused. OpenFDTD's rules only warn.
+#include <set>
+
+#include "raster/raster.hpp"
 #include "tests/deck/support.hpp"
 #include "tests/physics/physics_test.hpp"
 
@@ -15,7 +18,8 @@ std::string joins_among(const Bodies& bodies, const std::string& more = {}) {
     text += std::string("  - {name: ") + name++ +
             (body[0] == '-' ? ", material: vacuum, " + body.substr(1) : ", material: pec, " + body) + "}\n";
   }
-  std::string joins;
+  std::string joins = oth::test::refusal_of(text + more);
+  if (!joins.empty()) return joins;
   const Model model(parse_deck(text + more));
   for (const std::string& warning : model.warnings()) {
     if (warning.find("joins") != std::string::npos) joins += warning;
@@ -33,32 +37,73 @@ std::string hole_in_floor(const std::string& half) {
 }
 
 TEST(JoinedMetal, IsNamedWithItsPlace) {
-  EXPECT_TRUE(mentions_all(joins_among({"box: {from: [-20, 0, 0], to: [0, 10, 10]}",
-                                        "box: {from: [0.01, 10, 10], to: [20, 20, 20]}"}),
-                           {"deck.yaml:8:", "bodies 'a' and 'b' do not touch", "[0, 10, 10] mm"}));
-  EXPECT_TRUE(mentions_all(
-      joins_among(
-          {"sphere: {center: [-11, 0, 0], radius: 10}, repeat: {count: [2, 1, 1], step: [22, 0, 0]}"}),
-      {"two copies of body 'a'"}));
+  EXPECT_TRUE(mentions_all(joins_among({"box: {from: [-20, 0, 0], to: [0, 10, 0]}",
+                                        "box: {from: [0, 10, 0.01], to: [20, 10, 20]}"}),
+                           {"deck.yaml:8:", "bodies 'a' and 'b' do not touch", "[0, 10, 0] mm"}));
+  EXPECT_TRUE(mentions_all(joins_among({floor_sheet + ", repeat: {count: [1, 1, 2], step: [0, 0, 1]}"}),
+                           {"two copies of body 'a'"}));
 }
 
-TEST(JoinedMetal, IsFoundForEveryKindOfShape) {
-  const Bodies cases[] = {{floor_sheet, "box: {from: [0, 0, 0.001], to: [20, 20, 0.001]}"},
-                          {floor_sheet, "sphere: {center: [0, 0, 16], radius: 15}"},
-                          {"prism: {axis: z, range: [0, 0], polygon: [[-30, -30], [29, -30], [-30, 29]]}",
-                           "prism: {axis: z, range: [0, 0], polygon: [[30, 30], [30, -29], [-29, 30]]}"}};
+TEST(JoinedMetal, IsFoundWhereSheetsMove) {
+  const Bodies cases[] = {
+      {floor_sheet, "box: {from: [0, 0, 0.1], to: [20, 20, 0.1]}"},
+      {"box: {from: [-40, -40, -20], to: [40, 40, 0]}", "box: {from: [0, 0, 1], to: [20, 20, 1]}"}};
   for (const Bodies& bodies : cases)
     EXPECT_TRUE(mentions_all(joins_among(bodies), {"'a' and 'b'"})) << bodies[1];
   EXPECT_TRUE(mentions_all(joins_among(cases[0], "rules: openfdtd"), {"'a' and 'b'"}));
 }
 
-TEST(JoinedMetal, IsFoundAcrossAGapThatABodyCuts) {
-  const Bodies cases[] = {{floor_sheet, hole_in_floor("11"), rod_along_z("10")},
-                          {rod_along_z("30"), "-" + rod_along_z("13"), rod_along_z("12")},
-                          {floor_sheet, "-box: {from: [-30, -30, -10], to: [30, 1, 10]}",
-                           "box: {from: [0, -10, 0], to: [10, 0, 0]}"}};
-  for (const Bodies& bodies : cases)
-    EXPECT_TRUE(mentions_all(joins_among(bodies), {"'a' and 'c'"})) << bodies[1];
+TEST(JoinedMetal, ANarrowTraceBesideOtherMetalIsRefused) {
+  EXPECT_TRUE(mentions_all(joins_among({"box: {from: [-40, -40, 0], to: [40, 0.5, 0]}",
+                                        "box: {from: [-40, 1, 0], to: [40, 2, 0]}"}),
+                           {"'b'", "would vanish"}));
+}
+
+/// Whether metal edges lead from one node to another.
+bool connects(const Bodies& bodies, const Vec3& from, const Vec3& to) {
+  std::string text = whole_deck + "geometry:\n";
+  for (const std::string& body : bodies)
+    text +=
+        (body[0] == '-' ? "  - {material: vacuum, " + body.substr(1) : "  - {material: pec, " + body) + "}\n";
+  const Model model = oth::test::model_of(text);
+  const auto node = [&](const Vec3& mm) {
+    const model::Mesh& mesh = model.mesh();
+    return Point3{mesh.nearest_node(0, mm[0] / 1e3), mesh.nearest_node(1, mm[1] / 1e3),
+                  mesh.nearest_node(2, mm[2] / 1e3)};
+  };
+  std::set<Point3> reached{node(from)};
+  for (std::vector<Point3> pending{node(from)}; !pending.empty();) {
+    const Point3 at = pending.back();
+    pending.pop_back();
+    for (int way = 0; way < 6; ++way) {
+      Point3 next = at;
+      next[way / 2] += 2 * (way % 2) - 1;
+      if (model.raster().id_of({way / 2, std::min(at, next)}) == fixed_edge && reached.insert(next).second)
+        pending.push_back(next);
+    }
+  }
+  return reached.contains(node(to));
+}
+
+TEST(JoinedMetal, GapsNarrowerThanACellStayOpen) {
+  EXPECT_FALSE(
+      connects({"box: {from: [-20, 0, 0], to: [1, 15, 15]}", "box: {from: [1.01, 0, 0], to: [20, 15, 15]}"},
+               {-10, 5, 5}, {10, 5, 5}));
+  EXPECT_FALSE(connects({floor_sheet, "sphere: {center: [0, 0, 16], radius: 15}"}, {0, 0, 0}, {0, 0, 15}));
+  EXPECT_FALSE(connects({"prism: {axis: z, range: [0, 0], polygon: [[-30, -30], [29, -30], [-30, 29]]}",
+                         "prism: {axis: z, range: [0, 0], polygon: [[30, 30], [30, -29], [-29, 30]]}"},
+                        {-20, -20, 0}, {20, 20, 0}));
+  EXPECT_FALSE(connects({floor_sheet, hole_in_floor("11"), rod_along_z("10")}, {30, 30, 0}, {0, 0, 10}));
+  EXPECT_FALSE(
+      connects({rod_along_z("30"), "-" + rod_along_z("13"), rod_along_z("12")}, {25, 0, 0}, {0, 0, 0}));
+}
+
+TEST(JoinedMetal, ContactsBetweenTheLinesAreKept) {
+  const std::string block = "box: {from: [-30, -30, -30], to: [-2, 30, 30]}";
+  EXPECT_TRUE(connects({block, "box: {from: [-2, -10, 1], to: [20, 10, 1]}"}, {-20, 0, 0}, {20, 0, 0}));
+  EXPECT_TRUE(connects({block, "box: {from: [-2, -10, -10], to: [-2, 10, 40]}"}, {-20, 0, 0}, {0, 0, 40}));
+  EXPECT_TRUE(connects({"trace: {z: [0, 0], width: 0.1, points: [[-30, -20], [3, 6], [30, -10]]}"},
+                       {-30, -20, 0}, {30, -10, 0}));
 }
 
 TEST(JoinedMetal, IsNotSeenWhereBodiesTouchOrStayApart) {

@@ -226,19 +226,19 @@ TEST(Stl, GetsAutomaticLinesOnItsSquareFaces) {
   EXPECT_TRUE(std::ranges::binary_search(model.lines(2), 0.0073));
 }
 
-TEST(Stl, ThinWallThatTheMeshJoinsToOtherMetalGetsAWarning) {
+TEST(Stl, ThinWallThatTheMeshJoinsToOtherMetalIsRefused) {
   const Folder folder;
   folder.write("part.stl",
                binary_stl(cuboid({-20, -20, 1}, {20, 20, 1.1}) + cuboid({-20, -20, 1}, {-10, 20, 30})));
-  const auto warnings = [&](const std::string& top) {
+  const auto refused = [&](const std::string& top) {
     const std::string bodies =
         "geometry:\n  - {name: lid, material: pec, stl: {file: part.stl}}\n"
-        "  - {name: post, material: pec, wire: {points: [[5, 5, -20], [5, 5, " +
-        top + "]]}}";
-    return Model(read_deck(folder.write("deck.yaml", whole_deck + bodies))).warnings();
+        "  - {name: post, material: pec, box: {from: [5, 0, -20], to: [5, 10, " +
+        top + "]}}";
+    return refusal([&] { Model(read_deck(folder.write("deck.yaml", whole_deck + bodies))).rasterise(); });
   };
-  EXPECT_TRUE(oth::test::warns(warnings("0"), {"'lid' and 'post'"}));
-  EXPECT_FALSE(oth::test::warns(warnings("1"), {"joins"}));
+  EXPECT_TRUE(mentions_all(refused("0"), {"'lid' and 'post'"}));
+  EXPECT_EQ(refused("1"), "(accepted)");
 }
 
 class StlSolve : public oth::test::PhysicsTest {};

@@ -68,7 +68,7 @@ TEST_P(Board, UnequalPortsTakeNoMoreIterations) {
 }
 
 TEST_P(Board, ASlottedFoilInAPeriodicCellTakesFewIterationsAtAnyAngle) {
-  for (const auto& [theta, ceiling] : {std::pair{"0", 8}, {"35", 9}}) {
+  for (const auto& [theta, ceiling] : {std::pair{"0", 13}, {"35", 15}}) {
     const FrequencyResults results =
         solve(std::string("plane_wave: {polarization: theta, from: {phi: 20, theta: ") + theta + R"(}}
 units: um

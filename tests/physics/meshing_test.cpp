@@ -106,28 +106,27 @@ TEST(Meshing, SheetOffByRoundingIsTheSameSheet) {
   EXPECT_EQ(rounded.model.warnings(), std::vector<std::string>{});
 }
 
-TEST(Meshing, ThinCopperBetweenLinesIsSnappedAndReported) {
+TEST(Meshing, ThinCopperBetweenLinesKeepsItsHeights) {
   const Edges found(
       ten_cells("  - {name: trace, material: pec, box: {from: [2, 2, 3.47], to: [6, 7, 3.505]}}"));
   EXPECT_EQ(found.metal_edges(),
             Edges(ten_cells("  - {material: pec, box: {from: [2, 2, 3], to: [6, 7, 3]}}")).metal_edges());
-  EXPECT_TRUE(warns(found.model.warnings(), {"deck.yaml:7", "'trace'", "z = 3.47 mm", "to 3 mm"}));
+  // The edges to the nodes under and over it have the capacitance of their true lengths.
+  EXPECT_NEAR(found.eps(2, {4, 4, 2}).real(), 1 / 1.47, 1e-3);
+  EXPECT_NEAR(found.eps(2, {4, 4, 3}).real(), 1 / 0.495, 3e-3);
+  EXPECT_EQ(found.model.warnings(), std::vector<std::string>{});
 }
 
 TEST(Meshing, WhatWouldVanishIsRefused) {
   const auto refused = [](const std::string& bodies, const std::vector<std::string>& words) {
     return warns({refusal_of(ten_cells(bodies))}, words);
   };
-  EXPECT_TRUE(refused("  - {name: bead, material: pec, sphere: {center: [3.1, 3.1, 3.1], radius: 0.2}}",
+  EXPECT_TRUE(refused("  - {name: bead, material: pec, sphere: {center: [3.2, 3.2, 3.2], radius: 0.2}}",
                       {"deck.yaml:7", "'bead'", "3 mm", "vanish"}));
   EXPECT_TRUE(refused("  - {material: pec, wire: {points: [[3, 3, 3.1], [3, 3, 3.3]]}}", {"vanish"}));
   EXPECT_TRUE(
       refused("  - {material: glass, box: {from: [20, 0, 0], to: [30, 5, 5]}}", {"outside the mesh"}));
   EXPECT_TRUE(refused("  - {material: glass, box: {from: [2, 2, 3], to: [6, 7, 3]}}", {"no thickness"}));
-  EXPECT_TRUE(
-      refused("  - {material: pec, box: {from: [1, 1, 1], to: [6, 6, 6]}}\n"
-              "  - {name: slit, material: vacuum, box: {from: [3.1, 0, 0], to: [3.3, 7, 7]}}",
-              {"deck.yaml:8", "'slit'"}));
   EXPECT_TRUE(refused("  - {material: pec, box: {from: [8, 8, 8], to: [10, 10, 10]}}",
                       {"deck.yaml:5", "current 1", "metal"}));
 }
@@ -203,26 +202,26 @@ TEST(Meshing, MetalKeepsItsSurface) {
 }
 
 TEST(Meshing, CurvedShellsDoNotLeak) {
-  for (const std::string inner : {"3.95", "3.4", "2.9", "2.3"}) {
+  for (const std::string inner : {"3.95", "3.7", "3.4", "3.1", "2.9", "2.7", "2.5", "2.3"}) {
     const Edges found(
         ten_cells("  - {material: pec, sphere: {center: [5.2, 4.9, 5.1], radius: 4}}\n"
                   "  - {material: vacuum, sphere: {center: [5.2, 4.9, 5.1], radius: " +
                   inner + "}}"));
-    std::set<Point3> reached{{5, 5, 5}};
-    for (std::vector<Point3> pending{{5, 5, 5}}; !pending.empty();) {
-      const Point3 cell = pending.back();
+    // A face couples all of its edges that are not metal.
+    std::set<model::Edge> reached{{0, {5, 5, 5}}};
+    for (std::vector<model::Edge> pending(reached.begin(), reached.end()); !pending.empty();) {
+      const auto [axis, at] = pending.back();
       pending.pop_back();
-      ASSERT_LT(std::abs(cell[0] - 4.5) + std::abs(cell[1] - 4.5) + std::abs(cell[2] - 4.5), 9) << inner;
-      for (int side = 0; side < 6; ++side) {
-        const auto moved = [](Point3 at, int axis, int by) { return at[axis] += by, at; };
-        const auto [u, v] = deck::axes_across(side / 2);
-        const Point3 face = moved(cell, side / 2, side % 2);
-        if (found.metal(u, face) && found.metal(v, face) && found.metal(u, moved(face, v, 1)) &&
-            found.metal(v, moved(face, u, 1)))
-          continue;
-        const Point3 next = moved(cell, side / 2, side % 2 * 2 - 1);
-        ASSERT_TRUE(next[side / 2] >= 0 && next[side / 2] < 10) << inner;
-        if (reached.insert(next).second) pending.push_back(next);
+      ASSERT_TRUE(std::ranges::min(at) > 0 && std::ranges::max(at) < 10) << inner;
+      for (int side = 0; side < 4; ++side) {
+        const auto moved = [](Point3 node, int along, int by) { return node[along] += by, node; };
+        const int across = deck::axes_across(axis)[side / 2];
+        const Point3 face = moved(at, across, -(side % 2));
+        for (const model::Edge& edge :
+             {model::Edge{axis, moved(at, across, 1 - 2 * (side % 2))}, model::Edge{across, face},
+              model::Edge{across, moved(face, axis, 1)}}) {
+          if (!found.metal(edge.axis, edge.at) && reached.insert(edge).second) pending.push_back(edge);
+        }
       }
     }
     EXPECT_GT(reached.size(), 40U);
@@ -305,15 +304,12 @@ TEST(Meshing, DoubtfulMeshesGetWarnings) {
   EXPECT_TRUE(warns(changed("mur", "pml"), {"'hidden'", "no effect"}));
 }
 
-TEST(Meshing, NeckOfAPolygonBetweenCentresGetsAWarning) {
-  const auto with_neck = [](const std::string& top) {
-    return model_of(ten_cells("  - {name: trace, material: pec, prism: {axis: z, range: [3, 3], polygon: "
-                              "[[1, 3], [9, 3], [9, 6], [8, 6], [8, " +
-                              top + "], [2, " + top + "], [2, 6], [1, 5]]}}"))
-        .warnings();
-  };
-  EXPECT_TRUE(warns(with_neck("3.3"), {"'trace'", "[5, 3, 3] mm", "missing"}));
-  EXPECT_EQ(with_neck("4"), std::vector<std::string>{});
+TEST(Meshing, NeckOfAPolygonBetweenCentresIsKept) {
+  const Edges found(
+      ten_cells("  - {material: pec, prism: {axis: z, range: [3, 3], polygon: [[1, 3.1], [9, 3.1], "
+                "[9, 6], [8, 6], [8, 3.3], [2, 3.3], [2, 6], [1, 6]]}}"));
+  for (int x = 1; x < 9; ++x) EXPECT_TRUE(found.metal(0, {x, 3, 3})) << x;
+  EXPECT_EQ(found.model.warnings(), std::vector<std::string>{});
 }
 
 TEST(Meshing, OpenFdtdRulesSampleSpreadAndDropLossInThePml) {

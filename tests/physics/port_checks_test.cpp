@@ -118,7 +118,7 @@ ports: [{name: in, type: wave, from: [0, 0, 0], to: [22.86, 10.16, 0], direction
 
 TEST(PortCheck, PortInUnbrokenMetalIsRefused) {
   for (const std::string shape :
-       {"cylinder: {from: [0, 0, -25], to: [0, 0, 25], radius: 0.5}",
+       {"cylinder: {from: [0, 0, -25], to: [0, 0, 25], radius: 4}",
         "box: {from: [0, 0, -25], to: [2, 2, 25]}", "box: {from: [-1, 0, -25], to: [1, 0, 25]}"}) {
     EXPECT_TRUE(warns({refusal_of(dipole_of("  - {material: pec, " + shape + "}\n"))},
                       {"deck.yaml:4", "'feed'", "shorted", "gap"}))

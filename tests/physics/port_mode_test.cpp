@@ -132,8 +132,11 @@ ports:
   - {type: wave, from: [2, -4, 0], to: [2, 4, 4], direction: -x}
 )");
   // 2P/I^2 with the current in the strip. The current in the walls would give a fall to 37.6 ohms.
-  for (const auto& [hz, ohms] : {std::pair{1e9, 49.0}, {1e10, 49.5}, {2e10, 52.3}, {3e10, 56.4}})
-    EXPECT_NEAR(figure("impedance", first_wave(model, hz).impedance.real()), ohms, 0.1) << hz;
+  const double lowest = first_wave(model, 1e9).impedance.real();
+  // The static value is from finite volumes on a grid that is graded down to 1 um.
+  EXPECT_NEAR(figure("impedance", lowest), 50.04, 0.4);
+  for (const auto& [hz, rise] : {std::pair{1e10, 49.5 / 49}, {2e10, 52.3 / 49}, {3e10, 56.4 / 49}})
+    EXPECT_NEAR(figure("rise", first_wave(model, hz).impedance.real() / lowest), rise, 0.004) << hz;
 }
 
 TEST_P(PortModes, GuideAtTheCentreIsDrivenOverASubstrateAndBesideItsTwin) {

@@ -79,9 +79,9 @@ TEST_P(Scattering, MetalSphereConvergesToMie) {
   const Errors coarse = against_mie("pec", {}, radius, 8);
   const Errors fine = against_mie("pec", {}, radius, 16);
 
-  EXPECT_LT(fine.scattering, 0.03);
-  EXPECT_LT(fine.backward, 0.03);
-  EXPECT_LT(fine.scattering, coarse.scattering / 1.5);
+  EXPECT_LT(fine.scattering, 0.004);
+  EXPECT_LT(fine.backward, 0.004);
+  EXPECT_LT(fine.scattering, coarse.scattering / 3.5);
 }
 
 TEST_P(Scattering, GoldSphereConvergesToMie) {

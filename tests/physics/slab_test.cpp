@@ -391,12 +391,12 @@ boundary: mur
 geometry:
   - {material: pec, box: {from: [1, 1, 2], to: [5, 5, 18]}}
 )";
-  const std::string slits = R"(  - {name: high, material: vacuum, box: {from: [0, 0, 17.2], to: [6, 6, 17.3]}}
-  - {name: low, material: vacuum, box: {from: [0, 0, 2.2], to: [6, 6, 2.3]}}
+  const std::string sheets = R"(  - {name: high, material: pec, box: {from: [0, 0, 18.2], to: [6, 6, 18.2]}}
+  - {name: low, material: pec, box: {from: [0, 0, 1.8], to: [6, 6, 1.8]}}
 )";
   const std::string current = "currents: [{at: [3, 3, 15], moment: [0, 0, 1]}]";
-  const std::map<std::string, std::string> causes{
-      {start + slits + current, "'high' is narrower than its cell"}, {start + current, "it lies in metal"}};
+  const std::map<std::string, std::string> causes{{start + sheets + current, "'high' do not touch"},
+                                                  {start + current, "it lies in metal"}};
   for (const auto& [yaml, cause] : causes) {
     const std::string expected = refusal_of(yaml);
     EXPECT_TRUE(warns({expected}, {cause}));

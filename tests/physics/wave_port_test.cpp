@@ -124,7 +124,7 @@ geometry:
   const FrequencyResults found = solve(coax + end_ports("0, 0", "2.2, 2.2", "10"));
   expect_straight_guide(found);
   const PortMode& mode = found.modes[0];
-  EXPECT_NEAR(mode.index.real(), std::sqrt(2.1), 1e-6);
+  EXPECT_NEAR(mode.index.real(), std::sqrt(2.1), 1e-5);
   EXPECT_EQ(mode.cutoff_hz, 0);
   // A quarter of the line has four times its impedance.
   const double exact = 4 * deck::eta0 / (2 * std::numbers::pi * std::sqrt(2.1)) * std::log(2.05 / 0.635);

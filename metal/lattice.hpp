@@ -1,0 +1,124 @@
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+
+#include "metal/drawing.hpp"
+
+namespace oth::model::metal {
+
+inline Point3 stepped(Point3 at, int axis, int by = 1) {
+  at[axis] += by;
+  return at;
+}
+
+template <class Visit>
+void for_each_node(const Box& box, const Visit& visit) {
+  for (int z = box.low[2]; z < box.high[2]; ++z) {
+    for (int y = box.low[1]; y < box.high[1]; ++y) {
+      for (int x = box.low[0]; x < box.high[0]; ++x) visit(Point3{x, y, z});
+    }
+  }
+}
+
+/// The two along each of the axes across the face's normal, the lower first.
+std::array<Edge, 4> edges_round(const Edge& face);
+
+/// What one surface of metal does to an edge or a face.
+struct Surface {
+  /// Out of the metal. Zero if there is none.
+  Vec3 normal{};
+  /// The share of the edge's length or the face's area that it takes. Negative if it gives some.
+  double taken = 0;
+  /// Of a face: how fast that share falls as the surface recedes, in 1/m. By Wheeler's rule it is the factor
+  /// on the surface impedance.
+  double skin = 0;
+  int part = 0;
+};
+
+/// An edge or a face that is not metal, but feels it.
+struct Weight {
+  /// Beyond this the solver's factors lose digits, and no result changes.
+  static constexpr double least_open = 0.01;
+
+  std::array<Surface, 2> surfaces;
+  /// Of an edge at a thick rim: the open share if the rim were a knife's edge, else 0. What the thickness
+  /// adds lies in the medium beside the rim, which is that of the edge `beside` or the one above it. That is
+  /// placed relative to this one.
+  double open_if_thin = 0;
+  Edge beside;
+  std::array<bool, 2> beside_counts{};
+
+  /// The permittivity is divided by it, and the permeability multiplied.
+  double open() const { return std::max(1 - surfaces[0].taken - surfaces[1].taken, least_open); }
+};
+
+/// A metal edge that keeps its unknown.
+struct Leak {
+  int part = 0;
+  /// The share of its dual face that conducts, and the thickness of that.
+  double filled = 0;
+  double thickness = 0;
+};
+
+struct EdgeHash {
+  std::size_t operator()(const Edge& edge) const {
+    const auto bits = [&](int axis) { return static_cast<std::size_t>(edge.at[axis]); };
+    return 3 * ((bits(2) * 8191 + bits(1)) * 8191 + bits(0)) + edge.axis;
+  }
+};
+
+template <class Value>
+using EdgeMap = std::unordered_map<Edge, Value, EdgeHash>;
+
+/// The metal on a window of the mesh's nodes. Periodic images are one site, and what lies outside is ignored.
+class Lattice {
+ public:
+  /// How a node came to be metal.
+  enum Hold : std::uint8_t { inside = 8, in_plate = 16, in_wall = 32, in_line = 64, any_hold = 120 };
+
+  Lattice(const Mesh& mesh, const Drawing& drawing, const Box& window);
+
+  const Mesh& mesh;
+  const Drawing& drawing;
+  const Box window;
+  EdgeMap<Weight> edges;
+  EdgeMap<Weight> faces;
+  EdgeMap<Leak> leaks;
+  std::vector<Clash> clashes;
+
+  /// The window's nodes whose dual cells meet these bounds, and `margin` more on each side.
+  Box nodes_round(const Bounds& bounds, int margin) const;
+  /// Whether it starts in the window, and ends in the mesh.
+  bool has(const Edge& site, bool face) const;
+
+  bool holds(const Point3& node, Hold how = any_hold) const { return (flags(node) & how) != 0; }
+  /// The first part to take a node that is metal.
+  int owner(const Point3& node) const { return owners_[place(node)]; }
+  bool is_metal(const Edge& edge) const { return (flags(edge.at) >> edge.axis & 1) != 0; }
+  bool is_closed(const Edge& face) const;
+
+  /// Notes a clash if another kind of part has the node.
+  void take(const Point3& node, Hold how, int part);
+  /// An edge leaks only if every part that makes it metal does.
+  void make_metal(const Edge& edge, const Leak& leak);
+  /// Adds to a surface that faces the same way, or with `replaces` takes its place.
+  void add_surface(const Edge& site, bool face, const Surface& surface, bool replaces = false);
+  /// For an edge of a flat surface at `height`, which faces up if `side` is 1: weighs the face that stands on
+  /// it. A staircase has more area than the wall that it stands for, which `true_area` undoes.
+  void cover(const Edge& edge, int normal, int side, double height, int part, double true_area = 1);
+
+ private:
+  /// Negative outside the window.
+  Index place(const Point3& node) const;
+  std::uint8_t flags(const Point3& node) const {
+    const Index at = place(node);
+    return at < 0 ? 0 : flags_[at];
+  }
+
+  /// A bit for each edge that leaves the node, and its `Hold`.
+  std::vector<std::uint8_t> flags_;
+  std::vector<int> owners_;
+};
+
+}  // namespace oth::model::metal

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "geometry/solid.hpp"
+#include "mesh/mesh.hpp"
+
+// Metal on the Yee grid, in the user's axes. The unknown on an edge is its voltage, so all that the true
+// shape changes is which edges are metal, and one weight on each edge or face near it. docs/metal.md has the
+// method.
+namespace oth::model::metal {
+
+using geometry::Interval;
+
+/// One piece of metal, or of a body that cuts the metal before it.
+struct Part {
+  enum class Form {
+    /// It cuts the edges and faces that it passes through.
+    solid,
+    /// A sheet or a foil, square to an axis. It takes every node whose dual cell it touches.
+    plate,
+    /// A straight run of edges.
+    line
+  };
+
+  Form form = Form::solid;
+  bool adds = true;
+  /// Null for a box.
+  const geometry::Solid* solid = nullptr;
+  Bounds bounds;
+  int body = 0;
+  int substance = 0;
+
+  /// Of a plate: its normal, and the first and the last plane of nodes that it takes.
+  int axis = 0;
+  std::array<int, 2> planes{};
+  /// What a sheet that is drawn without thickness stands for.
+  double thickness = 0;
+  /// Of a line: its edges, and the distance round the rod that it stands for.
+  Bounds run;
+  double girth = 0;
+
+  /// It has a surface impedance.
+  bool lossy = false;
+  /// It is few skin depths thick, so its edges keep their unknowns.
+  bool leaky = false;
+  /// Charge and current crowd at its rims. They do not on a film that is nearly transparent.
+  bool crowds = true;
+  /// A solid rod that has lines along its axis too.
+  bool slender = false;
+
+  double middle() const { return (bounds.low[axis] + bounds.high[axis]) / 2; }
+  bool lies_in(int normal, int plane) const {
+    return form == Form::plate && axis == normal && planes[0] <= plane && plane <= planes[1];
+  }
+};
+
+}  // namespace oth::model::metal

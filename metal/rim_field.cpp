@@ -1,0 +1,74 @@
+#include "metal/rim_field.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace oth::model::metal {
+namespace {
+
+using std::numbers::pi;
+
+/// The root of sinh v + v = q that has 0 <= Im v <= pi.
+std::complex<double> invert_rim_map(std::complex<double> q) {
+  constexpr std::complex<double> corner{0, pi};
+  constexpr int most_steps = 30;
+  const std::complex<double> offset = q - corner;
+  // The map is cubic at the corner, and exponential far from it.
+  const double angle = std::arg(offset) < -0.75 * pi ? pi : std::arg(offset);
+  std::complex<double> v = std::abs(offset) < 8
+                               ? corner + std::polar(std::cbrt(6 * std::abs(offset)), (angle - pi) / 3)
+                               : std::log(2.0 * q);
+  for (int step = 0; step < most_steps && std::abs(offset) > 1e-9; ++step) {
+    const std::complex<double> rising = std::exp(v) / 2.0;
+    const std::complex<double> falling = std::conj(rising) / (4 * std::norm(rising));
+    const std::complex<double> change = (rising - falling + v - q) / (rising + falling + 1.0);
+    v -= change;
+    if (std::norm(change) < 1e-16) break;
+  }
+  return v;
+}
+
+/// Schwarz and Christoffel's map of the outside of a thick half plane, above its middle. Far away it is the
+/// square root.
+std::complex<double> half_plane_field(double out, double up, double thickness) {
+  if (thickness == 0) return std::sqrt(std::complex(out, up));
+  if (out < 0 && up < thickness / 2) {
+    if (-out < thickness / 2 - up) {
+      out = 0;
+    } else {
+      up = thickness / 2;
+    }
+  }
+  const std::complex<double> field =
+      std::sqrt(thickness / pi) * std::sinh(invert_rim_map(2 * pi / thickness * std::complex(out, up)) / 2.0);
+  return {std::abs(field.real()), field.imag()};
+}
+
+}  // namespace
+
+std::complex<double> RimField::operator()(double out, double up) const {
+  const auto of_half_plane = [&](double x) { return half_plane_field(x, std::abs(up), thickness); };
+  std::complex<double> field;
+  if (std::isinf(width)) {
+    field = of_half_plane(out);
+  } else {
+    // This is exact for a thin strip. The far half mirrors the near one.
+    const double scale =
+        std::numbers::sqrt2 * std::abs(half_plane_field(-width / 2, thickness / 2, thickness));
+    const auto of_strip = [&](double x) { return std::asinh(of_half_plane(x) / scale); };
+    field = of_strip(std::max(out, -width - out));
+    if (out < -width / 2) field.imag(2 * of_strip(-width / 2).imag() - field.imag());
+  }
+  return up < 0 ? std::conj(field) : field;
+}
+
+double slot_flux(double gap, double thickness, double low, double high) {
+  const auto below = [&](double height) {
+    const double between_walls = std::clamp(height, -thickness / 2, thickness / 2);
+    return between_walls / gap + std::asinh(2 * (height - between_walls) / gap) / pi;
+  };
+  return below(high) - below(low);
+}
+
+}  // namespace oth::model::metal

@@ -1,0 +1,379 @@
+#include "metal/solids.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace oth::model::metal {
+namespace {
+
+using namespace geometry::vectors;
+
+/// The two sides of a wall have normals whose product is below this. Those of a corner or a bump do not.
+constexpr double opposite_sides = -0.5;
+/// The sine of the most by which the wall under a rim may lean.
+constexpr double steepest_lean = 0.35;
+
+/// The squared sine between a face and a surface. One that is more nearly parallel has next to no H through
+/// it.
+constexpr double least_tilt = 0.05;
+
+/// The node at which line number `n` along an axis enters a box.
+Point3 line_start(const Box& nodes, int axis, Index n) {
+  const auto [u, v] = geometry::axes_across(axis);
+  return stepped(stepped(nodes.low, u, static_cast<int>(n % nodes.size(u))), v,
+                 static_cast<int>(n / nodes.size(u)));
+}
+
+Index line_count(const Box& nodes, int axis) { return nodes.empty() ? 0 : nodes.sites() / nodes.size(axis); }
+
+bool is_square_to(const Vec3& normal, int axis) { return std::abs(normal[axis]) > 1 - 1e-10; }
+
+}  // namespace
+
+SolidCutter::SolidCutter(Lattice& lattice)
+    : lattice_(lattice), mesh_(lattice.mesh), drawing_(lattice.drawing) {
+  for (const Part& part : drawing_.parts()) {
+    if (part.adds && part.form == Part::Form::solid) bounds_ = bounds_.joined(part.bounds);
+  }
+  if (!bounds_.empty()) nodes_ = lattice.nodes_round(bounds_, 1);
+}
+
+/// It is the same for every window, so that ranks round alike.
+Interval SolidCutter::extent_along(int axis) const {
+  const bool whole = mesh_.periodic(axis);
+  return {mesh_.node(axis, whole ? -1 : mesh_.nearest_node(axis, bounds_.low[axis]) - 1),
+          mesh_.node(axis, (whole ? mesh_.cells(axis) : mesh_.nearest_node(axis, bounds_.high[axis])) + 1)};
+}
+
+Interval SolidCutter::range_of(const Edge& edge) const {
+  return {mesh_.node(edge.axis, edge.at[edge.axis]), mesh_.node(edge.axis, edge.at[edge.axis] + 1)};
+}
+
+const Runs& SolidCutter::line_through(int axis, const Point3& node) const {
+  static const Runs none;
+  const auto [u, v] = geometry::axes_across(axis);
+  Point3 at = mesh_.wrapped({axis, node}).at;
+  at[axis] = nodes_.low[axis];
+  if (!nodes_.contains(at)) return none;
+  return lines_[axis][Index{at[v] - nodes_.low[v]} * nodes_.size(u) + at[u] - nodes_.low[u]];
+}
+
+void SolidCutter::fill() {
+  for (int axis = 0; axis < 3; ++axis) {
+    const Index count = line_count(nodes_, axis);
+    lines_[axis].resize(count);
+#pragma omp parallel for schedule(dynamic, 64)
+    for (Index n = 0; n < count; ++n) {
+      const Vec3 through = mesh_.position(line_start(nodes_, axis, n));
+      lines_[axis][n] = drawing_.solids_with_surfaces(Ray::along(axis, through, extent_along(axis)));
+    }
+    for (Index n = 0; n < count; ++n) fill_line(axis, line_start(nodes_, axis, n));
+  }
+  for (auto& [edge, leak] : lattice_.leaks) leak = leak_of(edge, leak.part);
+}
+
+void SolidCutter::fill_line(int axis, Point3 at) {
+  const Runs& pieces = line_through(axis, at);
+  const double slack = 2 * drawing_.slack();
+  const auto part_at = [&](double x) {
+    return meeting(pieces, {x - 2 * slack, x + 2 * slack}).front().low.part;
+  };
+  for (const Run& run : merged(pieces, drawing_.slack())) {
+    for (int side = 0; side < 2; ++side) {
+      const RunEnd& end = side == 0 ? run.low : run.high;
+      const bool is_image =
+          end.at < mesh_.lines[axis].front() - slack || end.at > mesh_.lines[axis].back() + slack;
+      if (is_image || !is_square_to(end.normal, axis)) continue;
+      Vec3 point = mesh_.position(at);
+      point[axis] = end.at;
+      Level& level = levels_[{axis, side, std::llround(end.at / slack)}];
+      level = {end.at, level.extent.joined({point, point})};
+    }
+    int& i = at[axis];
+    for (i = std::max(mesh_.cell_at(axis, run.low.at), nodes_.low[axis]); i < nodes_.high[axis]; ++i) {
+      const auto [from, to] = range_of({axis, at});
+      if (from < run.low.at - slack) continue;
+      if (from > run.high.at + slack) break;
+      if (!lattice_.holds(at)) lattice_.take(at, Lattice::inside, part_at(from));
+      if (to <= run.high.at + slack) lattice_.make_metal({axis, at}, {part_at((from + to) / 2)});
+    }
+  }
+}
+
+/// An edge conducts for the metal that reaches half way to the next metal edge, or all the way to an open
+/// one.
+Leak SolidCutter::leak_of(const Edge& edge, int part) const {
+  Vec3 middle = mesh_.position(edge.at);
+  middle[edge.axis] = mesh_.centre(edge.axis, edge.at[edge.axis]);
+  Leak leak{part, 1, HUGE_VAL};
+  for (const int axis : geometry::axes_across(edge.axis)) {
+    const int i = edge.at[axis];
+    Interval range;
+    for (const int side : {0, 1}) {
+      const Edge next{edge.axis, stepped(edge.at, axis, 2 * side - 1)};
+      const bool shared = lattice_.is_metal(next) || !lattice_.has(next, false);
+      range[side] = shared ? mesh_.centre(axis, i + side - 1) : mesh_.node(axis, next.at[axis]);
+    }
+    const double slack = 2 * drawing_.slack();
+    const Runs runs = merged(drawing_.solids_with_surfaces(Ray::along(axis, middle, range)), slack);
+    const std::span<const Run> own = meeting(runs, {middle[axis] - slack, middle[axis] + slack});
+    const double dual_width = mesh_.centre(axis, i) - mesh_.centre(axis, i - 1);
+    const double extent = std::max(own.empty() ? 0 : own[0].length(), Weight::least_open * dual_width);
+    leak.filled *= extent / dual_width;
+    leak.thickness = std::min(leak.thickness, extent);
+  }
+  return leak;
+}
+
+void SolidCutter::close_thin_walls() {
+  const auto is_plain = [](const Part& part) {
+    return part.form != Part::Form::solid || (part.adds && !part.solid);
+  };
+  if (std::ranges::all_of(drawing_.parts(), is_plain)) return;
+  for (int axis = 0; axis < 3; ++axis) {
+    std::vector<Runs> lines(line_count(nodes_, axis));
+#pragma omp parallel for schedule(dynamic, 64)
+    for (Index n = 0; n < std::ssize(lines); ++n) {
+      const Point3 at = line_start(nodes_, axis, n);
+      if (!lattice_.has({axis, at}, true)) continue;
+      const Vec3 centre{mesh_.centre(0, at[0]), mesh_.centre(1, at[1]), mesh_.centre(2, at[2])};
+      lines[n] = merged(drawing_.solids(Ray::along(axis, centre, extent_along(axis))), drawing_.slack());
+    }
+    for (Index n = 0; n < std::ssize(lines); ++n) {
+      for (const Run& run : lines[n]) close_wall(axis, line_start(nodes_, axis, n), run);
+    }
+  }
+}
+
+/// Of a line through the cells' centres. Any way from one side of a thin wall to the other passes a centre in
+/// it, or passes it between two centres. Those cells and the faces between those centres become metal.
+void SolidCutter::close_wall(int axis, Point3 at, const Run& run) {
+  if (dot(run.low.normal, run.high.normal) > opposite_sides || drawing_[run.low.part].slender) return;
+  const Vec3 normal = normalised(run.high.normal - run.low.normal);
+  const double middle = (run.low.at + run.high.at) / 2;
+  if (middle < mesh_.lines[axis].front() || middle > mesh_.lines[axis].back()) return;
+  at[axis] = mesh_.cell_at(axis, middle);
+  Vec3 spans;
+  for (int a = 0; a < 3; ++a) spans[a] = std::abs(normal[a]) * mesh_.width(a, at[a]);
+  // No face has corners on both sides of a wall that is thicker than this.
+  const double tight = spans[0] + spans[1] + spans[2] - std::ranges::min(spans);
+  if (run.length() * std::abs(normal[axis]) > 0.999 * tight) return;
+
+  const int nearest = mesh_.nearest_node(axis, middle);
+  const auto holds = [&](double x) { return run.overlap({x, x}) > -2 * drawing_.slack(); };
+  const bool square = is_square_to(run.low.normal, axis) && is_square_to(run.high.normal, axis);
+  if (square && holds(mesh_.node(axis, nearest))) return;
+  bool has_cell = false;
+  for (at[axis] = mesh_.cell_at(axis, run.low.at); at[axis] <= mesh_.cell_at(axis, run.high.at); ++at[axis]) {
+    if (!holds(mesh_.centre(axis, at[axis]))) continue;
+    has_cell = true;
+    for (int side = 0; side < 6; ++side)
+      close_face({side / 2, stepped(at, side / 2, side % 2)}, run,
+                 square ? geometry::unit_vector(axis) : normal);
+  }
+  at[axis] = nearest;
+  if (!has_cell) close_face({axis, at}, run, normal);
+}
+
+void SolidCutter::close_face(const Edge& face, const Run& run, const Vec3& normal) {
+  const int axis = face.axis;
+  const int part = run.low.part;
+  const double node = mesh_.node(axis, face.at[axis]);
+  const double dual_width = mesh_.centre(axis, face.at[axis]) - mesh_.centre(axis, face.at[axis] - 1);
+  const double true_area = 1 / (std::abs(normal[0]) + std::abs(normal[1]) + std::abs(normal[2]));
+  const double depth = std::max(
+      {run.length() * std::ranges::max({std::abs(normal[0]), std::abs(normal[1]), std::abs(normal[2])}),
+       drawing_[part].thickness, drawing_.slack()});
+  const bool square = is_square_to(normal, axis);
+  for (const Edge& edge : edges_round(face)) {
+    for (const Point3& end : {edge.at, stepped(edge.at, edge.axis)})
+      lattice_.take(end, Lattice::in_wall, part);
+    lattice_.make_metal(edge, {part, depth / dual_width, depth});
+    if (!square && geometry::axis_of(normal) >= 0) continue;
+    lattice_.cover(edge, axis, 0, square ? run.low.at : node, part, true_area);
+    lattice_.cover(edge, axis, 1, square ? run.high.at : node, run.high.part, true_area);
+  }
+}
+
+std::optional<int> SolidCutter::part_beside(const Point3& node, int axis, int side) const {
+  if (!lattice_.holds(stepped(node, axis, 2 * side - 1), Lattice::inside)) return {};
+  const double here = mesh_.node(axis, node[axis]);
+  const double half_way = mesh_.centre(axis, node[axis] + side - 1);
+  const double slack = drawing_.slack();
+  const std::span<const Run> runs =
+      meeting(line_through(axis, node), {std::min(here, half_way) - slack, std::max(here, half_way) + slack});
+  return runs.empty() ? std::nullopt : std::optional(runs[0].low.part);
+}
+
+/// Returns whether a solid takes any of it.
+bool SolidCutter::cut_edge(const Edge& edge) {
+  const Interval range = range_of(edge);
+  const std::span<const Run> near = meeting(line_through(edge.axis, edge.at), range);
+  if (near.empty()) return false;
+  if (lattice_.is_metal(edge)) return true;
+  if (lattice_.holds(edge.at, Lattice::in_wall) ||
+      lattice_.holds(stepped(edge.at, edge.axis), Lattice::in_wall))
+    return false;
+  bool cut = false;
+  for (const Run& run : merged({near.begin(), near.end()}, drawing_.slack())) {
+    if (run.overlap(range) <= 2 * drawing_.slack()) continue;
+    RunEnd end = run.high.at < range[1] ? run.high : run.low;
+    if (run.high.at < range[1] && run.low.at > range[0])
+      end.normal = normalised(run.low.normal + run.high.normal);
+    if (!end.is_surface()) end.normal = geometry::unit_vector((edge.axis + 1) % 3);
+    lattice_.add_surface(edge, false, {end.normal, run.overlap(range) / mesh_.length(edge), 0, end.part});
+    cut = true;
+  }
+  return cut;
+}
+
+/// Scans the face both ways, once between each two places where its edges are cut. That is exact for planes.
+std::vector<Surface> SolidCutter::measure(const Edge& face) const {
+  const double slack = 2 * drawing_.slack();
+  const std::array<Edge, 4> edges = edges_round(face);
+  const double area = mesh_.length(edges[0]) * mesh_.length(edges[2]);
+  std::vector<Surface> surfaces;
+  double taken = 0;
+  for (const int scan : {0, 2}) {
+    const int along = edges[scan].axis;
+    const int across = edges[2 - scan].axis;
+    const Interval length = range_of(edges[scan]);
+    const Interval breadth = range_of(edges[2 - scan]);
+    std::vector<double> stops{breadth[0], breadth[1]};
+    for (const Edge& edge : {edges[2 - scan], edges[3 - scan]}) {
+      for (const Run& run : meeting(line_through(across, edge.at), breadth)) {
+        for (const double end : {run.low.at, run.high.at})
+          stops.push_back(std::clamp(end, breadth[0], breadth[1]));
+      }
+    }
+    std::ranges::sort(stops);
+    for (std::size_t n = 0; n + 1 < stops.size(); ++n) {
+      const double share = (stops[n + 1] - stops[n]) / area;
+      if (stops[n + 1] - stops[n] < 4 * slack) continue;
+      Vec3 through = mesh_.position(face.at);
+      through[across] = (stops[n] + stops[n + 1]) / 2;
+      const Ray ray = Ray::along(along, through, {length[0] - 2 * slack, length[1] + 2 * slack});
+      for (const Run& run : merged(drawing_.solids_with_surfaces(ray, face.axis), drawing_.slack())) {
+        taken += share * std::max(run.overlap(length), 0.0) / 2;
+        const auto add = [&](const RunEnd& end) {
+          const double in_plane = std::max(1 - end.normal[face.axis] * end.normal[face.axis], least_tilt);
+          const double skin = drawing_[end.part].lossy ? share * std::abs(end.normal[along]) / in_plane : 0;
+          if (end.is_surface()) surfaces.push_back({end.normal, 0, skin, end.part});
+        };
+        if (run.low.at > length[0] + slack) add(run.low);
+        if (run.high.at < length[1] - slack) add(run.high);
+      }
+    }
+  }
+  if (taken < 1e-3) taken = 0;
+  // Metal may pass so near a face that the scans miss what is left open.
+  if (surfaces.empty() && taken > 0) surfaces.push_back({geometry::unit_vector(face.axis)});
+  for (Surface& surface : surfaces) surface.taken = taken / static_cast<double>(surfaces.size());
+  std::erase_if(surfaces, [](const Surface& surface) { return surface.taken == 0 && surface.skin == 0; });
+  return surfaces;
+}
+
+void SolidCutter::cut() {
+  std::vector<Edge> faces;
+  for (int axis = 0; axis < 3; ++axis) {
+    for (Index n = 0; n < line_count(nodes_, axis); ++n) {
+      Edge edge{axis, line_start(nodes_, axis, n)};
+      if (lines_[axis][n].empty()) continue;
+      for (; edge.at[axis] < nodes_.high[axis]; ++edge.at[axis]) {
+        if (!lattice_.has(edge, false) || !cut_edge(edge)) continue;
+        for (int side = 0; side < 4; ++side) {
+          const int across = geometry::axes_across(axis)[side / 2];
+          const Edge face{3 - axis - across, stepped(edge.at, across, -(side % 2))};
+          if (lattice_.has(face, true) && !lattice_.is_closed(face)) faces.push_back(mesh_.wrapped(face));
+        }
+      }
+    }
+  }
+  std::sort(faces.begin(), faces.end());
+  faces.erase(std::unique(faces.begin(), faces.end()), faces.end());
+  std::erase_if(faces, [&](const Edge& face) {
+    const std::array<Edge, 4> edges = edges_round(face);
+    return std::ranges::any_of(
+        std::array{edges[0].at, edges[1].at, edges[3].at, stepped(edges[1].at, edges[1].axis)},
+        [&](const Point3& node) { return lattice_.holds(node, Lattice::in_wall); });
+  });
+  std::vector<std::vector<Surface>> surfaces(faces.size());
+#pragma omp parallel for schedule(dynamic, 64)
+  for (std::size_t n = 0; n < faces.size(); ++n) surfaces[n] = measure(faces[n]);
+  for (std::size_t n = 0; n < faces.size(); ++n) {
+    for (const Surface& surface : surfaces[n]) lattice_.add_surface(faces[n], true, surface);
+  }
+}
+
+/// `at` lies on the wall, level with a flat face that looks up if `side` is 1.
+std::optional<Rim> SolidCutter::rim_at(int normal, int side, const Vec3& at, const RunEnd& wall) const {
+  if (!wall.is_surface() || std::abs(wall.normal[normal]) > steepest_lean || !drawing_[wall.part].crowds)
+    return {};
+  const double slack = drawing_.slack();
+  Rim rim{.at = at, .normal = normal, .outward = wall.normal, .part = wall.part};
+  rim.outward[normal] = 0;
+  rim.outward = normalised(rim.outward);
+  const Vec3 down = geometry::unit_vector(normal, side == 0 ? 1 : -1);
+  const double reach = rim_reach(mesh_, rim);
+  const auto cast = [&](const Vec3& origin, const Vec3& direction, const Interval& range) {
+    return merged(drawing_.solids({origin, direction, range}), slack);
+  };
+  measure_across(rim, cast(at + 2 * slack * down, rim.outward, {-reach, reach}), slack);
+
+  const double cell = cells_along(mesh_, at, rim.outward);
+  const Runs behind = cast(at - std::min(rim.width / 2, cell / 4) * rim.outward, down, {-8 * slack, reach});
+  if (behind.empty() || std::abs(behind[0].low.at) > 4 * slack) return {};
+  // A low step on other metal hardly disturbs the field.
+  if (!cast(at + cell / 4 * rim.outward, down, {0, cells_along(mesh_, at, down) / 2}).empty()) return {};
+  // The two faces at a square edge both find it. The wider one describes it better.
+  if (geometry::axis_of(rim.outward) >= 0 && behind[0].high.at > rim.width + 8 * slack) return {};
+  rim.heights.fill(at[normal]);
+  rim.heights[1 - side] += down[normal] * std::min(behind[0].high.at, rim.width);
+
+  const int nearest = mesh_.nearest_node(normal, at[normal]);
+  const int below = mesh_.cell_at(normal, at[normal]);
+  const bool on_line = std::abs(mesh_.node(normal, nearest) - at[normal]) < 2 * slack;
+  rim.planes = on_line ? std::array{nearest, nearest} : std::array{below, below + 1};
+  // A sheet may carry the face or the wall on.
+  Point3 outside{};
+  for (int axis = 0; axis < 3; ++axis)
+    outside[axis] = mesh_.cell_at(axis, at[axis] + cell / 2 * rim.outward[axis]);
+  outside[normal] = nearest;
+  if (has_wall(lattice_, rim, nearest, side) || lattice_.is_closed({normal, outside})) return {};
+  return rim;
+}
+
+void SolidCutter::add_rims(int normal, int side, const Level& level, std::vector<Rim>& rims) const {
+  const Box nodes = lattice_.nodes_round(level.extent, 2);
+  for (const int along : geometry::axes_across(normal)) {
+    const int across = 3 - normal - along;
+    for (int cell = nodes.low[across]; cell < std::min(nodes.high[across], mesh_.cells(across)); ++cell) {
+      Vec3 at{};
+      at[across] = mesh_.centre(across, cell);
+      at[normal] = level.height;
+      const Ray ray = Ray::along(along, at, extent_along(along));
+      const double depth = 2 * drawing_.slack();
+      for (const Run& run :
+           merged(drawing_.solids(ray.moved(normal, side == 0 ? depth : -depth)), drawing_.slack())) {
+        for (const RunEnd& end : {run.low, run.high}) {
+          if (end.at < mesh_.node(along, nodes.low[along]) || end.at > mesh_.node(along, nodes.high[along]))
+            continue;
+          if (const std::optional<Rim> rim = rim_at(normal, side, ray.at(end.at), end)) rims.push_back(*rim);
+        }
+      }
+    }
+  }
+}
+
+std::vector<Rim> SolidCutter::find_rims() const {
+  const std::vector<std::pair<std::tuple<int, int, long long>, Level>> levels(levels_.begin(), levels_.end());
+  std::vector<std::vector<Rim>> found(levels.size());
+#pragma omp parallel for schedule(dynamic)
+  for (std::size_t n = 0; n < levels.size(); ++n)
+    add_rims(std::get<0>(levels[n].first), std::get<1>(levels[n].first), levels[n].second, found[n]);
+  std::vector<Rim> rims;
+  for (const std::vector<Rim>& some : found) rims.insert(rims.end(), some.begin(), some.end());
+  return rims;
+}
+
+}  // namespace oth::model::metal

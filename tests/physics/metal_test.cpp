@@ -1,0 +1,254 @@
+// Rims, cut cells and conductor loss. Most need only the mode of a port.
+#include <cmath>
+#include <numbers>
+
+#include "physics/wave_port.hpp"
+#include "raster/raster.hpp"
+#include "tests/physics/physics_test.hpp"
+#include "tests/physics/theory.hpp"
+
+namespace oth::test {
+namespace {
+
+constexpr double copper_sigma = 5.8e7;
+
+struct LineMode {
+  Phasor impedance;
+  Phasor index;
+  double cutoff_hz = 0;
+};
+
+/// Of a guide along x that fills a rectangle, in mm. `rest` has the boundaries, materials and bodies.
+LineMode line_mode(const std::string& low, const std::string& high, const std::string& rest, int mode = 1) {
+  const Model model =
+      model_of("units: mm\nports: [{type: wave, direction: +x, mode: " + std::to_string(mode) +
+               ", from: [0, " + low + "], to: [0, " + high + "]}]\n" + rest);
+  const Problem problem(model, model.description().frequencies[0]);
+  const model::PortWave& wave = problem.wave(0);
+  return {wave.impedance, wave.mode.wavenumber / problem.system().wavenumber, model.guides()[0].cutoff_hz()};
+}
+
+std::string lines_of(double low, double high, int cells) {
+  return "{lines: [" + std::to_string(low) + ", " + std::to_string(high) + "], cells: [" +
+         std::to_string(cells) + "]}";
+}
+
+std::string written_mesh(const std::string& y, const std::string& z) {
+  return "mesh: {x: " + lines_of(0, 2, 4) + ", y: " + y + ", z: " + z + "}\n";
+}
+
+Phasor surface_impedance(double hz) {
+  return std::sqrt(Phasor(0, deck::angular_frequency(hz) * deck::mu0 / copper_sigma));
+}
+
+TEST(Metal, StriplineHasItsImpedanceWhereverItsRimsLieInTheCells) {
+  for (const double width : {0.2, 1.0, 1.1, 1.27, 1.4}) {
+    for (const double shift : {0.0, 0.07}) {
+      const std::string strip = "geometry: [{material: pec, box: {from: [-1, " +
+                                std::to_string(shift - width / 2) + ", 0], to: [3, " +
+                                std::to_string(shift + width / 2) + ", 0]}}]\n";
+      const LineMode mode = line_mode("-4, -0.75", "4, 0.75",
+                                      "frequency: 1 GHz\nboundary: {y: pec, z: pec}\n" + strip +
+                                          written_mesh(lines_of(-4, 4, 32), lines_of(-0.75, 0.75, 8)));
+      const double modulus = std::tanh(std::numbers::pi * width / 2 / 1.5);
+      const double exact =
+          deck::eta0 / 4 * std::comp_ellint_1(std::sqrt(1 - modulus * modulus)) / std::comp_ellint_1(modulus);
+      EXPECT_NEAR(figure("stripline on a written mesh", mode.impedance.real() / exact), 1, 0.008)
+          << width << " " << shift;
+      EXPECT_NEAR(mode.index.real(), 1, 1e-5);
+    }
+  }
+}
+
+// The references are from finite volumes on a grid that is graded down to 1 um.
+TEST(Metal, ThickTracesHaveTheirImpedanceOnTheAutomaticMesh) {
+  const LineMode single = line_mode("-1, 0", "1, 1.21", R"(frequency: 3 GHz
+boundary: {y: pec, z: pec}
+mesh: {region: {from: [0, -1, 0], to: [5, 1, 1.21]}}
+materials: {fr4: {eps: 4.4}}
+geometry:
+  - {material: fr4, layer: {z: [0, 0.21]}}
+  - {material: pec, box: {from: [0, -0.175, 0.21], to: [5, 0.175, 0.245]}}
+)");
+  EXPECT_NEAR(figure("thick trace", single.impedance.real() / 50.3), 1, 0.01);
+  EXPECT_NEAR(figure("thick trace, index", single.index.real() / std::sqrt(3.072)), 1, 0.004);
+  const LineMode pair = line_mode("-1.5, 0", "1.5, 1.2", R"(frequency: 2 GHz
+boundary: {y: pec, z: pec}
+mesh: {region: {from: [0, -1.5, 0], to: [20, 1.5, 1.2]}}
+materials: {core: {eps: 3.9}}
+geometry:
+  - {material: core, layer: {z: [0, 0.12]}}
+  - {material: pec, box: {from: [0, 0.1, 0.12], to: [20, 0.253, 0.155]}}
+  - {material: pec, box: {from: [0, -0.1, 0.12], to: [20, -0.253, 0.155]}}
+)",
+                                  2);
+  EXPECT_NEAR(figure("thick pair", pair.impedance.real() / 107.7), 1, 0.01);
+}
+
+// Hammerstad and Jensen give 50.0 ohm, and with Wheeler's rule 5.96 dB/m.
+TEST(Metal, MicrostripHasItsLossAsAFoilAndAsASheet) {
+  for (const std::string top : {"0.543", "0.508"}) {
+    const LineMode mode = line_mode("-6, 0", "6, 5",
+                                    R"(frequency: 10 GHz
+materials: {board: {eps: 3.55, tan_delta: 0.0027}, copper: {sigma: 5.8e7, thickness: 35 um}}
+geometry:
+  - {material: board, layer: {z: [0, 0.508]}}
+  - {material: copper, layer: {z: [-0.035, 0]}}
+  - {material: copper, box: {from: [-2, -0.55, 0.508], to: [20, 0.55, )" +
+                                        top + "]}}\n");
+    const double loss = -mode.index.imag() * model::vacuum_wavenumber(10e9) * 20 / std::numbers::ln10;
+    EXPECT_NEAR(figure("microstrip", mode.impedance.real() / 50), 1, 0.01) << top;
+    EXPECT_NEAR(figure("microstrip, loss", loss / 5.96), 1, 0.05) << top;
+  }
+}
+
+TEST(Metal, SheetHasItsImpedanceFromDcToManySkinDepthsOnOneSideOrBoth) {
+  for (const double hz : {1e6, 2e7, 2e8, 1e10}) {
+    for (const bool both : {true, false}) {
+      // A wall 1 mm away returns the current. A magnetic wall mirrors that in the sheet, or returns none.
+      const int top = both ? 0 : 1;
+      const LineMode mode =
+          line_mode("0, -1", "4, " + std::to_string(top),
+                    "frequency: " + std::to_string(hz) + "\nboundary: {y: pmc, zmin: pec, zmax: pmc}\n" +
+                        written_mesh(lines_of(0, 4, 2), lines_of(-1, top, 4)) +
+                        "materials: {copper: {sigma: 5.8e7, thickness: 20 um}}\n"
+                        "geometry: [{material: copper, layer: {z: [0, 0]}}]\n");
+      const Phasor across = surface_impedance(hz) * copper_sigma * 20e-6;
+      const Phasor per_side = surface_impedance(hz) / std::tanh(both ? across / 2.0 : across);
+      const Phasor excess = per_side / Phasor(0, deck::angular_frequency(hz) * deck::mu0 * 1e-3);
+      EXPECT_LT(figure("sheet", std::abs((mode.index * mode.index - 1.0) / excess - 1.0)), 0.003)
+          << hz << " " << both;
+    }
+  }
+}
+
+TEST(Metal, RoughnessRaisesTheLossByHammerstadsFactor) {
+  const auto loss = [](const std::string& more) {
+    return line_mode("0, 0", "4, 1",
+                     "frequency: 10 GHz\nboundary: {y: pmc, z: pec}\n" +
+                         written_mesh(lines_of(0, 4, 2), lines_of(0, 1, 2)) +
+                         "materials: {copper: {sigma: 5.8e7" + more +
+                         "}}\ngeometry: [{material: copper, layer: {z: [0, 0]}}]\n")
+        .index.imag();
+  };
+  const double in_depths = 0.5e-6 * surface_impedance(10e9).real() * copper_sigma;
+  EXPECT_NEAR(loss(", roughness: 0.5 um") / loss(""),
+              1 + 2 / std::numbers::pi * std::atan(1.4 * in_depths * in_depths), 1e-3);
+  EXPECT_TRUE(warns({refusal_of("frequency: 1 GHz\nmaterials: {a: {eps: 2, roughness: 1 um}}")},
+                    {"roughness", "sigma"}));
+}
+
+TEST(Metal, CoaxHasItsImpedanceAndLoss) {
+  const LineMode mode = line_mode("-1.8, -1.8", "1.8, 1.8", R"(frequency: 10 GHz
+boundary: {y: pec, z: pec}
+materials: {ptfe: {eps: 2.07}, copper: {sigma: 5.8e7}}
+geometry:
+  - {material: copper, box: {from: [-2, -1.8, -1.8], to: [30, 1.8, 1.8]}}
+  - {material: ptfe, cylinder: {from: [-2, 0, 0], to: [30, 0, 0], radius: 1.49}}
+  - {material: copper, cylinder: {from: [-2, 0, 0], to: [30, 0, 0], radius: 0.46}}
+)");
+  const double impedance = deck::eta0 / std::sqrt(2.07) / (2 * std::numbers::pi) * std::log(1.49 / 0.46);
+  const double resistance =
+      surface_impedance(10e9).real() / (2 * std::numbers::pi) * (1 / 0.46e-3 + 1 / 1.49e-3);
+  EXPECT_NEAR(figure("coax", mode.impedance.real() / impedance), 1, 0.01);
+  EXPECT_NEAR(
+      figure("coax, loss", -mode.index.imag() * model::vacuum_wavenumber(10e9) * 2 * impedance / resistance),
+      1, 0.05);
+}
+
+TEST(Metal, RoundGuideConvergesAtSecondOrder) {
+  for (const int cells : {11, 22, 44}) {
+    const LineMode mode =
+        line_mode("-11, -11", "11, 11",
+                  "frequency: 10 GHz\nboundary: {y: pec, z: pec}\n" +
+                      written_mesh(lines_of(-11, 11, cells), lines_of(-11, 11, cells)) + R"(geometry:
+  - {material: pec, box: {from: [-1, -11, -11], to: [3, 11, 11]}}
+  - {material: vacuum, cylinder: {from: [-1, 0.3, 0.1], to: [3, 0.3, 0.1], radius: 10}}
+)");
+    const double exact = 1.841184 * deck::speed_of_light / (2 * std::numbers::pi * 0.01);
+    EXPECT_NEAR(figure("round guide", mode.cutoff_hz / exact), 1, 1.5 / (cells * cells)) << cells;
+  }
+}
+
+using MetalBodies = PhysicsTest;
+
+// By mode matching, with 80 modes.
+TEST_P(MetalBodies, IrisPassesWhatItShould) {
+  const FrequencyResults results = solve(R"(units: mm
+frequency: 10 GHz
+boundary: {x: pec, y: pec}
+geometry:
+  - {material: pec, box: {from: [-11.43, 0, 0], to: [-2.906, 10.16, 2]}, repeat: {count: [2, 1, 1], step: [14.336, 0, 0]}}
+ports:
+  - {type: wave, from: [-11.43, 0, -20], to: [11.43, 10.16, -20], direction: +z}
+  - {type: wave, from: [-11.43, 0, 22], to: [11.43, 10.16, 22], direction: -z}
+)");
+  EXPECT_NEAR(figure("iris", std::abs(results.s[1][0]) / 0.0700), 1, 0.03);
+}
+
+TEST_P(MetalBodies, CopperSphereScattersAndAbsorbsAsMieSays) {
+  const FrequencyResults results = solve(R"(units: mm
+frequency: 3 GHz
+materials: {copper: {sigma: 5.8e7}}
+geometry: [{material: copper, sphere: {center: [0, 0, 0], radius: 5}}]
+plane_wave: {from: {theta: 0, phi: 0}}
+)");
+  const double size = model::vacuum_wavenumber(3e9) * 5e-3;
+  const double area = std::numbers::pi * 25e-6;
+  // The loss of the perfect sphere's two dipole currents, which is all but 0.3% at this size.
+  const double magnetic = 1 / (1 + size * size);
+  const double electric = size * size / (1 - size * size + std::pow(size, 4));
+  const double absorption =
+      6 * surface_impedance(3e9).real() / deck::eta0 * (magnetic + electric + 5 * size * size / 27);
+  const auto& section = *results.solves[0].cross_section;
+  EXPECT_NEAR(figure("copper sphere", section.scattering / area / theory::mie(size, {}).scattering), 1,
+              0.015);
+  EXPECT_NEAR(figure("copper sphere, absorption", section.absorption / area / absorption), 1, 0.05);
+}
+
+// The aluminium is a third of a skin depth thick. The inductance is from geometric mean distances.
+TEST_P(MetalBodies, LoopOnAChipHasItsDcResistanceAndInductance) {
+  const FrequencyResults results = solve(R"(units: um
+frequency: 100 MHz
+materials: {oxide: {eps: 4.1}, alu: {sigma: 3.03e7}}
+background: oxide
+boundary: pec
+mesh: {region: {from: [-700, -700, -700], to: [700, 700, 700]}, max_ratio: 2}
+geometry:
+  - {material: alu, prism: {axis: z, range: [0, 3], polygon: [[5, -100], [100, -100], [100, 100], [-100, 100], [-100, -100], [-5, -100], [-5, -105], [-105, -105], [-105, 105], [105, 105], [105, -105], [5, -105]]}}
+ports: [{from: [-5, -105, 0], to: [5, -100, 0], direction: +x}]
+)");
+  const Phasor impedance = results.zin[0].impedance;
+  EXPECT_NEAR(figure("chip loop, ohm", impedance.real() / 1.76), 1, 0.015);
+  EXPECT_NEAR(figure("chip loop, nH", impedance.imag() / deck::angular_frequency(1e8) / 0.651e-9), 1, 0.035);
+}
+
+// Their polarisability is all in the neck or the gap, which are under half a cell wide.
+TEST_P(MetalBodies, TurnedNecksAndGapsStayAsDrawnOnACoarseMesh) {
+  const auto scattering = [&](const std::string& between, const std::string& angle) {
+    const std::string axis = "{lines: [-30, -10, 10, 30], cells: [5, 37, 5]}";
+    return solve("units: mm\nfrequency: 1 GHz\nmesh: {x: " + axis + ", y: " + axis +
+                 ", z: {lines: [-24, -4, -1, 1, 4, 24], cells: [5, 2, 4, 2, 5]}}\n"
+                 "plane_wave: {from: {theta: 0, phi: " +
+                 angle +
+                 "}}\ngeometry:\n"
+                 "  - transform: [{rotate: {axis: z, angle: " +
+                 angle +
+                 "}}]\n    group:\n"
+                 "      - {material: pec, box: {from: [-9, -2, 0], to: [9, 2, 0]}}\n" +
+                 between)
+        .solves[0]
+        .cross_section->scattering;
+  };
+  const std::string gap = "      - {material: vacuum, box: {from: [-0.1, -3, 0], to: [0.1, 3, 0]}}\n";
+  const std::string neck =
+      "      - {material: vacuum, box: {from: [-4, -3, 0], to: [4, 3, 0]}}\n"
+      "      - {material: pec, box: {from: [-4, -0.1, 0], to: [4, 0.1, 0]}}\n";
+  for (const std::string& between : {gap, neck})
+    EXPECT_NEAR(figure("turned", scattering(between, "30") / scattering(between, "0")), 1, 0.1) << between;
+}
+
+OTH_ON_EACH_DEVICE(MetalBodies);
+
+}  // namespace
+}  // namespace oth::test
