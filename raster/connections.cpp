@@ -158,6 +158,19 @@ void check_bridges(const Element& port, const std::vector<Edge>& faces, const Co
                 port.subject() + " feeds a loop of metal that is one cell wide. Refine the mesh there");
 }
 
+/// Whether a thin wire ends on the low or the high side of a port or a load that lies on edges.
+bool meets_thin_wire(const Element& element, int end, const deck::Description& deck, const Scene& scene) {
+  const deck::Gap& gap =
+      element.kind == Element::Kind::port ? deck.ports[element.index].gap : deck.loads[element.index].gap;
+  Bounds side{gap.from, gap.to};
+  const int axis = gap.direction.axis;
+  side.low[axis] = side.high[axis] = (end == 0 ? gap.from : gap.to)[axis];
+  return std::ranges::any_of(scene.wires, [&](const ThinWire& wire) {
+    const Bounds near = side.grown(typing_slack * wire.radius);
+    return near.contains(wire.points.front()) || near.contains(wire.points.back());
+  });
+}
+
 void require_free_currents(const Raster& raster, const Mesh& mesh, const Elements& elements) {
   std::vector<char> drives;
   drives.reserve(elements.currents.size());
@@ -206,7 +219,7 @@ void check_connections(const Raster& raster, const deck::Description& deck, cons
     if (!element.ideal(deck) || element.has_terminals())
       check_bridges(element, surroundings.bridged_faces(), conduction, messages);
     for (int end = 0; end < 2 && element.kind != Element::Kind::feed; ++end) {
-      if (surroundings.touch(end)) continue;
+      if (surroundings.touch(end) || meets_thin_wire(element, end, deck, scene)) continue;
       messages.warn("loose ends", element.where,
                     element.subject() + " touches no metal at " +
                         messages.point(end == 0 ? element.bounds.low : element.bounds.high) +

@@ -68,12 +68,18 @@ Phasor ClusterLaw::phase_over(const Point3& periods) const {
   return phase;
 }
 
-/// E crosses the media side by side, and H one after another.
+/// E crosses the media side by side, and H one after another. An anisotropic one counts across the wire.
 ClusterLaw::Sheath ClusterLaw::sheath_of(const Segment& segment) const {
   Sheath sheath{{0, 0}};
   double most_loss = 0;
+  const Vec3 along = normalised(segment.rod.span());
   for (const int substance : segment.around) {
-    const Medium& medium = media_[substance];
+    Medium medium{0, media_[substance].mu};
+    for (int axis = 0; axis < 3; ++axis) {
+      const double across = (1 - along[axis] * along[axis]) / 2;
+      medium.eps +=
+          across * media_.felt_by({.anisotropic_axis = static_cast<std::uint8_t>(axis + 1)})[substance].eps;
+    }
     sheath.medium.eps += medium.eps / double(segment.around.size());
     sheath.medium.mu += 1.0 / medium.mu / double(segment.around.size());
     if (const double loss = std::abs(medium.eps.imag() + medium.mu.imag()); loss > most_loss)

@@ -289,6 +289,19 @@ ports: [{from: [0, -0.95, -1], to: [0, 0.95, 1]}])");
   EXPECT_LT(relative_error("slope", at(2.4e9).solves[0].impedance_slope.value(), secant), 1e-4);
 }
 
+TEST_P(Wires, OpenLineFeelsOnlyThePermittivityAcrossIt) {
+  const auto in = [&](const std::string& eps) {
+    return impedance("units: mm\nfrequency: 10 MHz\nmaterials: {fill: {eps: " + eps + R"(}}
+boundary: {all: pec, zmax: pmc}
+mesh: {x: &a {lines: [-2, 2], cells: [4]}, y: *a, z: {lines: [0, 200], cells: [100]}}
+geometry:
+  - {material: fill, layer: {z: [0, 200]}}
+  - {material: pec, wire: {points: [[0, 0, 0], [0, 0, 200]], radius: 0.02}}
+ports: [{from: [0, 0, 0], to: [0, 0, 2]}])");
+  };
+  EXPECT_LT(relative_error("anisotropic", in("[2, 2, 3]"), in("2")), 0.005);
+}
+
 TEST_P(Wires, PortInACylinderMakesADipole) {
   const std::string rod = R"(frequency: 2.476 GHz
 geometry: [{material: pec, cylinder: {from: [0, 0, -28], to: [0, 0, 28], radius: 0.5}}]
@@ -339,6 +352,11 @@ TEST(WireDecks, MistakesAreNamed) {
   - {material: pec, wire: {points: [[0, 0, -8], [0, 0, 8]], radius: 0.1}, repeat: {count: [2, 1, 1], step: [0.25, 0, 0]}})")
                         .warnings(),
                     {"under one radius"}));
+  EXPECT_EQ(model_of(mesh + R"(geometry:
+  - {material: pec, wire: {points: [[0, 0, 2], [0, 0, 8]], radius: 0.1}, repeat: {count: [1, 1, 2], step: [0, 0, -8]}}
+ports: [{from: [-2, 0, 0], to: [2, 0, 2], direction: +z}])")
+                .warnings(),
+            std::vector<std::string>{});
   const std::string strip = mesh + R"(geometry:
   - {material: pec, box: {from: [0, 0, 0], to: [8, 4, 0]}, repeat: {count: [1, 1, 2], step: [0, 0, 2]}}
 ports: [{from: [0, 0, 0], to: [0, 4, 2]}])";
