@@ -10,6 +10,7 @@ namespace oth::deck::yaml {
 namespace {
 
 using Faces = decltype(Description::boundary);
+constexpr double default_accuracy = 0.02;
 constexpr std::string_view boundary_names[] = {"pec", "pmc", "mur", "pml", "periodic"};
 
 std::string mesh_lines(const Value& value, std::vector<double>& lines) {
@@ -77,6 +78,9 @@ void mesh_keys(Keys& keys, std::array<MeshAxis, 3>& axes) {
   keys.refuse_key(guide.max_ratio < 1.05 || guide.max_ratio > 4, "max_ratio", "must be between 1.05 and 4");
   guiding().optional("min_cell", guide.min_cell, form::positive(dimension::length));
   guiding().optional("region", guide.region, region_keys);
+  // Whoever says how fine the mesh is to be gets that mesh.
+  if (keys.has("cells_per_wavelength") || keys.has("x") || keys.has("y") || keys.has("z"))
+    guide.accuracy.reset();
   const bool averages = conventions(deck).averages_dielectrics;
   keys.written_if(averages).optional("smoothing", deck.smoothing, form::boolean,
                                      "Average dielectrics within a cell.");
@@ -135,10 +139,12 @@ std::string accuracy_or_off(const Value& value, std::optional<double>& accuracy)
 
 void domain_keys(Keys& keys, Description& deck) {
   if (keys.reading()) deck.smoothing = conventions(deck).averages_dielectrics;
-  keys.optional("mesh", deck.mesh, form::block(mesh_keys), "An axis left out is meshed automatically.");
   std::optional<double>& accuracy = deck.automatic_mesh.accuracy;
+  if (keys.reading()) accuracy = default_accuracy;
+  keys.optional("mesh", deck.mesh, form::block(mesh_keys), "An axis left out is meshed automatically.");
   keys.optional("accuracy", accuracy, accuracy_or_off,
-                "The error that the automatic mesh may leave, or off.");
+                "The error that the automatic mesh may leave, or off (0.02, unless mesh has lines or "
+                "cells_per_wavelength).");
   keys.refuse_key(accuracy && !(*accuracy >= 1e-4 && *accuracy <= 0.5), "accuracy",
                   "must be between 0.0001 and 0.5", "Write 0.02 for 2%, or off");
   keys.refuse_key(accuracy && !deck.has_automatic_axis(), "accuracy",

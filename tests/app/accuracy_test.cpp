@@ -118,6 +118,19 @@ TEST_F(Accuracy, EachCaseOfAStudyGetsItsOwnMesh) {
   EXPECT_LT(slab_error(results("d.results/eps=9")), 0.02);
 }
 
+TEST_F(Accuracy, IsOnUnlessTheDeckSaysHowFineTheMeshIs) {
+  write("d.yaml", coarse_slab_yaml());
+  const auto is_on = [&](const Words& flags) {
+    return count_of(solve(chain({"-convert", "-set", "accuracy=null", "d.yaml"}, flags)).out,
+                    "accuracy: 0.02") == 1;
+  };
+  const Words no_density{"-set", "mesh.cells_per_wavelength=null"};
+  EXPECT_FALSE(is_on({}));
+  EXPECT_TRUE(is_on(no_density));
+  EXPECT_FALSE(is_on(chain(no_density, {"-set", "mesh.x={lines: [0, 1], cells: 2}"})));
+  EXPECT_FALSE(is_on(chain(no_density, {"-set", "accuracy=off"})));
+}
+
 TEST_F(Accuracy, CheckSolvesNothingAndBadTargetsAreRefused) {
   write("d.yaml", coarse_slab_yaml());
   EXPECT_TRUE(contains(solve({"-check", "d.yaml"}).out, "Accuracy = 0.02"));
