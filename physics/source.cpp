@@ -40,7 +40,6 @@ std::vector<Phasor> waves_into_ports(const Problem& problem, int source) {
 
 Source::Source(const Problem& problem, int index)
     : problem_(problem), waves_(waves_into_ports(problem, index)) {
-  const deck::Description& deck = problem.model().description();
   const Elements& elements = problem.model().elements();
   for (const Element& element : elements.lumped) {
     if (drives(element)) drive(element, voltage_in(element));

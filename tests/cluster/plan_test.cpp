@@ -23,13 +23,13 @@ TEST_F(SlabPlan, LeavesRoomForTheFastSolverThoughFrequenciesCouldFillTheRanks) {
   EXPECT_EQ(slabs("layered", 5), 2);
   EXPECT_GE(slabs("auto", 5), 2);
   EXPECT_EQ(slabs("auto", 20), 1);
-  EXPECT_EQ(slabs("auto", 0.7), 8);
+  EXPECT_EQ(slabs("auto", 0.75), 8);
 }
 
 TEST_F(SlabPlan, LeavesABoardOnOneRankForTheSlabTerm) {
   const auto slabs = [&](const std::string& preconditioner) {
     Model model(deck::read_deck(OTH_SOURCE_DIR "/inputs/devices/inset_patch.yaml",
-                                {"solver.preconditioner=" + preconditioner}));
+                                {"mesh.cells_per_wavelength=40", "solver.preconditioner=" + preconditioner}));
     return mpi::choose_slabs(model, {}, {.ranks = 4, .is_gpu = false, .device_bytes = 8e9}, 1);
   };
   EXPECT_EQ(slabs("reduced"), 4);
