@@ -28,6 +28,11 @@ Phasor expelled_share(const Medium& metal, const Medium& outside, double radius,
   return (slope - metal.mu / outside.mu) / (slope + metal.mu / outside.mu);
 }
 
+/// The impedance of a solid conductor's surface, over that of a smooth one.
+double roughness_of(const Media& media, int substance) {
+  return std::abs(media[substance].index() / media[substance].mu / media.sheet_admittance(substance));
+}
+
 /// A wire that lies in a PMC wall is there by half.
 double copies_in_walls(const Mesh& mesh, const Rod& rod) {
   double copies = 1;
@@ -103,7 +108,8 @@ void ClusterLaw::for_terms(const Visit& visit) const {
     sheaths.push_back(sheath_of(segment));
     if (segment.substance < 0 || !scene_.substances[segment.substance].conductor()) continue;
     const Phasor ohms = internal_impedance(media_[segment.substance], segment.rod.radius, hz_) *
-                        segment.rod.length() * copies_in_walls(mesh_, segment.rod);
+                        roughness_of(media_, segment.substance) * segment.rod.length() *
+                        copies_in_walls(mesh_, segment.rod);
     for_slopes(n, n, {}, [&](const Slope& a, const Slope& b, Phasor phase) {
       visit(a.unknown, b.unknown, phase * ohms * a.peak * b.peak / (a.end == b.end ? 3.0 : 6.0),
             segment.substance);
@@ -133,8 +139,11 @@ void ClusterLaw::for_dipoles(const Visit& visit) const {
     const Rod& rod = segment.rod;
     const Sheath sheath = sheath_of(segment);
     const bool lossy = segment.substance >= 0 && scene_.substances[segment.substance].conductor();
-    const Phasor expelled =
-        lossy ? expelled_share(media_[segment.substance], sheath.medium, rod.radius, hz_) : 1;
+    Phasor expelled = 1;
+    if (lossy) {
+      expelled -= roughness_of(media_, segment.substance) *
+                  (1.0 - expelled_share(media_[segment.substance], sheath.medium, rod.radius, hz_));
+    }
     const double volume =
         2 * std::numbers::pi * rod.radius * rod.radius * rod.length() / copies_in_walls(mesh_, rod);
     for (int across = 0; across < 2; ++across) {

@@ -302,6 +302,15 @@ ports: [{from: [0, 0, 0], to: [0, 0, 2]}])");
   EXPECT_LT(relative_error("anisotropic", in("[2, 2, 3]"), in("2")), 0.005);
 }
 
+TEST_P(Wires, VeryRoughWireHasTwiceTheLoss) {
+  const auto lost = [&](const std::string& roughness) {
+    std::string deck =
+        even_wire_mesh(48, 6) + "materials: {cu: {sigma: 5.8e7" + roughness + "}}\n" + turned_dipole(30, 0);
+    return solve(deck.replace(deck.find("pec"), 3, "cu")).solves[0].power->lost;
+  };
+  EXPECT_NEAR(figure("rough", lost(", roughness: 30 um") / lost("")), 2, 0.02);
+}
+
 TEST_P(Wires, PortInACylinderMakesADipole) {
   const std::string rod = R"(frequency: 2.476 GHz
 geometry: [{material: pec, cylinder: {from: [0, 0, -28], to: [0, 0, 28], radius: 0.5}}]
