@@ -187,6 +187,11 @@ struct Claim {
 /// Empty unless the site is abreast of the rim and within a cell of it.
 std::optional<double> distance_from(const Mesh& mesh, const Rim& rim, const Edge& site, bool face) {
   const Vec3 centre = centre_of(mesh, site, face);
+  // Half way up the rim, its field has no part along the normal.
+  const double above_middle = centre[rim.normal] - (rim.heights[0] + rim.heights[1]) / 2;
+  if (spans_cell(site, face, rim.normal) &&
+      std::abs(above_middle) < mesh.width(rim.normal, site.at[rim.normal]) / 10)
+    return {};
   const Vec3 offset = centre - rim.at;
   const Vec3 tangent = cross(rim.outward, geometry::unit_vector(rim.normal));
   const double out = dot(offset, rim.outward);

@@ -241,7 +241,8 @@ std::vector<Surface> SolidCutter::measure(const Edge& face) const {
     const Interval breadth = range_of(edges[2 - scan]);
     std::vector<double> stops{breadth[0], breadth[1]};
     for (const Edge& edge : {edges[2 - scan], edges[3 - scan]}) {
-      for (const Run& run : meeting(line_through(across, edge.at), breadth)) {
+      const std::span<const Run> near = meeting(line_through(across, edge.at), breadth);
+      for (const Run& run : merged({near.begin(), near.end()}, drawing_.slack())) {
         for (const double end : {run.low.at, run.high.at})
           stops.push_back(std::clamp(end, breadth[0], breadth[1]));
       }
