@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "geometry/shapes/solids.hpp"
 #include "geometry/stack.hpp"
@@ -44,6 +45,9 @@ class Clusters {
     std::int64_t budget = free_neighbours + neighbours_per_part * std::ssize(parts_);
     for (int later = 0; later < std::ssize(parts_) && budget >= 0; ++later) {
       const Bounds reach = bounds(later).grown(bounds(later).rounding());
+      for (int axis = 0; axis < 3; ++axis) {
+        if (bounds(later).flat(axis)) keep_seam(later, axis, tree, kinds);
+      }
       tree.for_each_near(reach, [&](int i) {
         const int earlier = polygons_[i];
         if (earlier >= later || !bounds(earlier).meets(reach)) return;
@@ -63,6 +67,22 @@ class Clusters {
 
  private:
   const Bounds& bounds(int part) const { return parts_[part].solid->bounds(); }
+
+  /// A sheet stays between two later volumes that only touch it, but their union would clear it.
+  void keep_seam(int sheet, int axis, const BoxTree& tree, const std::vector<int>& kinds) {
+    const Bounds reach = bounds(sheet).grown(bounds(sheet).rounding());
+    std::set<int> kinds_below;
+    std::vector<int> above;
+    tree.for_each_near(reach, [&](int i) {
+      const int part = polygons_[i];
+      if (part < sheet || bounds(part).flat_axes() > 0 || !overwrites(bounds(sheet), bounds(part))) return;
+      if (bounds(part).high[axis] <= reach.high[axis]) kinds_below.insert(kinds[part]);
+      if (bounds(part).low[axis] >= reach.low[axis]) above.push_back(part);
+    });
+    for (const int part : above) {
+      if (kinds[part] != kinds[sheet] && kinds_below.contains(kinds[part])) clusters_[part].axes = 0;
+    }
+  }
 
   void join(int earlier, int later) {
     Cluster &one = clusters_[last_of(earlier)], &last = clusters_[later];
@@ -143,8 +163,7 @@ bool overwrites(const Bounds& later, const Bounds& earlier) {
   return true;
 }
 
-std::vector<std::array<int, 2>> unite_touching(std::vector<Part>& parts, const std::vector<int>& all_kinds) {
-  std::vector<int> kinds = all_kinds;
+std::vector<std::array<int, 2>> unite_touching(std::vector<Part>& parts, std::vector<int> kinds) {
   std::vector<std::array<int, 2>> joined = join_rods(parts, kinds);
   Clusters clusters(parts);
   if (!clusters.find(kinds)) return joined;

@@ -21,8 +21,14 @@ struct PiercedLayer {
   Solids holes;
 };
 
-/// If the shape is an endless box less some holes.
-std::optional<PiercedLayer> pierced_layer(const Shape& shape, const Transform& transform);
+/// Whether a box spans the domain along two axes.
+bool spans_as_layer(const Bounds& box, const Bounds& domain);
+
+/// If the shape is such a box less some holes.
+std::optional<PiercedLayer> pierced_layer(const Shape& shape, const Transform& transform,
+                                          const Bounds& domain);
+
+Solids intersected(const Solids& first, const Solids& second);
 
 /// Whether the later part may change the earlier. A sheet may cut the foil that it lies on.
 bool overwrites(const Bounds& later, const Bounds& earlier);
@@ -32,6 +38,6 @@ bool overwrites(const Bounds& later, const Bounds& earlier);
 /// shares most with.
 ///
 /// Returns the pairs of bodies that were joined.
-std::vector<std::array<int, 2>> unite_touching(std::vector<Part>& parts, const std::vector<int>& kinds);
+std::vector<std::array<int, 2>> unite_touching(std::vector<Part>& parts, std::vector<int> kinds);
 
 }  // namespace oth::geometry

@@ -38,6 +38,8 @@ std::vector<Region> components_of(Region region);
 
 /// Of the longest side of its operands. Corners that are nearer together are one to `combined`.
 inline constexpr double polygon_resolution = 6e-8;
+/// Of the same. A trace or a hole that is narrower is refused.
+inline constexpr double narrowest_share = 1e-5;
 
 /// Leaves no ring that crosses another, and no corner on a straight side. All the rings of an operand may run
 /// the wrong way.

@@ -150,10 +150,18 @@ class Stack {
       if (axis_ < 0 || levels_[axis].count() < levels_[axis_].count()) axis_ = axis;
     }
     for (const SolidPtr& solid : std::span(all_).first(kept)) hull_ = hull_.joined(solid->bounds());
-    const auto resolved = [&](const SolidPtr& solid) {
-      return breadth(solid->bounds()) > 100 * polygon_resolution * breadth(hull_);
-    };
-    return axis_ >= 0 && (ranked_ || std::ranges::all_of(all_, resolved));
+    return axis_ >= 0 && (ranked_ || resolves_all());
+  }
+
+  /// Whether the polygon operations would keep the details, which a box drawn out very far can prevent.
+  bool resolves_all() const {
+    const double weld = polygon_resolution * breadth(hull_);
+    Bounds slanted = Bounds::nowhere();
+    for (const SolidPtr& solid : all_) {
+      if (breadth(solid->bounds()) <= 100 * weld) return false;
+      if (!solid->fills_bounds()) slanted = slanted.joined(solid->bounds());
+    }
+    return std::ranges::min(across(axis_, slanted.high - slanted.low)) > 1000 * weld;
   }
 
   /// Boxes go by the ranks of their limits, which is exact, and lets them be endless.

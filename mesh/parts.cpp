@@ -1,17 +1,23 @@
 #include "mesh/parts.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <numeric>
 
 #include "mesh/conductors.hpp"
+#include "mesh/messages.hpp"
 
 namespace oth::model {
 namespace {
 
+const Bounds everywhere = Bounds().grown(HUGE_VAL);
+
 class PartLister {
  public:
-  PartLister(const deck::Description& deck, double slack) : deck_(deck) {
+  /// A box that spans the `domain` counts as a layer.
+  PartLister(const deck::Description& deck, double slack, const Bounds& domain)
+      : deck_(deck), domain_(domain) {
     for (const deck::Body& body : deck.bodies) copiers_.emplace_back(body.shape, slack);
     parts_.drawn.assign(deck.bodies.size(), Bounds::nowhere());
     parts_.family.resize(deck.bodies.size());
@@ -42,27 +48,54 @@ class PartLister {
     }
   }
 
-  /// The plane wave and the far field know only whole layers. So the holes become parts of the background,
-  /// where that is all that they would have left.
+  /// The plane wave and the far field know only whole layers. So the layer is drawn whole, and what was there
+  /// before is drawn again in its holes.
   bool add_pierced_layer(int body, const geometry::Transform& transform) {
-    const auto pierced = pierced_layer(deck_.bodies[body].shape, transform);
+    const auto pierced = pierced_layer(deck_.bodies[body].shape, transform, domain_);
     if (!pierced) return false;
-    Bounds holes = Bounds::nowhere();
-    for (const geometry::SolidPtr& hole : pierced->holes) holes = holes.joined(hole->bounds());
-    const auto is_lost = [&](const Part& part) {
-      const deck::Material& law = deck_.materials[part.material];
-      const std::optional<geometry::Plate> plate = part.solid->plate();
-      const bool foil = (law.pec || law.thickness || is_good_conductor(law, deck_.frequencies.back())) &&
-                        plate && 5 * plate->thickness() < part.solid->bounds().longest() &&
-                        !part.solid->centre_line();
-      return geometry::overwrites(holes, part.solid->bounds()) && (holes.flat_axes() == 0 || foil);
-    };
-    if (holes.empty() || std::ranges::any_of(parts_.list, is_lost)) return false;
-    parts_.list.push_back({pierced->layer, body, deck_.bodies[body].material});
-    parts_.drawn[body] = parts_.drawn[body].joined(pierced->layer->bounds());
-    for (const geometry::SolidPtr& hole : pierced->holes)
-      parts_.list.push_back({hole, body, deck_.background});
+    const Bounds& layer = pierced->layer->bounds();
+    std::vector<Part> added{{pierced->layer, body, deck_.bodies[body].material}};
+    for (const geometry::SolidPtr& hole : pierced->holes) added.push_back({hole, body, deck_.background});
+    for (const Part& part : parts_.list) {
+      const auto clears = [&](const geometry::SolidPtr& hole) {
+        return geometry::overwrites(hole->bounds(), part.solid->bounds());
+      };
+      if (!clears(pierced->layer) || std::ranges::none_of(pierced->holes, clears)) continue;
+      if (pierced->layer->is_sheet() && !is_foil_along(*pierced->layer, part)) continue;
+      // Wires and foils are no longer what they were once they are cut up.
+      if (part.solid->centre_line() || (pierced->layer->is_sheet() && !part.solid->is_sheet())) {
+        check_not_lit(body, layer, part);
+        return false;
+      }
+      for (const geometry::SolidPtr& rest : intersected(pierced->holes, {part.solid}))
+        added.push_back({rest, part.body, part.material});
+    }
+    parts_.list.insert(parts_.list.end(), added.begin(), added.end());
+    parts_.drawn[body] = parts_.drawn[body].joined(layer);
     return true;
+  }
+
+  /// A flat hole cuts nothing else.
+  bool is_foil_along(const geometry::Solid& sheet, const Part& part) const {
+    const deck::Material& law = deck_.materials[part.material];
+    const std::optional<geometry::Plate> plate = part.solid->plate();
+    return (law.pec || law.thickness || is_good_conductor(law, deck_.frequencies.back())) && plate &&
+           plate->normal == sheet.plate()->normal &&
+           5 * plate->thickness() < part.solid->bounds().longest() && !part.solid->centre_line();
+  }
+
+  /// The wave would take it for a body that ends with the mesh.
+  void check_not_lit(int body, const Bounds& layer, const Part& earlier) const {
+    for (int axis = 0; axis < 3 && deck_.plane_wave; ++axis) {
+      const auto absorbs = [](deck::Boundary end) {
+        return end == deck::Boundary::pml || end == deck::Boundary::mur;
+      };
+      if (!std::isinf(layer.size(axis)) || std::ranges::none_of(deck_.boundary[axis], absorbs)) continue;
+      throw deck::DeckError(deck_.bodies[body].where,
+                            "the plane wave cannot take this body for a layer, since the earlier body " +
+                                quoted_name(deck_.bodies[earlier.body].name) + " lies in one of its holes",
+                            "Draw that one after it");
+    }
   }
 
   void add_copy(int body, const geometry::Transform& transform) {
@@ -82,14 +115,14 @@ class PartLister {
   }
 
   const deck::Description& deck_;
+  Bounds domain_;
   std::vector<geometry::Copier> copiers_;
   Parts parts_;
 };
 
 /// Parts of one material and max_cell are united if `mark_of` gives them equal values.
 template <class MarkOf>
-Parts united_where_alike(const deck::Description& deck, const MarkOf& mark_of) {
-  Parts parts = drawn_parts(deck);
+Parts united_where_alike(const deck::Description& deck, Parts parts, const MarkOf& mark_of) {
   std::map<std::tuple<int, double, std::invoke_result_t<MarkOf, Part>>, int> numbers;
   std::vector<int> kinds;
   for (const Part& part : parts.list) {
@@ -101,29 +134,29 @@ Parts united_where_alike(const deck::Description& deck, const MarkOf& mark_of) {
     while (family[body] != body) body = family[body] = family[family[body]];
     return body;
   };
-  for (const auto& [one, other] : unite_touching(parts.list, kinds)) parts.family[head(other)] = head(one);
+  for (const auto& [one, other] : unite_touching(parts.list, std::move(kinds)))
+    parts.family[head(other)] = head(one);
   for (int body = 0; body < std::ssize(parts.family); ++body) parts.family[body] = head(body);
   return parts;
 }
 
 }  // namespace
 
-Parts drawn_parts(const deck::Description& deck, double slack) { return PartLister(deck, slack).list(); }
+Parts drawn_parts(const deck::Description& deck, double slack) {
+  return PartLister(deck, slack, everywhere).list();
+}
 
 Parts united_parts(const deck::Description& deck) {
-  return united_where_alike(deck, [](const Part& /*part*/) { return 0; });
+  return united_where_alike(deck, drawn_parts(deck), [](const Part& /*part*/) { return 0; });
 }
 
 Parts parts_to_place(const deck::Description& deck, const Bounds& domain,
                      bool (*lossy)(const deck::Material&)) {
-  return united_where_alike(deck, [&](const Part& part) {
-    const Bounds reach = part.solid->bounds().grown(domain.rounding());
-    int spanned = 0;
-    for (int axis = 0; axis < 3; ++axis)
-      spanned += reach.low[axis] <= domain.low[axis] && reach.high[axis] >= domain.high[axis];
+  Parts parts = PartLister(deck, 0, deck.plane_wave ? domain : everywhere).list();
+  return united_where_alike(deck, std::move(parts), [&](const Part& part) {
     return std::pair(
         lossy(deck.materials[part.material]) ? std::string_view(deck.bodies[part.body].name) : "",
-        spanned > 1 && part.solid->fills_bounds());
+        spans_as_layer(part.solid->bounds(), domain) && part.solid->fills_bounds());
   });
 }
 

@@ -203,6 +203,14 @@ Mixture Averager::rounded(int unit) {
   if (tallies_.size() > Mixture::most_parts) {
     std::ranges::sort(tallies_, {},
                       [](const Tally& tally) { return std::pair(-tally.volume, tally.substance); });
+    // Lossy pieces of one material differ only in their names, so a larger one can take over a share.
+    const auto material_of = [&](const Tally& tally) { return scene_.substances[tally.substance].material; };
+    for (auto last = tallies_.end(); tallies_.size() > Mixture::most_parts && --last != tallies_.begin();) {
+      const auto larger = std::ranges::find(tallies_.begin(), last, material_of(*last), material_of);
+      if (larger == last) continue;
+      larger->volume += last->volume;
+      last = tallies_.erase(last);
+    }
     tallies_.resize(Mixture::most_parts);
   }
   std::ranges::sort(tallies_, {}, &Tally::substance);

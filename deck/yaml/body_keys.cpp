@@ -49,7 +49,7 @@ std::string copy_count(const Value& value, Repeat& repeat) {
 
 void repeat_keys(Keys& keys, Repeat& repeat) {
   keys.required("count", repeat, copy_count, "Three numbers for a lattice, or one for a series.");
-  keys.written_if(!repeat.series || repeat.step != Vec3{}).optional("step", repeat.step, form::point);
+  keys.written_if(!repeat.rotation || repeat.step != Vec3{}).optional("step", repeat.step, form::point);
   keys.only_if(repeat.series, "needs one number as 'count'")
       .optional("rotate", repeat.rotation, form::named("rotation", rotation_keys));
   keys.refuse(!keys.has("step") && !keys.has("rotate"),

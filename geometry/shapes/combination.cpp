@@ -38,9 +38,10 @@ class CombinedSolid final : public Solid {
         tree_(tree_of(others_)),
         keeps_(operation == Operation::intersect) {
     bounds_ = base_->bounds();
-    for (const SolidPtr& other : others_) {
-      if (keeps_ || other->fills_bounds())
-        bounds_ = keeps_ ? bounds_.clipped(other->bounds()) : trimmed(bounds_, other->bounds());
+    for (int i = 0; i < std::ssize(others_); ++i) {
+      const Bounds other = others_[i]->bounds().moved(-1 * slip(i));
+      if (keeps_ || others_[i]->fills_bounds())
+        bounds_ = keeps_ ? bounds_.clipped(other) : trimmed(bounds_, other);
     }
     for (int axis = 0; axis < 3; ++axis) {
       const auto runs_through = [&](const SolidPtr& other) {
@@ -58,7 +59,7 @@ class CombinedSolid final : public Solid {
   bool contains(const Vec3& point) const override {
     return bounds_.contains(point) && base_->contains(point) &&
            keeps_ == tree_.any_near({point, point}, [&](int i) {
-             return cuts(i, point, point) && others_[i]->contains(point);
+             return cuts(i, point, point) && others_[i]->contains(point + slip(i));
            });
   }
 
@@ -68,7 +69,7 @@ class CombinedSolid final : public Solid {
     if (own == Cover::outside) return own;
     Cover theirs = Cover::outside;
     tree_.any_near(part, [&](int i) {
-      if (cuts(i, part.low, part.high)) theirs = std::max(theirs, others_[i]->cover(part));
+      if (cuts(i, part.low, part.high)) theirs = std::max(theirs, others_[i]->cover(part.moved(slip(i))));
       return theirs == Cover::inside;
     });
     if (theirs == Cover::cut) return theirs;
@@ -83,7 +84,7 @@ class CombinedSolid final : public Solid {
     Spans theirs;
     tree_.for_each_along(from, to, 0, [&](int i) {
       if (!cuts(i, from, to)) return;
-      const Spans some = others_[i]->spans(from, to);
+      const Spans some = others_[i]->spans(from + slip(i), to + slip(i));
       theirs.insert(theirs.end(), some.begin(), some.end());
     });
     theirs = united(std::move(theirs));
@@ -92,8 +93,9 @@ class CombinedSolid final : public Solid {
 
   std::vector<Patch> patches() const override {
     std::vector<Patch> patches;
-    add_patches(*base_, 1, patches);
-    for (const SolidPtr& other : others_) add_patches(*other, keeps_ ? 1 : -1, patches);
+    add_patches(*base_, {}, 1, patches);
+    for (int i = 0; i < std::ssize(others_); ++i)
+      add_patches(*others_[i], -1 * slip(i), keeps_ ? 1 : -1, patches);
     return patches;
   }
 
@@ -144,6 +146,17 @@ class CombinedSolid final : public Solid {
   }
 
  private:
+  /// From a sheet onto a solid that is flush with it, and misses it by rounding alone.
+  Vec3 slip(int other) const {
+    const Bounds &own = base_->bounds(), &theirs = others_[other]->bounds();
+    Vec3 shift{};
+    for (int axis = 0; axis < 3; ++axis) {
+      if (own.flat(axis))
+        shift[axis] = std::clamp(own.low[axis], theirs.low[axis], theirs.high[axis]) - own.low[axis];
+    }
+    return shift;
+  }
+
   /// False for a cutter that is only flush with what lies between two points, on the side that stays. A flat
   /// face that it leaves, such as the floor of a pocket, belongs to this solid.
   bool cuts(int other, const Vec3& from, const Vec3& to) const {
@@ -157,12 +170,12 @@ class CombinedSolid final : public Solid {
     return true;
   }
 
-  void add_patches(const Solid& operand, double sign, std::vector<Patch>& patches) const {
+  void add_patches(const Solid& operand, const Vec3& shift, double sign, std::vector<Patch>& patches) const {
     const double farthest =
         2 * std::min(bounds_.longest(), operand.bounds().longest() + base_->bounds().longest());
     for (Patch patch : operand.patches()) {
       patch.normal = sign * patch.normal;
-      patch.extent = patch.extent.clipped(bounds_);
+      patch.extent = patch.extent.moved(shift).clipped(bounds_);
       if (patch.extent.empty()) continue;
       const int axis = axis_of(patch.normal);
       if (axis >= 0 && bounds_.flat(axis)) {
@@ -206,6 +219,12 @@ bool can_cut(const Solid& cutter, const Solid& base) {
          (base.is_sheet() && dot(cutter.plate()->normal, base.plate()->normal) > 1 - 1e-12);
 }
 
+/// Never of a wire, which is a plain volume once it has been combined.
+bool holds_whole(const Solid& box, const Solid& other) {
+  const std::optional<CentreLine> line = other.centre_line();
+  return box.fills_bounds() && box.bounds().contains(other.bounds()) && !(line && line->wire);
+}
+
 Solids near(const Solids& solids, const BoxTree& tree, const Solid& base) {
   const Bounds reach = base.bounds().grown(base.bounds().rounding());
   Solids found;
@@ -233,20 +252,6 @@ Solids subtracted(const Solids& kept, const Solids& cutters) {
   return result;
 }
 
-Solids intersected(const Solids& first, const Solids& second) {
-  const BoxTree tree = tree_of(second);
-  Solids result;
-  for (const SolidPtr& one : first) {
-    for (const SolidPtr& other : near(second, tree, *one)) {
-      const auto [base, bound] = other->is_sheet() ? std::pair(other, one) : std::pair(one, other);
-      if (!can_cut(*bound, *base)) continue;
-      const std::optional<Solids> exact = combined_exactly({base}, {bound}, Operation::intersect);
-      exact ? append(result, *exact) : append_combined(result, base, {bound}, Operation::intersect);
-    }
-  }
-  return result;
-}
-
 Solids copies_of(const Operand& operand, const Frame& frame) {
   Copier copier(operand.shape, frame.slack);
   Solids all;
@@ -256,6 +261,24 @@ Solids copies_of(const Operand& operand, const Frame& frame) {
 }
 
 }  // namespace
+
+Solids intersected(const Solids& first, const Solids& second) {
+  const BoxTree tree = tree_of(second);
+  Solids result;
+  for (const SolidPtr& one : first) {
+    for (const SolidPtr& other : near(second, tree, *one)) {
+      const bool swapped = other->is_sheet() || holds_whole(*one, *other);
+      const auto [base, bound] = swapped ? std::pair(other, one) : std::pair(one, other);
+      if (holds_whole(*bound, *base)) {
+        result.push_back(base);
+      } else if (can_cut(*bound, *base)) {
+        const std::optional<Solids> exact = combined_exactly({base}, {bound}, Operation::intersect);
+        exact ? append(result, *exact) : append_combined(result, base, {bound}, Operation::intersect);
+      }
+    }
+  }
+  return result;
+}
 
 Solids solids_of(const Combination& combination, const Frame& frame) {
   const auto stays = [&](int axis) { return frame.transform.image_of(axis) >= 0; };
@@ -276,21 +299,32 @@ Solids solids_of(const Combination& combination, const Frame& frame) {
   return cutters.empty() ? result : subtracted(result, cutters);
 }
 
-std::optional<PiercedLayer> pierced_layer(const Shape& shape, const Transform& transform) {
+bool spans_as_layer(const Bounds& box, const Bounds& domain) {
+  const Bounds reach = box.grown(domain.rounding());
+  const auto spans = [&](int axis) {
+    return reach.low[axis] <= domain.low[axis] && reach.high[axis] >= domain.high[axis];
+  };
+  return spans(0) + spans(1) + spans(2) > 1;
+}
+
+std::optional<PiercedLayer> pierced_layer(const Shape& shape, const Transform& transform,
+                                          const Bounds& domain) {
   const auto* combination = std::get_if<Combination>(&shape);
   if (!combination || combination->operation != Operation::subtract) return {};
-  const auto endless = [](const SolidPtr& solid) {
-    const Bounds& bounds = solid->bounds();
-    return std::isinf(bounds.size(0)) + std::isinf(bounds.size(1)) + std::isinf(bounds.size(2)) > 1;
-  };
-  if (!std::holds_alternative<Bounds>(combination->operands[0].shape)) return {};
-  const Solids layer = copies_of(combination->operands[0], {transform});
-  if (layer.size() != 1 || !layer[0]->fills_bounds() || !endless(layer[0])) return {};
-  Solids holes;
+  const auto is_layer = [&](const SolidPtr& solid) { return spans_as_layer(solid->bounds(), domain); };
+  const auto& [first, placement] = combination->operands[0];
+  if (placement.repeat.copies() > 1) return {};
+  const Transform place = transform.after(placement.transform(0));
+  std::optional<PiercedLayer> pierced = pierced_layer(first, place, domain);
+  if (const auto* box = std::get_if<Bounds>(&first)) {
+    const Solids solids = solids_of(*box, {place});
+    if (solids.size() == 1 && solids[0]->fills_bounds() && is_layer(solids[0])) pierced = {solids[0], {}};
+  }
+  if (!pierced) return {};
   for (const Operand& operand : std::span(combination->operands).subspan(1))
-    append(holes, intersected(copies_of(operand, {transform}), layer));
-  if (std::ranges::any_of(holes, endless)) return {};
-  return PiercedLayer{layer[0], holes};
+    append(pierced->holes, intersected(copies_of(operand, {transform}), {pierced->layer}));
+  std::erase_if(pierced->holes, [&](const SolidPtr& hole) { return !can_cut(*hole, *pierced->layer); });
+  return pierced->holes.empty() || std::ranges::any_of(pierced->holes, is_layer) ? std::nullopt : pierced;
 }
 
 std::optional<Flaw> flaw_of(const Combination& combination) {
@@ -299,9 +333,15 @@ std::optional<Flaw> flaw_of(const Combination& combination) {
     const std::optional<CentreLine> line = solid->centre_line();
     return line && line->radii == Vec2{};
   };
-  for (const Operand& operand : combination.operands) {
-    if (std::ranges::any_of(Copier(operand.shape).at({}), bare))
-      return Flaw{"holds a wire that has no radius, and so no inside"};
+  bool cuts_volume = false;
+  for (std::size_t i = 0; i < combination.operands.size(); ++i) {
+    const Solids solids = Copier(combination.operands[i].shape).at({});
+    if (std::ranges::any_of(solids, bare)) return Flaw{"holds a wire that has no radius, and so no inside"};
+    const bool sheets = std::ranges::any_of(solids, &Solid::is_sheet);
+    if (i == 0) cuts_volume = combination.operation == Operation::subtract && !sheets;
+    if (cuts_volume && sheets)
+      return Flaw{"has a sheet in its shape " + std::to_string(i + 1) + ", which takes nothing from a volume",
+                  "Give it the depth of the cut"};
   }
   if (!solids_of(combination, {}).empty()) return {};
   if (combination.operation == Operation::intersect)

@@ -13,6 +13,8 @@ constexpr double least_plane_share = 2e-3;
 /// In radians. STL holds single precision.
 constexpr double squareness = 1e-4;
 
+Vec3 centroid(const Triangle& t) { return 1.0 / 3 * (t[0] + t[1] + t[2]); }
+
 /// By the triangle's bounds and its plane, so never wrongly false.
 bool may_meet(const Triangle& t, const Bounds& box) {
   if (!bounds_of(t).meets(box)) return false;
@@ -127,7 +129,6 @@ class PolyhedronSolid final : public Solid {
   }
 
  private:
-  static Vec3 centroid(const Triangle& t) { return 1.0 / 3 * (t[0] + t[1] + t[2]); }
   bool is_inside(int winding) const { return oriented_ ? winding != 0 : winding % 2 != 0; }
 
   bool winds_round(const Vec3& point) const {
@@ -184,6 +185,17 @@ std::optional<std::map<double, Region>> caps_across(const Surface& surface, int 
   return caps;
 }
 
+/// False if a shell has been lost, as one is that turns the other way from the rest.
+bool holds_every_facet(const Solids& solids, const Surface& surface, const Transform& transform) {
+  const BoxTree tree(solids.size(), [&](int i) { return solids[i]->bounds(); });
+  for (int index = 0; index < std::ssize(surface.triangles); ++index) {
+    const Vec3 point = transform(centroid(facet(surface, index)));
+    const Bounds near = Bounds{point, point}.grown(narrowest_share * surface.bounds.longest());
+    if (!tree.any_near(near, [&](int i) { return solids[i]->cover(near) != Cover::outside; })) return false;
+  }
+  return true;
+}
+
 /// A surface that is a stack of a few prisms is made as those are.
 std::optional<Solids> as_prisms(const Surface& surface, const Transform& transform) {
   constexpr std::size_t most_caps = 64;
@@ -199,7 +211,8 @@ std::optional<Solids> as_prisms(const Surface& surface, const Transform& transfo
       const Solids slab = drawn_out({axis, {cap->first, std::next(cap)->first}, region}, 90, transform);
       slabs.insert(slabs.end(), slab.begin(), slab.end());
     }
-    if (auto whole = combined_exactly(slabs, {}, Operation::unite); whole && !whole->empty()) return whole;
+    std::optional<Solids> whole = combined_exactly(slabs, {}, Operation::unite);
+    if (whole && holds_every_facet(*whole, surface, transform)) return whole;
   }
   return {};
 }

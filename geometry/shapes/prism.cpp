@@ -144,6 +144,16 @@ Region holes_of(const Prism& prism) {
   return holes;
 }
 
+/// Whether it has a side that `combined` could spoil, as when other corners are put very far away.
+bool has_tiny_side(const Ring& ring) {
+  const Bounds bounds = bounds_of(Region{ring});
+  for (std::size_t i = 0; i < ring.size(); ++i) {
+    const double side = length(ring[(i + 1) % ring.size()] - ring[i]);
+    if (side > bounds.rounding() && side < 10 * polygon_resolution * bounds.longest()) return true;
+  }
+  return false;
+}
+
 std::optional<Flaw> flaw_of_ring(const Ring& ring, const std::string& name) {
   const auto sides = crossed_sides(ring);
   if (!sides) return {};
@@ -180,7 +190,7 @@ Solids drawn_out(Extrusion extrusion, double sidewall, const Transform& transfor
 
 Solids solids_of(const Prism& prism, const Frame& frame) {
   Extrusion shape{prism.axis, prism.range, {anticlockwise(prism.polygon)}};
-  if (frame.slack == 0 || !prism.holes.empty() || prism.sidewall != 90) {
+  if ((frame.slack == 0 && !has_tiny_side(prism.polygon)) || !prism.holes.empty() || prism.sidewall != 90) {
     shape.region = combined(shape.region, holes_of(prism), Operation::subtract);
     return shape.region.empty() ? Solids{} : drawn_out(std::move(shape), prism.sidewall, frame.transform);
   }
@@ -200,8 +210,11 @@ std::optional<Flaw> flaw_of(const Prism& prism) {
            negligible_area * area_of(some) / some.size();
   };
   const bool any_outside = stick_out(holes);
+  const double narrowest = narrowest_share * bounds_of(outline).longest();
   for (std::size_t i = 0; i < holes.size(); ++i) {
     const std::string name = "hole " + std::to_string(i + 1);
+    if (bounds_of(Region{holes[i]}).longest() < narrowest)
+      return Flaw{"is over 100,000 times larger than its " + name, "End it just outside the mesh"};
     if (auto flaw = flaw_of_ring(prism.holes[i], name)) return flaw;
     if (any_outside && stick_out({holes[i]}))
       return Flaw{"has its " + name + " outside its polygon, wholly or in part",

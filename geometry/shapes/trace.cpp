@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <numbers>
 
 #include "geometry/shapes/solids.hpp"
@@ -37,7 +38,11 @@ Ring right_edge(const std::vector<Vec2>& path, double half_width, bool closed) {
 class Course {
  public:
   explicit Course(const Trace& trace) : points_(trace.points), radius_(trace.bend_radius) {
-    closed_ = points_.size() > 3 && points_.front() == points_.back();
+    const auto same = [rounding = 1e-9 * bounds_of(Region{points_}).longest()](const Vec2& a, const Vec2& b) {
+      return length(a - b) <= rounding;
+    };
+    points_.erase(std::unique(points_.begin(), points_.end(), same), points_.end());
+    closed_ = points_.size() > 3 && same(points_.front(), points_.back());
     if (closed_) points_.pop_back();
   }
 
@@ -101,6 +106,8 @@ std::optional<Flaw> flaw_of(const Trace& trace) {
   if (trace.bend_radius > 0 && trace.bend_radius < trace.width / 2)
     return Flaw{"has a bend_radius under half its width, which leaves no room for the inner edge",
                 "It is the radius of the centre line"};
+  if (trace.width < narrowest_share * bounds_of(Region{trace.points}).longest())
+    return Flaw{"spans over 100,000 times its width", "Check its units, or end it just outside the mesh"};
   const Course course(trace);
   for (int i = 0; i < course.count(); ++i) {
     if (std::abs(course.turn(i)) > std::numbers::pi - 1e-6)

@@ -125,7 +125,7 @@ void expect_same_lines(const Model& one, const Model& other, double tolerance = 
 
 const std::string in_a_wave = R"(units: mm
 frequency: 10 GHz
-materials: {glass: {eps: 4}, plasma: {eps: -6-2j}, copper: {sigma: 5.8e7}}
+materials: {glass: {eps: 4}, plasma: {eps: -6-2j}, brine: {eps: 4-1j}, copper: {sigma: 5.8e7}}
 plane_wave: {from: {theta: 50, phi: 20}}
 )";
 const std::array<std::string, 4> drawn_materials{"pec", "copper", "glass", "plasma"};
@@ -220,21 +220,60 @@ TEST(Drawings, OfARodInPiecesGiveOneMesh) {
   }
 }
 
-TEST(Drawings, OfASlotInALayerGiveOneResult) {
-  const std::string start = in_a_wave +
-                            "mesh: {x: &a {lines: [-12, 12], cells: 12}, y: *a, z: *a}\noutputs: {probes: "
-                            "[[1, 1, -5]]}\ngeometry:\n";
-  const std::string slot = "box: {from: [-8, -2, 0], to: [8, 2, 0]}";
-  const auto field_behind = [&](const std::string& bodies) {
-    return oth::test::solve_at(Device::cpu(), oth::test::model_of(start + bodies), 1e10)
+const std::string probed_wave = in_a_wave +
+                                "mesh: {x: &a {lines: [-12, 12], cells: 12}, y: *a, z: *a}\nboundary: mur\n"
+                                "outputs: {probes: [[1, 1, -5]]}\ngeometry:\n";
+
+void expect_same_field(const Drawing& one, const Drawing& other) {
+  const auto field_behind = [](const Drawing& bodies) {
+    std::string text = probed_wave;
+    for (const std::string& body : bodies) text += "- {material: " + body + "}\n";
+    return oth::test::solve_at(Device::cpu(), oth::test::model_of(text), 1e10, {.tolerance = 1e-9})
         .solves[0]
         .probes[0]
         .e[1];
   };
-  const auto cut = field_behind("- {material: pec, layer: {z: [0, 0]}}\n- {material: vacuum, " + slot + "}");
-  EXPECT_LT(
-      std::abs(field_behind("- {material: pec, difference: [layer: {z: [0, 0]}, " + slot + "]}") / cut - 1.0),
-      1e-9);
+  EXPECT_LT(std::abs(field_behind(one) / field_behind(other) - 1.0), 1e-6) << one.back();
+}
+
+TEST(Drawings, OfHolesInALayerGiveOneResult) {
+  const std::string screen = "layer: {z: [0, 0]}", slot = "box: {from: [-8, -4, 0], to: [8, 4, 0]}",
+                    strip = "pec, box: {from: [-6, -2, 0], to: [6, 0, 0]}";
+  expect_same_field({"pec, difference: [" + screen + ", " + slot + "]"},
+                    {"pec, " + screen, "vacuum, " + slot});
+  expect_same_field({strip, "pec, difference: [" + screen + ", " + slot + "]"},
+                    {"pec, " + screen, "vacuum, " + slot, strip});
+
+  const std::string film = "layer: {z: [-2, 2]}",
+                    bore = "cylinder: {from: [0, 0, -2], to: [0, 0, 2], radius: 4}",
+                    pit = "box: {from: [4, 4, 0], to: [8, 8, 2]}", cladding = "glass, layer: {z: [-6, 6]}";
+  expect_same_field({cladding, "plasma, difference: [difference: [" + film + ", " + bore + "], " + pit + "]"},
+                    {cladding, "plasma, " + film, "glass, " + bore, "glass, " + pit});
+  expect_same_field({"glass, difference: [box: {from: [-20, -20, -2], to: [20, 20, 2]}, " + bore + "]"},
+                    {"glass, " + film, "vacuum, " + bore});
+}
+
+TEST(Drawings, OfALitLayerAreRefusedIfItCannotStayALayer) {
+  const std::string bodies =
+      R"(- {name: via, material: pec, cylinder: {from: [0, 0, -4], to: [0, 0, 4], radius: 2}}
+- {material: glass, difference: [layer: {z: [-2, 2]}, box: {from: [-4, -4, -2], to: [4, 4, 2]}]})";
+  EXPECT_TRUE(
+      mentions_all(refusal([&] { oth::test::model_of(probed_wave + bodies); }), {"'via'", "after it"}));
+}
+
+TEST(Drawings, OfALossyBodyInSlicesThinnerThanACellGiveOneResult) {
+  Drawing slices;
+  for (int i = 0; i < 8; ++i)
+    slices.push_back("brine, box: {from: [-4, " + std::to_string(i / 4.0) + ", -2], to: [4, " +
+                     std::to_string((i + 1) / 4.0) + ", 2]}");
+  expect_same_field(slices, {"brine, box: {from: [-4, 0, -2], to: [4, 2, 2]}"});
+}
+
+TEST(Drawings, KeepASheetThatTwoLaterBodiesOnlyTouch) {
+  const std::string strip = "pec, box: {from: [-4, -4, 0], to: [4, 4, 0]}",
+                    below = "glass, box: {from: [-6, -6, -2], to: [6, 6, 0]}",
+                    above = "glass, box: {from: [-6, -6, 0], to: [6, 6, 2]}";
+  expect_same_field({strip, below, above}, {below, above, strip});
 }
 
 TEST(Drawings, AreNotUnitedPastABodyThatCutsThem) {

@@ -11,17 +11,20 @@ std::string flat_prism(const std::string& keys) {
 
 TEST(BadGeometry, OfPolygonsIsRefusedWithItsLineAndCause) {
   const std::string square = "polygon: [[0, 0], [4, 0], [4, 4], [0, 4]], ";
-  expect_refusals({{flat_prism("polygon: [[2, 2], [7, 2], [2, 7], [7, 7]]"),
-                    {"deck.yaml:7:", "cross", "corners 2 and 4", "order"}},
-                   {flat_prism("polygon: [[0, 9], [5, -7], [-8, 3], [8, 3], [-5, -7]]"), {"cross"}},
-                   {flat_prism(square + "holes: [[[1, 1], [2, 1], [2, 2]], [[5, 1], [6, 1], [6, 2]]]"),
-                    {"deck.yaml:7:", "hole 2 outside"}},
-                   {flat_prism(square + "holes: [[[3, 1], [5, 1], [5, 2]]]"), {"hole 1 outside"}},
-                   {flat_prism(square + "holes: [[[1, 1], [3, 1], [1, 3], [2.5, 3]]]"), {"cross in hole 1"}},
-                   {flat_prism(square + "holes: [[[1, 1], [2, 2], [3, 3]]]"), {"holes[0]", "one line"}},
-                   {flat_prism(square + "holes: [[[0, 0], [4, 0], [4, 4], [0, 4]]]"), {"leave nothing"}},
-                   {flat_prism(square + "sidewall: 80"), {"sidewall", "sheet"}},
-                   {flat_prism(square + "sidewall: 180"), {"between 0 and 180"}}});
+  expect_refusals(
+      {{flat_prism("polygon: [[2, 2], [7, 2], [2, 7], [7, 7]]"),
+        {"deck.yaml:7:", "cross", "corners 2 and 4", "order"}},
+       {flat_prism("polygon: [[0, 9], [5, -7], [-8, 3], [8, 3], [-5, -7]]"), {"cross"}},
+       {flat_prism(square + "holes: [[[1, 1], [2, 1], [2, 2]], [[5, 1], [6, 1], [6, 2]]]"),
+        {"deck.yaml:7:", "hole 2 outside"}},
+       {flat_prism(square + "holes: [[[3, 1], [5, 1], [5, 2]]]"), {"hole 1 outside"}},
+       {flat_prism(square + "holes: [[[1, 1], [3, 1], [1, 3], [2.5, 3]]]"), {"cross in hole 1"}},
+       {flat_prism(square + "holes: [[[1, 1], [2, 2], [3, 3]]]"), {"holes[0]", "one line"}},
+       {flat_prism(square + "holes: [[[0, 0], [4, 0], [4, 4], [0, 4]]]"), {"leave nothing"}},
+       {flat_prism("polygon: [[-1e6, -1e6], [1e6, -1e6], [0, 1e6]], holes: [[[1, 1], [2, 1], [2, 2]]]"),
+        {"times larger than its hole 1"}},
+       {flat_prism(square + "sidewall: 80"), {"sidewall", "sheet"}},
+       {flat_prism(square + "sidewall: 180"), {"between 0 and 180"}}});
 }
 
 TEST(BadGeometry, OfTracesAndHelicesIsRefused) {
@@ -35,6 +38,7 @@ TEST(BadGeometry, OfTracesAndHelicesIsRefused) {
                     {"deck.yaml:7:", "does not fit", "points 2 and 3", "75%"}},
                    {trace("points: [[0, 0], [9, 0], [9, 3]], bend_radius: 0.4"), {"half its width"}},
                    {trace("points: [[0, 0], [9, 0], [4, 0]]"), {"straight back", "point 2"}},
+                   {trace("points: [[-1e7, 0], [0, 0], [3, 3]]"), {"times its width"}},
                    {trace("points: [[1, 1], [1, 1]]"), {"two or more"}},
                    {trace("x: 1, points: [[0, 0], [1, 1]]"), {"trace.z", "beside 'x'"}},
                    {helix("to: [0, 0, 0]"), {"no length"}},
@@ -50,6 +54,8 @@ TEST(BadGeometry, OfCombinationsAndPlacesIsRefused) {
        {one_body("difference: [" + unit_box + ", layer: {z: [0, 1]}]"), {"empty"}},
        {one_body("intersection: [" + ball + ", sphere: {center: [3, 3, 0], radius: 2}]"),
         {"empty", "in common"}},
+       {one_body("difference: [" + unit_box + ", box: {from: [0, 0, 1], to: [0.5, 1, 1]}]"),
+        {"deck.yaml:7:", "sheet in its shape 2"}},
        {one_body("difference: [" + ball + "]"), {"two or more"}},
        {one_body("difference: [" + ball + ", wire: {points: [[0, 0, 0], [1, 1, 1]]}]"), {"no radius"}},
        {one_body(unit_box + ", transform: [rotate: {axis: [0, 0, 0], angle: 9}]"),
@@ -63,6 +69,11 @@ TEST(BadGeometry, OfCombinationsAndPlacesIsRefused) {
 
 TEST(Groups, AndAllShapesAreReadBackAsTheyWereWritten) {
   const deck::Description deck = deck::read_deck(OTH_SOURCE_DIR "/tests/deck/seeds/yaml/every_key.yaml");
+  EXPECT_TRUE(deck::parse_deck(to_yaml(deck)).bodies == deck.bodies);
+}
+
+TEST(Groups, OfOneCopyAreReadBack) {
+  const deck::Description deck = deck_with(one_body(unit_box + ", repeat: {count: 1, step: [0, 0, 0]}"));
   EXPECT_TRUE(deck::parse_deck(to_yaml(deck)).bodies == deck.bodies);
 }
 

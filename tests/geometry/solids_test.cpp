@@ -15,6 +15,14 @@ Solids solids_in_mm(const std::string& keys) {
   const Folder folder;
   const Vec3 o{0, 0, 0}, x{3, 0, 0}, y{0, 4, 0}, z{1, 1, 5};
   folder.write("tetrahedron.stl", ascii_stl({{o, y, x}, {o, x, z}, {o, z, y}, {x, y, z}}));
+  std::vector<Triangle> wedges;
+  for (const double side : {3, -2}) {
+    const Vec3 a{side, 0, 0}, b{2 * side, 0, 0}, c{side, 1, 0}, up{0, 0, 2};
+    wedges.insert(wedges.end(), {{a, c, b}, {a + up, b + up, c + up}});
+    for (const auto& [from, to] : {std::pair(a, b), {b, c}, {c, a}})
+      wedges.insert(wedges.end(), {{from, to, to + up}, {from, to + up, from + up}});
+  }
+  folder.write("opposite_shells.stl", ascii_stl(wedges));
   Solids solids;
   for (const Part& part :
        model::united_parts(deck::read_deck(folder.write("deck.yaml", whole_deck + one_body(keys)))).list)
@@ -82,6 +90,10 @@ const std::vector<std::pair<std::string, double>> known_volumes{
     {"helix: {from: [0, 0, 0], to: [0, 0, 4], radius: 3, turns: 1.5, wire_radius: 1}",
      pi* std::hypot(9 * pi, 4)},
     {"stl: {file: tetrahedron.stl}", 10},
+    {"stl: {file: opposite_shells.stl}", 5},
+    // Points that differ by rounding are one, also where a loop closes.
+    {"trace: {z: [0, 1], width: 1, points: [[0, 0], [4 + 1e-14, 0], [4, 0], [4, 4], [0, 4], [0, 1e-14]]}",
+     16},
     {"difference: [sphere: {center: [0, 0, 0], radius: 3}, sphere: {center: [0, 0, 0], radius: 2}, layer: "
      "{z: [-inf, 0]}]",
      38 * pi / 3},
@@ -228,6 +240,28 @@ TEST(Solids, OfNoThicknessArePiercedAndHaveEdgesInAnyPlane) {
       EXPECT_NEAR(share_of(edges), 0.2, 1e-9);
       EXPECT_NEAR(dot(edges[0].leave.normal, place.turned({1, 0, 0})), 1, 1e-9);
     }
+  }
+}
+
+TEST(Solids, OfNoThicknessAreCutByWhatMissesThemByRounding) {
+  const std::string operands =
+      ": [box: {from: [0, -2, 2], to: [4, 2, 2]}, cylinder: {from: [2, 0, 2 + 1e-14], to: [2, 0, 3], radius: "
+      "1}]";
+  for (const std::string operation : {"difference", "intersection"}) {
+    const Solids solids = solids_in_mm(operation + operands);
+    EXPECT_EQ(solids[0]->contains({2e-3, 0, 2e-3}), operation == "intersection");
+    EXPECT_NEAR(share_of(spans_of(solids, {0, 0, 2e-3}, {4e-3, 0, 2e-3})), 0.5, 1e-9);
+  }
+}
+
+TEST(Solids, KeepTheirDetailsWhenCornersAreVeryFarAway) {
+  const std::string prism = "prism: {axis: z, range: [0, 1], polygon: ";
+  for (const std::string& keys :
+       {prism + "[[-1e7, -1], [1e7, -1], [1e7, 1], [8, 1], [8, 1.1], [0, 8], [-8, 1.1], [-8, 1], [-1e7, 1]]}",
+        "union: [box: {from: [-1e6, -1, 0], to: [1e6, 1, 1]}, " + prism +
+            "[[-8, 0], [8, 0], [8, 1.1], [0, 8], [-8, 1.1]]}]"}) {
+    EXPECT_NEAR(share_of(spans_of(solids_in_mm(keys), {4e-3, 0, 5e-4}, {4e-3, 1e-2, 5e-4})), 0.455, 1e-9)
+        << keys;
   }
 }
 
