@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
 #include <set>
 
 #include "geometry/box_tree.hpp"
+#include "geometry/disjoint_sets.hpp"
 #include "geometry/triangle.hpp"
 
 namespace oth::geometry {
@@ -46,22 +46,16 @@ struct Shell {
 
 /// The largest first.
 std::vector<Shell> shells_of(const Surface& surface) {
-  std::vector<int> links(surface.vertices.size());
-  std::iota(links.begin(), links.end(), 0);
-  const auto root = [&](int vertex) {
-    while (links[vertex] != vertex) vertex = links[vertex] = links[links[vertex]];
-    return vertex;
-  };
+  DisjointSets joined(surface.vertices.size());
   for (const auto& [a, b, c] : surface.triangles) {
-    const int first = root(a);
-    links[root(b)] = first;
-    links[root(c)] = first;
+    joined.join(a, b);
+    joined.join(a, c);
   }
   std::vector<Shell> shells;
-  std::vector<int> shell_at_root(links.size(), -1);
+  std::vector<int> shell_at_root(surface.vertices.size(), -1);
   for (int index = 0; index < std::ssize(surface.triangles); ++index) {
     const Triangle triangle = facet(surface, index);
-    int& number = shell_at_root[root(surface.triangles[index][0])];
+    int& number = shell_at_root[joined.leader(surface.triangles[index][0])];
     if (number < 0) {
       number = static_cast<int>(shells.size());
       shells.push_back({.corner = triangle[0]});
@@ -153,19 +147,14 @@ class ShellIndex {
   std::vector<int> shell_of_;
 };
 
-std::vector<Nesting> nestings_of(const Surface& surface, const std::vector<Shell>& shells, double gap) {
-  std::vector<Nesting> nestings(shells.size());
-  if (shells.size() < 2) return nestings;
-  const ShellIndex index(surface, shells, gap);
-  for (int shell = 1; shell < std::ssize(shells); ++shell) nestings[shell] = index.nesting_of(shell);
-  return nestings;
-}
-
 }  // namespace
 
 std::optional<Vec3> turn_cavities_inwards(Surface& surface, double gap) {
   std::vector<Shell> shells = shells_of(surface);
-  const std::vector<Nesting> nestings = nestings_of(surface, shells, gap);
+  if (shells.size() < 2) return std::nullopt;
+  std::vector<Nesting> nestings(shells.size());
+  const ShellIndex finder(surface, shells, gap);
+  for (int shell = 1; shell < std::ssize(shells); ++shell) nestings[shell] = finder.nesting_of(shell);
   // A holder is larger, so it has been turned before what it holds.
   for (int number = 0; number < std::ssize(shells); ++number) {
     Shell& shell = shells[number];

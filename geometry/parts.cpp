@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "geometry/disjoint_sets.hpp"
 #include "geometry/shapes/solids.hpp"
 #include "geometry/stack.hpp"
 
@@ -16,7 +17,6 @@ constexpr std::int64_t neighbours_per_part = 200;
 
 /// Parts that will be made anew together, in the place of the last of them.
 struct Cluster {
-  int parent = 0;
   /// A bit for each axis along which all of them are drawn out.
   unsigned axes = 0;
   bool slanted = false;
@@ -27,11 +27,11 @@ struct Cluster {
 
 class Clusters {
  public:
-  explicit Clusters(const std::vector<Part>& parts) : parts_(parts) {
+  explicit Clusters(const std::vector<Part>& parts) : parts_(parts), joined_(parts.size()) {
     for (int i = 0; i < std::ssize(parts); ++i) {
       const Solid& solid = *parts[i].solid;
       Cluster& cluster =
-          clusters_.emplace_back(Cluster{i, 0, !solid.fills_bounds(), std::isinf(solid.bounds().longest())});
+          clusters_.emplace_back(Cluster{0, !solid.fills_bounds(), std::isinf(solid.bounds().longest())});
       for (int axis = 0; axis < 3; ++axis)
         cluster.axes |= (solid.polygonal() && !solid.varies_along(axis)) << axis;
       if (solid.polygonal()) polygons_.push_back(i);
@@ -59,11 +59,7 @@ class Clusters {
     return budget >= 0;
   }
 
-  int last_of(int part) {
-    while (clusters_[part].parent != part)
-      part = clusters_[part].parent = clusters_[clusters_[part].parent].parent;
-    return part;
-  }
+  int last_of(int part) { return joined_.leader(part); }
 
  private:
   const Bounds& bounds(int part) const { return parts_[part].solid->bounds(); }
@@ -89,11 +85,14 @@ class Clusters {
     for (int axis = 0; axis < 3; ++axis) {
       if (bounds(earlier).flat(axis) != bounds(later).flat(axis)) return;
     }
-    const Cluster both{later, one.axes & last.axes, one.slanted || last.slanted, one.endless || last.endless};
-    if (!one.closed && both.axes != 0 && !(both.slanted && both.endless)) one = last = both;
+    const Cluster both{one.axes & last.axes, one.slanted || last.slanted, one.endless || last.endless};
+    if (one.closed || both.axes == 0 || (both.slanted && both.endless)) return;
+    last = both;
+    joined_.join(later, earlier);
   }
 
   const std::vector<Part>& parts_;
+  DisjointSets joined_;
   std::vector<Cluster> clusters_;
   std::vector<int> polygons_;
 };

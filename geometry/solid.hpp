@@ -29,7 +29,7 @@ struct Span {
 using Spans = std::vector<Span>;
 
 /// The two parallel planes between which a solid has the same outline at every height. They coincide for a
-/// sheet. Ask the solid about points that are `projected` to learn of that outline.
+/// sheet.
 struct Plate {
   /// Of unit length, with its largest component positive.
   Vec3 normal{};
@@ -37,13 +37,6 @@ struct Plate {
   Interval heights{};
 
   double thickness() const { return heights[1] - heights[0]; }
-  /// Onto the middle plane.
-  Vec3 projected(Vec3 point) const {
-    const double middle = (heights[0] + heights[1]) / 2;
-    const int axis = axis_of(normal);
-    return axis >= 0 ? lifted(axis, across(axis, point), middle)
-                     : point + (middle - dot(point, normal)) * normal;
-  }
 };
 
 /// Of a wire, a helix or a round rod.

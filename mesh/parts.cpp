@@ -5,6 +5,7 @@
 #include <map>
 #include <numeric>
 
+#include "geometry/disjoint_sets.hpp"
 #include "mesh/conductors.hpp"
 #include "mesh/messages.hpp"
 
@@ -130,13 +131,9 @@ Parts united_where_alike(const deck::Description& deck, Parts parts, const MarkO
     kinds.push_back(
         numbers.try_emplace({part.material, max_cell, mark_of(part)}, numbers.size()).first->second);
   }
-  const auto head = [&family = parts.family](int body) {
-    while (family[body] != body) body = family[body] = family[family[body]];
-    return body;
-  };
-  for (const auto& [one, other] : unite_touching(parts.list, std::move(kinds)))
-    parts.family[head(other)] = head(one);
-  for (int body = 0; body < std::ssize(parts.family); ++body) parts.family[body] = head(body);
+  geometry::DisjointSets families(deck.bodies.size());
+  for (const auto& [one, other] : unite_touching(parts.list, std::move(kinds))) families.join(one, other);
+  for (int& body : parts.family) body = families.leader(body);
   return parts;
 }
 

@@ -4,6 +4,7 @@
 #include <numbers>
 #include <tuple>
 
+#include "geometry/disjoint_sets.hpp"
 #include "raster/slab.hpp"
 
 namespace oth::model::wires {
@@ -165,7 +166,7 @@ class Joiner {
   std::vector<Run> runs_;
   /// By vertex, within the period. Those of run n start as 2n and 2n + 1.
   std::vector<Vec3> points_;
-  Groups groups_;
+  geometry::DisjointSets groups_;
   /// By run: the places at which it has a vertex.
   std::vector<std::vector<std::pair<double, int>>> stops_;
   /// By vertex, and by the wire or gap that it touches.

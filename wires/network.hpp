@@ -51,25 +51,4 @@ inline int cell_across_ends(const Mesh& mesh, int axis, double position) {
   return mesh.cell_at(axis, position) + (mesh.periodic(axis) ? beyond : 0);
 }
 
-/// Finds which things belong together.
-class Groups {
- public:
-  explicit Groups(std::size_t count) {
-    while (leaders_.size() < count) add();
-  }
-  int add() { return leaders_.emplace_back(static_cast<int>(leaders_.size())); }
-  int leader(int member) {
-    while (leaders_[member] != member) member = leaders_[member] = leaders_[leaders_[member]];
-    return member;
-  }
-  /// The leader of `host` leads both.
-  void join(int host, int guest) {
-    const int joining = leader(guest);
-    leaders_[joining] = leader(host);
-  }
-
- private:
-  std::vector<int> leaders_;
-};
-
 }  // namespace oth::model::wires

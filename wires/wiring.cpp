@@ -3,6 +3,7 @@
 #include <map>
 #include <tuple>
 
+#include "geometry/disjoint_sets.hpp"
 #include "text/limits.hpp"
 #include "wires/crowding.hpp"
 #include "wires/layout.hpp"
@@ -21,7 +22,7 @@ constexpr double uneven_segments = 1.2;
 std::vector<Cluster> find_clusters(const Mesh& mesh, const Network& network) {
   // Segments that share a node are always within reach.
   std::vector<Coupling> pairs = near_pairs(mesh, network.segments);
-  Groups groups(network.segments.size());
+  geometry::DisjointSets groups(network.segments.size());
   for (const Coupling& pair : pairs) groups.join(pair.first, pair.second);
   std::vector<Cluster> clusters;
   std::map<int, int> numbers;
