@@ -1,6 +1,7 @@
 #include "raster/scene_builder.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "deck/bare_wires.hpp"
 #include "raster/mixture.hpp"
@@ -40,7 +41,10 @@ int SceneBuilder::substance_of(int material, const std::string& name, double thi
 Piece SceneBuilder::piece_of(double thickness) {
   const Solid& solid = *part().solid;
   substance_ = substance_of(part().material, body().name, thickness);
-  scene_.drawn_bounds[body_] = scene_.drawn_bounds[body_].joined(solid.bounds());
+  Bounds& drawn = scene_.drawn_bounds[body_];
+  // Of a layer with holes, only the holes can be cut off by an end of the mesh.
+  if (part().material != body().material && std::isinf(drawn.longest())) drawn = Bounds::nowhere();
+  drawn = drawn.joined(solid.bounds());
   return {solid.fills_bounds() ? nullptr : &solid, {}, solid.bounds(), body_, substance_, part_};
 }
 

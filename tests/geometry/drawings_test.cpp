@@ -261,6 +261,16 @@ TEST(Drawings, OfALitLayerAreRefusedIfItCannotStayALayer) {
       mentions_all(refusal([&] { oth::test::model_of(probed_wave + bodies); }), {"'via'", "after it"}));
 }
 
+TEST(Drawings, OfAHoleThatAPeriodicCellCutsOffGetAWarning) {
+  const Model model = oth::test::model_of(in_a_wave + R"(boundary: {x: periodic, y: periodic}
+mesh: {region: {from: [-5, -5, 0], to: [5, 5, 0]}}
+geometry:
+  - {material: glass, difference: [layer: {z: [0, 2]}, cylinder: {from: [5, 0, 0], to: [5, 0, 2], radius: 3}]}
+)");
+  ASSERT_EQ(model.warnings().size(), 1);
+  EXPECT_TRUE(mentions_all(model.warnings()[0], {"cut off", "xmax"}));
+}
+
 TEST(Drawings, OfALossyBodyInSlicesThinnerThanACellGiveOneResult) {
   Drawing slices;
   for (int i = 0; i < 8; ++i)
