@@ -64,7 +64,8 @@ class PartLister {
       if (!clears(pierced->layer) || std::ranges::none_of(pierced->holes, clears)) continue;
       if (pierced->layer->is_sheet() && !is_foil_along(*pierced->layer, part)) continue;
       // Wires and foils are no longer what they were once they are cut up.
-      if (part.solid->centre_line() || (pierced->layer->is_sheet() && !part.solid->is_sheet())) {
+      if (pierced->layer->is_sheet() ? !part.solid->is_sheet()
+                                     : is_metal(part) && part.solid->centre_line()) {
         check_not_lit(body, layer, part);
         return false;
       }
@@ -76,12 +77,15 @@ class PartLister {
     return true;
   }
 
+  bool is_metal(const Part& part) const {
+    const deck::Material& law = deck_.materials[part.material];
+    return law.pec || law.thickness || is_good_conductor(law, deck_.frequencies.back());
+  }
+
   /// A flat hole cuts nothing else.
   bool is_foil_along(const geometry::Solid& sheet, const Part& part) const {
-    const deck::Material& law = deck_.materials[part.material];
     const std::optional<geometry::Plate> plate = part.solid->plate();
-    return (law.pec || law.thickness || is_good_conductor(law, deck_.frequencies.back())) && plate &&
-           plate->normal == sheet.plate()->normal &&
+    return is_metal(part) && plate && plate->normal == sheet.plate()->normal &&
            5 * plate->thickness() < part.solid->bounds().longest() && !part.solid->centre_line();
   }
 

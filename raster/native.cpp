@@ -175,6 +175,8 @@ class NativeSceneBuilder final : public SceneBuilder {
     if (!drawn.slender && vanishes(drawn, exact, piece)) refuse_vanished(exact.bounds);
     add_step(piece, drawn);
     if (is_solid || drawn.planes[0] < drawn.planes[1]) add_piece(moves ? piece : exact);
+    if (moves && piece.bounds.flat_axes() > exact.bounds.flat_axes())
+      flattened_.push_back({exact.bounds, drawn});
     has_metal_ = true;
     if (!rod || std::ranges::min(rod->radii) >= cell) return;
     const bool is_wire = drawn.slender && std::ranges::max(rod->radii) < cell / 2;
@@ -216,6 +218,19 @@ class NativeSceneBuilder final : public SceneBuilder {
     if (!has_metal_ || speck) return;
     scene_.metal_steps.push_back({covers ? piece : Piece{.bounds = Bounds::nowhere(), .body = body_}, false});
     scene_.metal_parts.push_back(metal_part(exact, deck_, scene_, mesh_));
+    for (const auto& [foil, sheet] : flattened_) cut_flattened(exact, foil, sheet);
+  }
+
+  /// A hole through a foil may miss the sheet that the foil has become, and is then a slot in it.
+  void cut_flattened(Piece hole, const Bounds& foil, const metal::Part& sheet) {
+    const int axis = sheet.axis;
+    double &low = hole.bounds.low[axis], &high = hole.bounds.high[axis];
+    const double slack = mesh_.tolerance();
+    if (low > foil.low[axis] + slack || high < foil.high[axis] - slack) return;
+    if (low < sheet.middle() - slack && high > sheet.middle() + slack) return;
+    low = high = (foil.low[axis] + foil.high[axis]) / 2;
+    Snapper unreported(mesh_);
+    add_step(snapped(hole, unreported), metal_part(hole, deck_, scene_, mesh_));
   }
 
   void place_slot(const Piece& exact) {
@@ -235,6 +250,8 @@ class NativeSceneBuilder final : public SceneBuilder {
   std::array<Stretches, 3> nodes_;
   std::array<Stretches, 3> centres_;
   bool has_metal_ = false;
+  /// The lit layers that were moved onto one mesh line: as drawn, and as placed.
+  std::vector<std::pair<Bounds, metal::Part>> flattened_;
 };
 
 /// The part of an end of the mesh that one of its edges stands for.

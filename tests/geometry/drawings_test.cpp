@@ -253,6 +253,15 @@ TEST(Drawings, OfHolesInALayerGiveOneResult) {
                     {"glass, " + film, "vacuum, " + bore});
 }
 
+TEST(Drawings, OfAHoleInAFoilThatTheMeshFlattensGiveThatOfASheet) {
+  for (const auto& [low, high] : {std::pair<std::string, std::string>("0", "0.035"), {"0.2", "0.235"}}) {
+    expect_same_field(
+        {"pec, difference: [layer: {z: [" + low + ", " + high + "]}, cylinder: {radius: 7, from: [0, 0, " +
+         low + "], to: [0, 0, " + high + "]}]"},
+        {"pec, difference: [layer: {z: [0, 0]}, cylinder: {radius: 7, from: [0, 0, 0], to: [0, 0, 1]}]"});
+  }
+}
+
 TEST(Drawings, OfALitLayerAreRefusedIfItCannotStayALayer) {
   const std::string bodies =
       R"(- {name: via, material: pec, cylinder: {from: [0, 0, -4], to: [0, 0, 4], radius: 2}}
