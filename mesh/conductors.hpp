@@ -8,6 +8,11 @@ namespace oth::model {
 /// Whether a surface impedance can stand for the material, up to this frequency.
 bool is_good_conductor(const deck::Material& law, double hz);
 
+/// Perfect metal, or such a conductor.
+inline bool counts_as_metal(const deck::Material& law, double hz) {
+  return law.pec || law.thickness || is_good_conductor(law, hz);
+}
+
 double skin_depth(const deck::Material& law, double hz);
 
 /// Zero if the part is perfect metal or is meshed as a volume. Otherwise it is a good conductor with a

@@ -78,8 +78,7 @@ class PartLister {
   }
 
   bool is_metal(const Part& part) const {
-    const deck::Material& law = deck_.materials[part.material];
-    return law.pec || law.thickness || is_good_conductor(law, deck_.frequencies.back());
+    return counts_as_metal(deck_.materials[part.material], deck_.frequencies.back());
   }
 
   /// A flat hole cuts nothing else.

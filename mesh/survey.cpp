@@ -11,9 +11,7 @@ namespace {
 
 Scales medium_of(const deck::Material& material, const std::vector<double>& frequencies,
                  double cells_per_wavelength) {
-  Scales medium{
-      .metal = material.pec || material.thickness || is_good_conductor(material, frequencies.back()),
-      .cell = HUGE_VAL};
+  Scales medium{.metal = counts_as_metal(material, frequencies.back()), .cell = HUGE_VAL};
   if (medium.metal) return medium;
   const auto consider = [&](double hz) {
     const std::complex<double> index = std::sqrt(material.permittivity(hz) * material.permeability(hz));

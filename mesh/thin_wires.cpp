@@ -154,8 +154,7 @@ std::vector<bool> metal_materials(const deck::Description& deck) {
   const double highest = deck.all_frequencies().back();
   std::vector<bool> metals;
   metals.reserve(deck.materials.size());
-  for (const deck::Material& material : deck.materials)
-    metals.push_back(material.pec || material.thickness || is_good_conductor(material, highest));
+  for (const deck::Material& material : deck.materials) metals.push_back(counts_as_metal(material, highest));
   return metals;
 }
 
