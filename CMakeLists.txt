@@ -53,7 +53,7 @@ find_package(spdlog REQUIRED)
 target_link_libraries(oth PUBLIC OpenMP::OpenMP_CXX spdlog::spdlog)
 
 # A folder may use those before it, and finds the packages that it alone needs.
-set(OTH_FOLDERS blas direct operators reduced solver text yaml hdf5 geometry materials deck mesh metal raster wires guides physics dosimetry results network session io report oth adjoint app)
+set(OTH_FOLDERS blas direct operators reduced solver text yaml hdf5 geometry materials deck mesh metal raster wires guides physics dosimetry results eigenmodes network session io report oth adjoint app)
 foreach(folder ${OTH_FOLDERS})
   include(${folder}/sources.cmake)
 endforeach()

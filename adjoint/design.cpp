@@ -43,6 +43,8 @@ Model design_model(deck::Description deck, const VoxelBox& box, std::optional<do
       throw std::invalid_argument("the design region needs a size and a voxel along each axis");
   }
   if (!deck.study.empty()) throw deck::DeckError(deck.where, "the deck holds a study", "Choose one case");
+  if (deck.eigenmodes)
+    throw deck::DeckError(deck.eigenmodes->where, "eigenmodes have no gradients", "Remove them");
   deck.automatic_mesh.accuracy.reset();
   deck.outputs = {
       .frequencies = deck.outputs.frequencies, .probes = deck.outputs.probes, .orders = deck.outputs.orders};

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "blas/errors.hpp"
+#include "eigenmodes/eigenmodes.hpp"
 #include "physics/problem.hpp"
 #include "raster/scene.hpp"
 #include "report/assets.hpp"
@@ -55,7 +56,8 @@ Forecast forecast(const Model& model, const Options& options, int slabs) {
   const double frequencies = size.frequencies;
   const double sources = model.source_names().size();
   const double solves = sources * frequencies;
-  const double field_solves = outputs.frequencies.empty() ? solves : sources * outputs.frequencies.size();
+  const double field_solves = (outputs.frequencies.empty() ? solves : sources * outputs.frequencies.size()) +
+                              (description.eigenmodes ? description.eigenmodes->count : 0);
 
   double plane_bytes = 0;
   for (const deck::FieldPlane& plane : outputs.planes) {
@@ -73,8 +75,9 @@ Forecast forecast(const Model& model, const Options& options, int slabs) {
       options.action == Options::Action::post
           ? MemoryNeed{field, field}
           : memory_need(layout, weighs_faces(model), solver_options(description.solver, options.mode), slabs);
-  solver.least += DriveFields::count(description) * field;
-  solver.ample += DriveFields::count(description) * field;
+  const std::size_t kept = (DriveFields::count(description) + fields_for_eigenmodes(description)) * field;
+  solver.least += kept;
+  solver.ample += kept;
   // Planes are in the journal too, and volumes lie apart until they are gathered.
   return {.solver = solver,
           .host = program_bytes + raster_bytes(model, slabs) + plane_bytes + pattern_bytes +
@@ -109,6 +112,10 @@ std::string expected_peaks_text(const Model& model, const Options& options, int 
     if (expected.starts_cusolver) libraries = cusolver_bytes;
   }
   const double host = forecast(model, options, slabs).host;
+  const std::size_t search =
+      fields_for_eigenmodes(model.description()) * sizeof(Complex) * model.layout().size() / slabs;
+  on_gpu += search;
+  on_cpu += search;
   // Without a GPU there is one copy of the ids.
   return fmt::format("Expected peak with a GPU = {} on it, {} on the host\nExpected peak on the CPU = {}",
                      bytes_text(on_gpu + cuda_device_bytes + libraries),

@@ -1,5 +1,7 @@
 #include "app/job.hpp"
 
+#include <utility>
+
 #include "app/check_log.hpp"
 #include "app/deck_copy.hpp"
 #include "app/outcome.hpp"
@@ -8,6 +10,7 @@
 #include "app/sweep_recorder.hpp"
 #include "blas/errors.hpp"
 #include "deck/deck.hpp"
+#include "eigenmodes/eigenmodes.hpp"
 #include "io/log_tables.hpp"
 #include "report/report.hpp"
 #include "results/text.hpp"
@@ -19,7 +22,8 @@ namespace {
 
 /// Before its axes get their lines, and without the outputs that the options leave for later.
 deck::Description solved_description(const Job& job, const Options& options) {
-  if (options.action != Options::Action::solve_only) return job.description;
+  if (options.action != Options::Action::solve_only)
+    return with_eigenmode_band(job.description, job.order.eigenmode_band);
   // The mesh is checked for its gain too.
   return without_field_outputs(job.description, job.description.automatic_mesh.accuracy.has_value());
 }
@@ -32,6 +36,9 @@ struct Passes {
   std::optional<FolderLock> lock;
   /// Of the deck and its models.
   std::set<std::string> warnings_printed;
+  /// The meshes on which eigenmodes were sought, and the band for another if the last will not do.
+  int eigenmode_searches = 0;
+  std::vector<double> eigenmode_band;
 };
 
 /// A job on one mesh.
@@ -53,7 +60,8 @@ class JobRun {
 
   ExitStatus run() {
     if (passes_.lock) {
-      console_.say(pass_text(model_, check_->state().passes));
+      console_.say(
+          pass_text(model_, check_ != nullptr ? check_->state().passes : passes_.eigenmode_searches + 1));
     } else {
       console_.say(opening_text(model_, need_, crew_.slabs()));
     }
@@ -64,6 +72,7 @@ class JobRun {
       draw();
     } else {
       solve();
+      if (!passes_.eigenmode_band.empty()) return ExitStatus::success;
       if (job_.on_results) job_.on_results(run_);
       if (!run_.met_tolerances()) return ExitStatus::not_converged;
       if (run_.has_faults()) return ExitStatus::faulty;
@@ -122,7 +131,7 @@ class JobRun {
     if (check_ != nullptr) check_->start(shared_model_);
     gather_warnings(phases_.time("rasterise", [&] { return group.rasterise(); }));
     std::future<MeshedGeometry> geometry = group.geometry();
-    if (options_.action != Options::Action::post && !options_.resume) {
+    if (options_.action != Options::Action::post && !options_.resume && job_.description.has_source()) {
       phases_.time("solve", [&] { group.anticipate(first_frequency(model_.description())); });
     }
     if (check_ != nullptr) check_->prepare();
@@ -156,6 +165,38 @@ class JobRun {
     if (run_.misses_accuracy()) console_.warn(run_.warnings.emplace_back(run_.accuracy->shortfall_text()));
   }
 
+  /// Returns false if the modes call for another mesh.
+  bool find_eigenmodes(Group& group, OutputFolder& folder) {
+    run_.complete = false;
+    const Stopwatch watch;
+    const auto progress = [&](const Progress& state) {
+      console_.count(1, 0, state);
+      if (console_.interactive())
+        console_.show_status(fmt::format("  seeking eigenmodes, {:.0f} s", watch.seconds()));
+      return !stop_requested();
+    };
+    const SolveObserver observer{progress, [&](const std::string& note) { console_.detail("  " + note); }};
+    EigenmodeResults results = phases_.time("solve", [&] { return group.eigenmodes(observer); });
+    throw_if_stop_requested();
+    ++passes_.eigenmode_searches;
+    passes_.eigenmode_band = band_for_eigenmodes(solved_description(job_, options_), results);
+    if (!passes_.eigenmode_band.empty()) {
+      console_.say(fmt::format("The eigenmodes lie from {} to {}, so the mesh is made again for them.",
+                               frequency_text(results.modes.front().hz),
+                               frequency_text(results.modes.back().hz)));
+      return false;
+    }
+    for (const std::vector<std::string>* texts : {&results.faults, &results.warnings}) {
+      for (const std::string& text : *texts) console_.warn(run_.warnings.emplace_back(text));
+    }
+    phases_.time("write", [&] { folder.save_volumes(results, group); });
+    if (run_.groups.empty()) run_.groups.emplace_back();
+    run_.groups.front() = group.usage();
+    run_.eigenmodes = std::move(results);
+    run_.complete = true;
+    return true;
+  }
+
   void solve() {
     const std::unique_ptr<Group> group = crew_.hire(shared_model_);
     std::future<MeshedGeometry> geometry = prepare(*group);
@@ -175,8 +216,11 @@ class JobRun {
       GroupPool groups(*group, &crew_);
       SweepRecorder recorder(model_, folder, options_, console_, phases_);
       if (check_ != nullptr) check_->survey();
-      console_.say(solve_heading());
-      Sweep(run_, groups, recorder, phases_, check_).run();
+      if (job_.description.has_source()) {
+        console_.say(solve_heading());
+        Sweep(run_, groups, recorder, phases_, check_).run();
+      }
+      if (job_.description.eigenmodes && !find_eigenmodes(*group, folder)) return;
       console_.say(verdict_text(run_));
       state_accuracy(folder);
     } catch (const Stopped&) {
@@ -221,6 +265,18 @@ bool checks_mesh(const Job& job, const Options& options) {
          job.order.stored_mesh.empty() && !(stored && stored->estimate <= *target);
 }
 
+/// No part of a search is saved, so -resume starts it again.
+ExitStatus run_eigenmode_job(Job& job, Crew& crew, Options options, Console& console) {
+  if (std::exchange(options.resume, false))
+    console.notice("a search for eigenmodes leaves nothing to resume, and starts afresh");
+  Passes passes;
+  while (true) {
+    const ExitStatus status = JobRun(job, crew, options, console, passes).run();
+    if (passes.eigenmode_band.empty()) return status;
+    job.order.eigenmode_band = std::exchange(passes.eigenmode_band, {});
+  }
+}
+
 }  // namespace
 
 std::size_t deck_digest(const deck::Description& description) {
@@ -242,6 +298,8 @@ Job read_job(JobOrder order, const Options& options) {
 }
 
 Model job_model(const Job& job, const Options& options) {
+  if (job.description.eigenmodes && (options.saves_fields() || options.action == Options::Action::post))
+    throw UsageError("eigenmodes are not saved for later, so -solver, -post and -out do not apply to them");
   // An output that -post would refuse is refused before the solve.
   const deck::Outputs& outputs = job.description.outputs;
   if (options.action == Options::Action::solve_only &&
@@ -265,6 +323,7 @@ Model job_model(const Job& job, const Options& options) {
 }
 
 ExitStatus run_job(Job& job, Crew& crew, const Options& options, Console& console) {
+  if (!job.description.has_source()) return run_eigenmode_job(job, crew, options, console);
   Passes passes;
   if (!checks_mesh(job, options)) return JobRun(job, crew, options, console, passes).run();
 

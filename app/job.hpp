@@ -25,6 +25,8 @@ struct JobOrder {
   /// Of the pass in hand or, for a `partner`, of the mesh that it is compared with.
   deck::Refinement refinement;
   bool partner = false;
+  /// From `band_for_eigenmodes`, after the first pass.
+  std::vector<double> eigenmode_band;
 };
 
 /// One description, checked, drawn or solved as the options say.

@@ -122,6 +122,16 @@ bool OutputFolder::write_touchstone(const RunResults& run) {
   return true;
 }
 
+void OutputFolder::save_volumes(const EigenmodeResults& eigenmodes, Group& group) const {
+  if (!model_.description().outputs.volume) return;
+  lock_.require_held();
+  for (int source = model_.first_eigenmode(); const Eigenmode& mode : eigenmodes.modes) {
+    const SolveKey key{mode.hz, source++};
+    group.begin(key);
+    fields_.save_volume(key, [&](const Box& nodes) { return group.near_field(nodes); });
+  }
+}
+
 void OutputFolder::publish(RunResults& run, const Phases& phases, Group& group) {
   const Stopwatch watch;
   lock_.require_held();

@@ -22,6 +22,9 @@ class OutputFolder {
   void require_held() const { lock_.require_held(); }
   SavedSolves& saved() { return saved_; }
 
+  /// If the deck asks for the volume. The group must still hold the modes.
+  void save_volumes(const EigenmodeResults& eigenmodes, Group& group) const;
+
   /// Brings the files that programs read up to date with a run that is not finished.
   void publish(RunResults& run, const Phases& phases, Group& group);
   /// Whether that is cheap beside the work done since the last time.

@@ -80,7 +80,7 @@ StoredMesh find_stored_mesh(const Job& job, const Options& options, const std::f
 
 void recall_mesh(Job& job, const Options& options) {
   const deck::Description& description = job.description;
-  if (!description.has_automatic_axis() || !description.study.empty() ||
+  if (!description.has_automatic_axis() || !description.study.empty() || !description.has_source() ||
       !(options.resume || options.action == Options::Action::post)) {
     return;
   }

@@ -23,6 +23,8 @@ std::string source_text(const deck::Description& description) {
   if (description.plane_wave) kinds.emplace_back("plane wave");
   if (!description.point_currents.empty() || !description.sheet_currents.empty())
     kinds.emplace_back("current");
+  if (description.beam) kinds.emplace_back("beam");
+  if (description.eigenmodes) kinds.emplace_back("eigenmodes");
   return joined(kinds, ", ");
 }
 

@@ -73,7 +73,8 @@ void Dispatcher::await_news(bool may_lend) {
       entry.results = std::make_unique<RunResults>(RunResults{.model = *entry.model});
       RunResults& run = *entry.results;
       News kind{};
-      unpack(letter.bytes, kind, run.warnings, run.frequencies, run.complete, run.fit, run.accuracy);
+      unpack(letter.bytes, kind, run.warnings, run.frequencies, run.complete, run.fit, run.accuracy,
+             run.eigenmodes);
       break;
     }
     case News::ended:

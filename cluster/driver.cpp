@@ -61,7 +61,11 @@ std::string study_results(const RunResults& run) {
       solve.currents = {};
     }
   }
-  return pack(News::results, run.warnings, frequencies, run.complete, run.fit, run.accuracy);
+  std::optional<EigenmodeResults> eigenmodes = run.eigenmodes;
+  if (eigenmodes) {
+    for (Eigenmode& mode : eigenmodes->modes) mode.field = {};
+  }
+  return pack(News::results, run.warnings, frequencies, run.complete, run.fit, run.accuracy, eigenmodes);
 }
 
 }  // namespace

@@ -18,6 +18,7 @@ constexpr int least_slab_planes = 8;
 /// The solves that can be under way at once. An adaptive sweep picks most frequencies one by one.
 std::size_t parallel_solves(const Model& model) {
   const deck::Description& description = model.description();
+  if (!description.has_source()) return 1;
   // The drives need the fields of all ports on one group.
   return (description.drives.empty() ? model.source_names().size() : 1) *
          (description.adaptive_sweep ? 1 : description.all_frequencies().size());

@@ -28,6 +28,7 @@ enum class Order {
   analyse,
   near_field,
   variation,
+  eigenmodes,
   usage,
   profile,
   close,
@@ -44,7 +45,7 @@ enum class News {
   text,
   /// How many. Topic::idle_ranks brings them, or none.
   wants_ranks,
-  /// RunResults' warnings, frequencies, complete, fit and accuracy.
+  /// RunResults' warnings, frequencies, complete, fit, accuracy and eigenmodes.
   results,
   /// The Outcome, and whether ranks are left waiting for one that failed.
   ended,
@@ -83,8 +84,10 @@ void members(auto& archive, Is<deck::Parameter> auto& parameter) {
 void members(auto& archive, Is<deck::MeshAxis> auto& axis) { archive(axis.lines, axis.cells); }
 
 void members(auto& archive, Is<JobOrder> auto& order) {
-  auto& [deck, study_point, folder, text, digest, stored_mesh, stored_accuracy, refinement, partner] = order;
-  archive(deck, study_point, folder, text, digest, stored_mesh, stored_accuracy, refinement, partner);
+  auto& [deck, study_point, folder, text, digest, stored_mesh, stored_accuracy, refinement, partner,
+         eigenmode_band] = order;
+  archive(deck, study_point, folder, text, digest, stored_mesh, stored_accuracy, refinement, partner,
+          eigenmode_band);
 }
 
 void members(auto& archive, Is<Outcome> auto& outcome) {

@@ -139,6 +139,10 @@ FieldVariation RemoteGroup::variation() {
   return ask<FieldVariation>(pack(Order::variation), Work::collective);
 }
 
+EigenmodeResults RemoteGroup::eigenmodes(const SolveObserver& observer) {
+  return ask<EigenmodeResults>(pack(Order::eigenmodes), Work::collective, observer);
+}
+
 std::vector<RankUsage> RemoteGroup::usage() {
   std::vector<RankUsage> all;
   for (const Letter& answer : call(ranks_, pack(Order::usage), Work::apart)) {

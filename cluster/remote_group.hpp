@@ -34,6 +34,7 @@ class RemoteGroup final : public Group {
   SolveResults analyse() override;
   NearField near_field(const Box& nodes) override;
   FieldVariation variation() override;
+  EigenmodeResults eigenmodes(const SolveObserver& observer) override;
 
   std::vector<RankUsage> usage() override;
   std::string profile() override;

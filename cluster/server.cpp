@@ -77,7 +77,9 @@ std::string Server::carry_out(Order order, Reader& reader, int driver) {
       break;
     }
     case Order::solve:
-      return answer_once(solve(reader.next<std::vector<int>>(), driver));
+      return answer_once(session->solve(reader.next<std::vector<int>>(), observer_for(driver)));
+    case Order::eigenmodes:
+      return answer_once(session->eigenmodes(observer_for(driver)));
     case Order::analyse:
       return answer_once(session->analyse());
     case Order::near_field:
@@ -109,21 +111,21 @@ void Server::open(Reader& reader) {
                                              options_, console_, order.partner);
 }
 
-SolveReport Server::solve(const std::vector<int>& later_sources, int driver) {
-  const auto cancelled = [&] { return post_.receive_until({}, Topic::cancel).has_value(); };
+SolveObserver Server::observer_for(int driver) {
+  const auto cancelled = [this] { return post_.receive_until({}, Topic::cancel).has_value(); };
   while (cancelled()) {  // These came too late for the last solve.
   }
-  Post::Clock::time_point next_report;
-  const auto progress = [&](const Progress& state) {
+  auto progress = [this, driver, cancelled,
+                   next_report = Post::Clock::time_point{}](const Progress& state) mutable {
     if (!seat_->ranks.is_first() || Post::Clock::now() < next_report) return !stop_requested();
     next_report = Post::Clock::now() + std::chrono::milliseconds(100);
     post_.send(driver, Topic::reply, pack(Reply::progress, state));
     return !cancelled() && !stop_requested();
   };
-  const auto note = [&](const std::string& text) {
+  const auto note = [this, driver](const std::string& text) {
     if (seat_->ranks.is_first()) post_.send(driver, Topic::reply, pack(Reply::note, text));
   };
-  return seat_->session->solve(later_sources, {progress, note});
+  return {progress, note};
 }
 
 }  // namespace oth::mpi

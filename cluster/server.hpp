@@ -27,7 +27,7 @@ class Server {
   /// Returns the answer.
   std::string carry_out(Order order, Reader& reader, int driver);
   void open(Reader& reader);
-  SolveReport solve(const std::vector<int>& later_sources, int driver);
+  SolveObserver observer_for(int driver);
   /// Of a result that the whole group has, only the first rank sends its copy.
   std::string answer_once(const auto& value) const {
     return seat_->ranks.is_first() ? pack(Reply::answer, value) : pack(Reply::answer);

@@ -88,6 +88,14 @@ struct SolverSettings {
   bool operator==(const SolverSettings&) const = default;
 };
 
+/// The resonances to find: so many, as near as can be to a frequency.
+struct EigenmodeRequest {
+  double near = 0;
+  int count = 1;
+  Location where;
+  bool operator==(const EigenmodeRequest&) const = default;
+};
+
 struct Parameter {
   std::string name;
   /// In SI if it has a `unit`, else the number as the deck has it.
@@ -116,8 +124,8 @@ struct LengthUnit {
 
 /// A validated deck, in SI units and degrees. All text is valid UTF-8.
 ///
-/// It has a source: ports, feeds, a plane wave or currents. Feeds come with no other source. Whether bodies,
-/// sources and probes meet the mesh is left to the model.
+/// It has a source, or asks for eigenmodes. Feeds come with no other source. Whether bodies, sources and
+/// probes meet the mesh is left to the model.
 struct Description {
   /// The deck's file, for faults that belong to no one line.
   Location where;
@@ -132,6 +140,8 @@ struct Description {
   std::vector<double> frequencies;
   /// The error allowed in S, if the sweep may interpolate between the frequencies that it solves.
   std::optional<double> adaptive_sweep;
+  /// Without a source, `frequencies` is only the band that the mesh is made for.
+  std::optional<EigenmodeRequest> eigenmodes;
 
   std::array<MeshAxis, 3> mesh;
   AutomaticMesh automatic_mesh;
@@ -154,6 +164,7 @@ struct Description {
   std::vector<Drive> drives;
   std::vector<Load> loads;
   std::optional<PlaneWave> plane_wave;
+  std::optional<Beam> beam;
   std::vector<PointCurrent> point_currents;
   std::vector<SheetCurrent> sheet_currents;
   std::vector<Feed> feeds;
@@ -173,6 +184,10 @@ struct Description {
   std::vector<double> all_frequencies() const;
   /// Whether fields and patterns are wanted at this one of all_frequencies().
   bool wants_fields_at(double hz) const;
+  bool has_source() const {
+    return !ports.empty() || !feeds.empty() || plane_wave || beam || !point_currents.empty() ||
+           !sheet_currents.empty();
+  }
   bool has_automatic_axis() const {
     return mesh[0].automatic() || mesh[1].automatic() || mesh[2].automatic();
   }

@@ -50,6 +50,7 @@ Description physical_part(Description deck) {
   deck.automatic_mesh.accuracy.reset();
   deck.solver = {};
   deck.outputs = {};
+  if (deck.has_source()) deck.eigenmodes.reset();
   deck.pairs.clear();
   deck.drives.clear();
   for (std::size_t i = 0; i < deck.materials.size(); ++i) {

@@ -114,6 +114,19 @@ struct PlaneWave {
   bool operator==(const PlaneWave&) const = default;
 };
 
+/// A Gaussian beam of 1 W that comes from (theta, phi).
+struct Beam {
+  /// Where its waist would lie if the medium that it arrives in went on.
+  Vec3 focus{};
+  /// The radius at which the field there has fallen to 1/e.
+  double waist = 0;
+  double theta = 0;
+  double phi = 0;
+  PlaneWave::Polarization polarization = PlaneWave::Polarization::theta;
+  Location where;
+  bool operator==(const Beam&) const = default;
+};
+
 using Phasor3 = std::array<std::complex<double>, 3>;
 
 struct PointCurrent {

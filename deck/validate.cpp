@@ -92,16 +92,40 @@ void check_materials(const Description& deck) {
 }
 
 void check_sources(const Description& deck) {
-  const bool others =
-      !deck.ports.empty() || deck.plane_wave || !deck.point_currents.empty() || !deck.sheet_currents.empty();
-  if (deck.feeds.empty()) {
-    if (others) return;
-    throw DeckError(deck.where, "the deck has no source", "Add ports, a plane_wave or currents");
+  if (!deck.has_source() && !deck.eigenmodes) {
+    throw DeckError(deck.where, "the deck has no source",
+                    "Add ports, a plane_wave, a beam or currents, or ask for eigenmodes");
   }
-  if (others)
+  if (deck.beam && (deck.plane_wave || !deck.feeds.empty()))
+    throw DeckError(deck.beam->where, "a beam cannot be solved beside a plane wave or feeds");
+  if (deck.feeds.empty()) return;
+  if (!deck.ports.empty() || deck.plane_wave || !deck.point_currents.empty() || !deck.sheet_currents.empty())
     throw DeckError(deck.feeds[0].where, "feeds cannot be driven beside a plane wave, ports or currents");
   if (std::ranges::all_of(deck.feeds, [](const Feed& feed) { return feed.voltage == 0; })) {
     throw DeckError(deck.feeds[0].where, "every feed has zero voltage, so nothing is driven");
+  }
+}
+
+void check_eigenmodes(const Description& deck) {
+  const Location& where = deck.eigenmodes->where;
+  if (deck.plane_wave || deck.beam)
+    throw DeckError(where, "eigenmodes cannot be found beside a plane wave or a beam", "Remove that");
+  if (std::ranges::any_of(deck.boundary,
+                          [](const auto& ends) { return std::ranges::count(ends, Boundary::mur) > 0; })) {
+    throw DeckError(where, "eigenmodes cannot be told from the echoes of a Mur boundary", "Use PML");
+  }
+  for (const Material& material : deck.materials) {
+    if (!material.table.empty()) check_table_covers(material, {deck.eigenmodes->near});
+  }
+  const Outputs& given = deck.outputs;
+  const Outputs of_modes{.probes = given.probes,
+                         .lines = given.lines,
+                         .planes = given.planes,
+                         .volume = given.volume,
+                         .geometry_only = given.geometry_only};
+  if (!deck.has_source() && given != of_modes) {
+    throw DeckError(where, "the outputs of eigenmodes are probes, lines, planes and the volume",
+                    "Remove the others, or add a source for them");
   }
 }
 
@@ -110,6 +134,11 @@ void check_outputs(const Description& deck) {
   if (const auto& grid = outputs.far_field) {
     limits::check(grid->theta.size() * grid->phi.size(), limits::far_field_directions, "far-field directions",
                   grid->where);
+  }
+  if (deck.beam && outputs.wants_far_field() && deck.ports.empty() && deck.point_currents.empty() &&
+      deck.sheet_currents.empty()) {
+    throw DeckError(deck.beam->where, "a beam has no far field, and there is no other source",
+                    "Use planes or probes, or a plane_wave");
   }
   if (outputs.orders && !(deck.periodic(0) && deck.periodic(1) && deck.plane_wave)) {
     throw DeckError(outputs.orders->where, "diffraction orders need a plane wave, and periodic x and y");
@@ -124,6 +153,7 @@ void validate(const Description& deck) {
   check_rules(deck);
   check_materials(deck);
   check_sources(deck);
+  if (deck.eigenmodes) check_eigenmodes(deck);
   check_outputs(deck);
 }
 

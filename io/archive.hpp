@@ -47,11 +47,21 @@ void members(auto& archive, Is<MetalCurrents> auto& currents) {
 
 void members(auto& archive, Is<SolveResults> auto& solve) {
   auto& [source, report, terminals, impedance_slope, modes, point_voltages, beside_first_point, power,
-         cross_section, reflectance, transmittance, orders, probes, far_field_scales, far_fields, main_lobe,
-         planes, lines, sar, currents, warnings, faults] = solve;
+         cross_section, reflectance, transmittance, orders, probes, beam_coupling, port_coupling,
+         far_field_scales, far_fields, main_lobe, planes, lines, sar, currents, warnings, faults] = solve;
   archive(source, report, terminals, impedance_slope, modes, point_voltages, beside_first_point, power,
-          cross_section, reflectance, transmittance, orders, probes, far_field_scales, far_fields, main_lobe,
-          planes, lines, sar, currents, warnings, faults);
+          cross_section, reflectance, transmittance, orders, probes, beam_coupling, port_coupling,
+          far_field_scales, far_fields, main_lobe, planes, lines, sar, currents, warnings, faults);
+}
+
+void members(auto& archive, Is<Eigenmode> auto& mode) {
+  auto& [hz, linewidth, field] = mode;
+  archive(hz, linewidth, field);
+}
+
+void members(auto& archive, Is<EigenmodeResults> auto& results) {
+  auto& [modes, converged, solves, iterations, warnings, faults] = results;
+  archive(modes, converged, solves, iterations, warnings, faults);
 }
 
 void members(auto& archive, Is<deck::Refinement> auto& refinement) {

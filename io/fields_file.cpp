@@ -66,7 +66,7 @@ class SolveGroup {
              const Box& nodes) {
     const Hdf5Object group = file.create_group(path);
     group.set_attribute("hz", key.hz);
-    group.set_attribute("source", model.source_names()[key.source]);
+    group.set_attribute("source", model.source_name(key.source));
     Hdf5Object::Shape shape = shape_of(nodes);
     if (model.description().outputs.sar)
       sar_.emplace(group.create_dataset<double>("SAR", shape)).set_attribute("units", "W/kg");
@@ -119,6 +119,8 @@ bool FieldsFile::wants_volume(double hz) const {
 }
 
 std::string FieldsFile::solve_path(const SolveKey& key) const {
+  if (const int mode = key.source - model_.first_eigenmode(); mode >= 0)
+    return fmt::format("mode_{}", mode + 1);
   return fmt::format("frequency_{}/source_{}",
                      std::ranges::lower_bound(frequencies_, key.hz) - frequencies_.begin() + 1,
                      key.source + 1);
@@ -159,7 +161,8 @@ bool FieldsFile::has_volume(const SolveKey& key) const {
 }
 
 void FieldsFile::discard_volumes(const std::filesystem::path& folder) {
-  remove_with_prefix(folder, std::string(volume_prefix) + "frequency_");
+  for (const char* kind : {"frequency_", "mode_"})
+    remove_with_prefix(folder, std::string(volume_prefix) + kind);
 }
 
 void FieldsFile::write(const RunResults& run, const MaterialsInBox& materials_in) const {
@@ -186,20 +189,23 @@ void FieldsFile::write(const RunResults& run, const MaterialsInBox& materials_in
       SolveGroup(file, group, model_, key, fields[i].nodes).write(fields[i]);
     }
   };
+  const auto write_solve = [&](const SolveResults& solve, const SolveKey& key, bool with_volume) {
+    write_each("plane", solve.planes, key);
+    write_each("line", solve.lines, key);
+    currents.write(file, solve.currents, solve_path(key), key.hz, model_.source_name(key.source));
+    if (!with_volume) return;
+    const Box nodes = all_nodes(model_);
+    const std::string group = enter("volume", nodes, key);
+    const auto source = exists(volume_file(key)) ? volume_file(key) : path;
+    SolveGroup(file, group, model_, key, nodes)
+        .copy(Hdf5Object::open_file(source, failure_to("read", source)), group, nodes);
+  };
   for (const FrequencyResults& frequency : run.frequencies) {
-    for (SolveKey key{frequency.hz, 0}; key.source < std::ssize(frequency.solves); ++key.source) {
-      write_each("plane", frequency.solves[key.source].planes, key);
-      write_each("line", frequency.solves[key.source].lines, key);
-      currents.write(file, frequency.solves[key.source].currents, solve_path(key), key.hz,
-                     model_.source_names()[key.source]);
-      if (!wants_volume(key.hz)) continue;
-      const Box nodes = all_nodes(model_);
-      const std::string group = enter("volume", nodes, key);
-      const auto source = exists(volume_file(key)) ? volume_file(key) : path;
-      SolveGroup(file, group, model_, key, nodes)
-          .copy(Hdf5Object::open_file(source, failure_to("read", source)), group, nodes);
-    }
+    for (SolveKey key{frequency.hz, 0}; key.source < std::ssize(frequency.solves); ++key.source)
+      write_solve(frequency.solves[key.source], key, wants_volume(key.hz));
   }
+  for (int source = model_.first_eigenmode(); const Eigenmode& mode : run.modes())
+    write_solve(mode.field, {mode.hz, source++}, model_.description().outputs.volume);
   for (const FieldRegion& region : regions) {
     write_coordinates(file, model_, region);
     if (!region.solves.empty()) write_materials(file, region, materials_in);

@@ -153,6 +153,21 @@ std::string reflectance_row(double /*hz*/, const SolveResults& solve) {
                      1 - *solve.reflectance - transmittance);
 }
 
+std::string beam_row(double /*hz*/, const SolveResults& solve) {
+  if (!solve.beam_coupling) return {};
+  return fmt::format("{:12.6f}{:12.3f}", *solve.beam_coupling, power_decibels(*solve.beam_coupling));
+}
+
+std::string eigenmode_block(const RunResults& run) {
+  if (!run.eigenmodes) return {};
+  std::string text = fmt::format(
+      "=== eigenmodes, from {} solves of {} iterations in all ===\n  mode  frequency[Hz]            Q\n",
+      run.eigenmodes->solves, run.eigenmodes->iterations);
+  for (int number = 0; const Eigenmode& mode : run.modes())
+    append(text, "  {:4} {:14.7e} {:>12.6g}\n", ++number, mode.hz, mode.q());
+  return text;
+}
+
 }  // namespace
 
 std::string log_tables(const RunResults& run) {
@@ -182,7 +197,8 @@ std::string log_tables(const RunResults& run) {
                       "theta[deg] phi[deg] E-width[deg] H-width[deg] side-lobe[dB] efficiency", lobe_row);
   text +=
       solve_block(run, "SAR", " absorbed[W]  whole[W/kg]  local[W/kg]     1g[W/kg]    10g[W/kg]", sar_row);
-  return text;
+  text += solve_block(run, "coupling into the beam", "       share          dB", beam_row);
+  return text + eigenmode_block(run);
 }
 
 }  // namespace oth

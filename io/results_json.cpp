@@ -104,6 +104,12 @@ std::string with_list(const Json& object, const char* key, const std::vector<std
   return text + joined(items, ",\n") + "]}";
 }
 
+void add_probes(Json& json, const SolveResults& solve) {
+  for (const ProbeResult& probe : solve.probes) {
+    json["probes"].push_back({{"at", probe.at}, {"e", probe.e}, {"h", probe.h}});
+  }
+}
+
 std::string solve_text(const Model& model, const FrequencyResults& frequency, int source) {
   const SolveResults& solve = frequency.solves[source];
   const SolveReport& report = solve.report;
@@ -128,9 +134,9 @@ std::string solve_text(const Model& model, const FrequencyResults& frequency, in
   set_if_any(json, "reflectance", solve.reflectance);
   set_if_any(json, "transmittance", solve.transmittance);
   for (const DiffractionOrder& order : solve.orders) json["orders"].push_back(order_json(order));
-  for (const ProbeResult& probe : solve.probes) {
-    json["probes"].push_back({{"at", probe.at}, {"e", probe.e}, {"h", probe.h}});
-  }
+  set_if_any(json, "beam_coupling", solve.beam_coupling);
+  set_if_any(json, "port_coupling", solve.port_coupling);
+  add_probes(json, solve);
   return with_list(json, "far_field", far_field_lines(solve));
 }
 
@@ -251,6 +257,11 @@ Json summary_json(const RunResults& run) {
     for (const RankUsage& rank : group) ranks.push_back(rank_json(rank));
   }
   if (run.tdr) json["tdr"] = tdr_json(*run.tdr);
+  if (run.eigenmodes) json["eigenmodes"] = Json::array();
+  for (const Eigenmode& mode : run.modes()) {
+    json["eigenmodes"].push_back({{"hz", mode.hz}, {"q", mode.q()}, {"linewidth", mode.linewidth}});
+    add_probes(json["eigenmodes"].back(), mode.field);
+  }
   return json;
 }
 

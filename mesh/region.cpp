@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "mesh/beam_path.hpp"
+
 namespace oth::model::automatic {
 namespace {
 
 /// In sizes of the structure. The near field has long died away by then, however long the wavelength.
 constexpr double widest_margin = 300;
+/// In radii of the beam.
+constexpr double beam_margin = 2;
 constexpr double cells_behind_wave_port = 4;
 
 /// Whether it can touch a wall only in a point.
@@ -58,6 +62,12 @@ class RegionFace {
                       ", where the model ends and touches it. Give mesh.region to say where the wall lies");
   }
 
+  /// Moves it out as far as `wanted`, unless the deck, a wall or a guide holds it.
+  void widen(double& position, double wanted) const {
+    if (is_wall(end_) || std::isfinite(outer_depth(survey_.given)) || depth_behind_wave_ports(0)) return;
+    position = outward_ * std::max(outward_ * position, outward_ * wanted);
+  }
+
   [[noreturn]] void refuse(const std::string& fault) const {
     throw deck::DeckError(deck_.mesh[axis_].where, "the automatic axis " + axis_name(axis_) + " " + fault,
                           "Give its extent in mesh.region: {from, to}, or give its lines");
@@ -79,6 +89,7 @@ class RegionFace {
   double points_depth() const {
     Bounds model{{HUGE_VAL, HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}};
     for (const Bounds& element : survey_.elements) model = model.joined(element);
+    if (deck_.beam) include_position(model, axis_, deck_.beam->focus[axis_]);
     const deck::Outputs& outputs = deck_.outputs;
     for (const deck::Probe& probe : outputs.probes) include_position(model, axis_, probe.at[axis_]);
     for (const deck::VoltagePoint& point : outputs.points)
@@ -165,6 +176,28 @@ class RegionFace {
   int outward_;
 };
 
+/// Makes room for the beam in the face through which it enters.
+void admit_beam(const Survey& survey, Bounds& region) {
+  int layers = -1;
+  for (const Part& part : survey.parts) {
+    const Bounds& bounds = part.solid->bounds();
+    for (int axis = 0; axis < 3; ++axis) {
+      if (std::isinf(bounds.size((axis + 1) % 3)) && std::isinf(bounds.size((axis + 2) % 3))) layers = axis;
+    }
+  }
+  const BeamPath path(survey.deck, layers);
+  if (path.from[path.axis] == 0) return;
+  const double face = (path.entry == 0 ? region.low : region.high)[path.axis];
+  const double wavelength = survey.background().longest_wavelength;
+  // One that the model will refuse as too tight or too oblique must not make the mesh huge first.
+  if (std::abs(path.from[path.axis]) < std::sin(std::min(wavelength / (2 * path.beam.waist), 1.5))) return;
+  for (const int axis : deck::axes_across(path.axis)) {
+    const double reach = beam_margin * path.radius(face, axis, wavelength);
+    RegionFace(survey, axis, 0).widen(region.low[axis], path.crossing(face)[axis] - reach);
+    RegionFace(survey, axis, 1).widen(region.high[axis], path.crossing(face)[axis] + reach);
+  }
+}
+
 }  // namespace
 
 Bounds choose_region(const Survey& survey, Messages& messages) {
@@ -178,6 +211,7 @@ Bounds choose_region(const Survey& survey, Messages& messages) {
     low.check_wall(region.low[axis], messages);
     high.check_wall(region.high[axis], messages);
   }
+  if (survey.deck.beam) admit_beam(survey, region);
   return region;
 }
 

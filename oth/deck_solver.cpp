@@ -1,5 +1,6 @@
 #include "oth/deck_solver.hpp"
 
+#include "eigenmodes/eigenmodes.hpp"
 #include "results/text.hpp"
 #include "session/accuracy_check.hpp"
 #include "session/session.hpp"
@@ -21,6 +22,10 @@ struct EndAtFailure final : SweepObserver {
   }
 };
 
+void require_source(const deck::Description& description) {
+  if (!description.has_source()) throw std::invalid_argument("the deck has no source, only eigenmodes");
+}
+
 std::string first_fault(const std::vector<FrequencyResults>& results) {
   const auto faulty =
       std::ranges::find_if(results, [](const FrequencyResults& one) { return !one.faults.empty(); });
@@ -37,6 +42,7 @@ class DeckSolver::State final : private Crew {
  public:
   State(deck::Description description, const Device& device) : device_(device) {
     if (description.automatic_mesh.accuracy) unchecked_ = description;
+    if (description.eigenmodes) unmeshed_ = description;
     if (!description.study.empty()) {
       throw deck::DeckError(description.where, "the deck holds a study",
                             "Pass read_deck the study point of one case");
@@ -65,6 +71,17 @@ class DeckSolver::State final : private Crew {
         unchecked_ ? checked([&](AccuracyCheck& check) { return whole(&check); }) : whole(nullptr);
     for (FrequencyResults& results : run.frequencies) add_shortfall(results);
     return run;
+  }
+
+  EigenmodeResults eigenmodes() {
+    if (!unmeshed_) throw std::invalid_argument("the deck asks for no eigenmodes");
+    while (true) {
+      EigenmodeResults results = session_->eigenmodes({});
+      const std::vector<double> band = band_for_eigenmodes(*unmeshed_, results);
+      if (band.empty()) return results;
+      unmeshed_ = with_eigenmode_band(*unmeshed_, band);
+      mesh(*unmeshed_);
+    }
   }
 
  private:
@@ -129,6 +146,8 @@ class DeckSolver::State final : private Crew {
   Device device_;
   /// The deck as it was given, until its mesh has been checked.
   std::optional<deck::Description> unchecked_;
+  /// Likewise for a deck with eigenmodes, with the band of the present mesh.
+  std::optional<deck::Description> unmeshed_;
   std::optional<MeshAccuracy> accuracy_;
   /// The caller may still refer to it.
   std::shared_ptr<const Model> first_model_;
@@ -150,6 +169,7 @@ std::vector<std::string> DeckSolver::warnings() const {
 }
 
 FrequencyResults DeckSolver::solve(double hz) const {
+  require_source(model().description());
   const std::vector<double> band = frequencies();
   if (!(hz >= band.front() * (1 - 1e-9) && hz <= band.back() * (1 + 1e-9))) {
     throw std::invalid_argument(fmt::format("{:g} Hz lies outside the deck's band, {} to {}", hz,
@@ -162,10 +182,18 @@ FrequencyResults DeckSolver::solve(double hz) const {
 }
 
 std::vector<FrequencyResults> DeckSolver::sweep() const {
+  require_source(model().description());
   RunResults run = state_->sweep();
   if (run.fit && !run.fit->converged) throw NotConverged("the adaptive sweep's fit did not converge");
   if (run.has_faults()) throw FaultyResults(std::move(run.frequencies));
   return std::move(run.frequencies);
+}
+
+EigenmodeResults DeckSolver::eigenmodes() const {
+  EigenmodeResults results = state_->eigenmodes();
+  if (!results.converged) throw NotConverged(results.warnings.front());
+  if (!results.faults.empty()) throw FaultyResults(std::vector{FrequencyResults{.faults = results.faults}});
+  return results;
 }
 
 }  // namespace oth

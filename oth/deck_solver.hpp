@@ -53,6 +53,9 @@ class DeckSolver {
   /// All of `frequencies()`, by the deck's kind of sweep. An interpolated result has no `solves`. Throws
   /// NotConverged if a solve or the fit misses its tolerance, and FaultyResults.
   std::vector<FrequencyResults> sweep() const;
+  /// Those that the deck asks for. Without a source it may put a mesh made for them in the place of the
+  /// first. Throws NotConverged, FaultyResults, and std::invalid_argument if it asks for none.
+  EigenmodeResults eigenmodes() const;
 
  private:
   class State;

@@ -247,6 +247,13 @@ std::optional<std::string> doubt_of_pml(const deck::Description& deck, const Mes
   return {};
 }
 
+std::vector<std::string> resolution_warnings(const deck::Description& deck, const Scene& scene,
+                                             const Mesh& mesh, double hz) {
+  Messages messages(deck.units);
+  check_resolution(deck, scene, mesh, messages, {hz});
+  return messages.warnings();
+}
+
 void check_model(const deck::Description& deck, const Scene& scene, const Mesh& mesh,
                  const Elements& elements, Messages& messages) {
   const std::vector<double> frequencies = deck.all_frequencies();

@@ -15,4 +15,8 @@ std::optional<std::string> doubt_of_pml(const deck::Description& deck, const Mes
 void check_model(const deck::Description& deck, const Scene& scene, const Mesh& mesh,
                  const Elements& elements, Messages& messages);
 
+/// About cells that are too coarse for a frequency beyond the deck's band.
+std::vector<std::string> resolution_warnings(const deck::Description& deck, const Scene& scene,
+                                             const Mesh& mesh, double hz);
+
 }  // namespace oth::model

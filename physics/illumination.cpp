@@ -14,22 +14,6 @@ double sine_of(double degrees) {
   return std::remainder(degrees, 180) == 0 ? 0 : std::sin(degrees * deck::radians_per_degree);
 }
 
-Phasor3 polarisation_of(const deck::Description& deck, const Spherical& frame) {
-  using Kind = deck::PlaneWave::Polarization;
-  const Kind kind = deck.plane_wave->polarization;
-  Phasor theta = conventions(deck).theta_sign;
-  Phasor phi = 0;
-  if (kind == Kind::phi) std::tie(theta, phi) = std::pair(0, 1);
-  if (kind == Kind::rhcp || kind == Kind::lhcp) {
-    // The wave runs along -r, about which theta and -phi are a right-handed pair.
-    theta = 1 / std::numbers::sqrt2;
-    phi = Phasor(0, kind == Kind::rhcp ? 1 : -1) * theta;
-  }
-  Phasor3 field;
-  for (int c = 0; c < 3; ++c) field[c] = theta * frame.theta[c] + phi * frame.phi[c];
-  return field;
-}
-
 bool satisfies_wall(const Illumination& wave, const Mesh& mesh, int axis, int end) {
   const double normal_share = std::norm(wave.polarisation[axis]);
   return wave.from[axis] == 0 &&
@@ -111,6 +95,21 @@ Spherical spherical(double theta, double phi) {
   return {{st * cp, st * sp, ct}, {ct * cp, ct * sp, -st}, {-sp, cp, 0}};
 }
 
+Phasor3 polarisation_of(deck::PlaneWave::Polarization kind, double theta_sign, const Spherical& frame) {
+  using Kind = deck::PlaneWave::Polarization;
+  Phasor theta = theta_sign;
+  Phasor phi = 0;
+  if (kind == Kind::phi) std::tie(theta, phi) = std::pair(0, 1);
+  if (kind == Kind::rhcp || kind == Kind::lhcp) {
+    // The wave runs along -r, about which theta and -phi are a right-handed pair.
+    theta = 1 / std::numbers::sqrt2;
+    phi = Phasor(0, kind == Kind::rhcp ? 1 : -1) * theta;
+  }
+  Phasor3 field;
+  for (int c = 0; c < 3; ++c) field[c] = theta * frame.theta[c] + phi * frame.phi[c];
+  return field;
+}
+
 Illumination plan_illumination(const deck::Description& deck, const Scene& scene, const Mesh& mesh,
                                bool has_elements, Messages& messages) {
   const deck::Location& where = deck.plane_wave->where;
@@ -118,7 +117,7 @@ Illumination plan_illumination(const deck::Description& deck, const Scene& scene
   const Spherical frame = spherical(deck.plane_wave->theta, deck.plane_wave->phi);
   Illumination wave{{},
                     frame.radial,
-                    polarisation_of(deck, frame),
+                    polarisation_of(deck.plane_wave->polarization, rules.theta_sign, frame),
                     rules.phase_from_centre ? mesh.bounds().centre() : Vec3{}};
   const bool layered = rules.endless_layers || has_periodic_half_space(scene, mesh);
   const int axis = wave.axis = choose_stack_axis(wave, mesh, layered ? layer_axis(scene, mesh) : -1);

@@ -17,6 +17,9 @@ struct Spherical {
 };
 Spherical spherical(double theta, double phi);
 
+/// The unit E of a wave that comes from a frame's direction.
+Phasor3 polarisation_of(deck::PlaneWave::Polarization kind, double theta_sign, const Spherical& frame);
+
 /// A plane wave and the layers that it falls on, for all frequencies. Its solution in the layers is the
 /// incident field, and all else in the model scatters it.
 struct Illumination : LayerStack {

@@ -1,10 +1,12 @@
 #include "physics/model.hpp"
 
 #include <algorithm>
+#include <set>
 #include <stdexcept>
 
 #include "blas/profile.hpp"
 #include "mesh/automatic.hpp"
+#include "physics/beam.hpp"
 #include "physics/checks.hpp"
 #include "physics/exterior.hpp"
 #include "physics/in_parallel.hpp"
@@ -65,6 +67,11 @@ struct Model::Stages {
     check_model(deck, scene, mesh, elements, messages);
     check_requests(deck, scene, mesh);
     exterior = survey_exterior(deck, scene, mesh, elements, illumination ? &*illumination : nullptr);
+    if (!deck.beam) return;
+    // It is widest at one end of the band.
+    const std::vector<double> band = deck.all_frequencies();
+    for (const double hz : std::set{band.front(), band.back()})
+      beam_currents(deck, scene, mesh, exterior, hz);
   }
 
   void find_guides(const deck::Description& deck) {
@@ -95,6 +102,11 @@ Model::Model(deck::Description description)
   } else if (currents || !description_.feeds.empty()) {
     source_names_.emplace_back(currents ? "currents" : "feeds");
   }
+  if (description_.beam) {
+    if (std::ranges::count(source_names_, "beam") > 0)
+      throw deck::DeckError(description_.beam->where, "a port has the name of the beam", "Rename the port");
+    source_names_.emplace_back("beam");
+  }
   for (const deck::Drive& drive : description_.drives) {
     if (std::ranges::count(source_names_, drive.name) > 0) {
       throw deck::DeckError(drive.where,
@@ -108,6 +120,11 @@ Model::Model(deck::Description description)
 Model::~Model() = default;
 Model::Model(Model&&) noexcept = default;
 Model& Model::operator=(Model&&) noexcept = default;
+
+std::string Model::source_name(int source) const {
+  return source < first_eigenmode() ? source_names_.at(source)
+                                    : "mode " + std::to_string(source - first_eigenmode() + 1);
+}
 
 const std::vector<double>& Model::lines(int axis) const { return mesh().lines.at(axis); }
 Point3 Model::cells() const { return {mesh().cells(0), mesh().cells(1), mesh().cells(2)}; }

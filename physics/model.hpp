@@ -41,15 +41,22 @@ class Model {
   /// Of the whole grid in the solver's axes, PML included.
   FieldLayout layout() const;
   bool magnetic() const;
-  /// One name for each solve at a frequency: the ports in order, one for the deck's other sources, and then
-  /// the drives.
+  /// One name for each solve at a frequency: the ports in order, one for the deck's other sources, one for
+  /// its beam, and then the drives.
   const std::vector<std::string>& source_names() const { return source_names_; }
   /// How many of those come before the drives.
   int first_drive() const { return static_cast<int>(source_names_.size() - description_.drives.size()); }
   /// Null unless the source is one.
   const deck::Drive* drive(int source) const {
-    return source < first_drive() ? nullptr : &description_.drives.at(source - first_drive());
+    return source < first_drive() || source >= first_eigenmode()
+               ? nullptr
+               : &description_.drives[source - first_drive()];
   }
+  bool is_beam(int source) const { return description_.beam && source == first_drive() - 1; }
+  /// The fields of eigenmodes are numbered as further sources, which drive nothing.
+  int first_eigenmode() const { return static_cast<int>(source_names_.size()); }
+  /// Of a source or an eigenmode.
+  std::string source_name(int source) const;
   /// Those of the model, not of the deck's reader. `rasterise` may add some, anywhere in the list.
   const std::vector<std::string>& warnings() const { return warnings_; }
 

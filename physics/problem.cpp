@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "deck/conventions.hpp"
+#include "physics/beam.hpp"
 #include "physics/distant_pml.hpp"
 #include "physics/grazing_orders.hpp"
 #include "physics/guide_pml.hpp"
@@ -105,7 +106,9 @@ Problem::Problem(const Model& model, double hz)
   model::fit_pml_to_guides(*this, system_.grid);
   build_table();
   for (const model::wires::Cluster& cluster : model.wires()) wires_.emplace_back(*this, cluster, system_);
-  for (int index = 0; index < std::ssize(model.source_names()); ++index) {
+  const deck::Description& deck = model.description();
+  if (deck.beam) beam_ = beam_currents(deck, model.scene(), model.mesh(), model.exterior(), hz);
+  for (int index = 0; index < model.first_eigenmode() + deck.eigenmodes.has_value(); ++index) {
     sources_.push_back(std::make_unique<model::Source>(*this, index));
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -11,6 +12,7 @@ namespace oth {
 namespace model {
 struct Branch;
 struct Edge;
+struct EdgeCurrent;
 class Incident;
 class Media;
 struct PortWave;
@@ -35,11 +37,15 @@ class Problem {
   /// `index` counts as in `Model::source_names`. A plane wave on bare layers scatters nothing, so its
   /// right-hand side is zero.
   const Excitation& excitation(int index) const;
-  const model::Source& source(int index) const { return *sources_.at(index); }
+  const model::Source& source(int index) const {
+    return *sources_.at(std::min(index, model_->first_eigenmode()));
+  }
 
   const model::Media& media() const { return *media_; }
   /// Null without a plane wave.
   const model::Incident* incident() const { return incident_.get(); }
+  /// The currents that launch the beam, if there is one.
+  const std::vector<model::EdgeCurrent>& beam() const { return beam_; }
   /// The mode of each wave port.
   const model::PortWave& wave(int guide) const;
   /// One for each of the model's clusters of thin wires.
@@ -74,6 +80,7 @@ class Problem {
   std::array<bool, 2> absorbs_grazing_orders_{};
   std::vector<Complex> true_permittivity_;
   std::vector<Complex> mur_factors_;
+  std::vector<model::EdgeCurrent> beam_;
   std::vector<model::PortWave> waves_;
   std::vector<model::WireCircuit> wires_;
   std::vector<std::unique_ptr<model::Source>> sources_;

@@ -39,7 +39,10 @@ std::vector<Phasor> waves_into_ports(const Problem& problem, int source) {
 }  // namespace
 
 Source::Source(const Problem& problem, int index)
-    : problem_(problem), waves_(waves_into_ports(problem, index)) {
+    : problem_(problem),
+      waves_(waves_into_ports(problem, index)),
+      is_beam_(problem.model().is_beam(index)),
+      others_(waves_.empty() && !is_beam_ && index < problem.model().first_drive()) {
   const Elements& elements = problem.model().elements();
   for (const Element& element : elements.lumped) {
     if (drives(element)) drive(element, voltage_in(element));
@@ -48,7 +51,10 @@ Source::Source(const Problem& problem, int index)
   for (int n = 0; n < std::ssize(elements.waves); ++n) {
     if (drives_port(elements.waves[n].index)) launch(problem.model().guides()[n], problem.wave(n));
   }
-  if (!waves_.empty()) return;
+  if (is_beam_) {
+    for (const auto& [edge, moment] : problem.beam()) add_current(edge, moment);
+  }
+  if (!others_) return;
   if (incident()) drive_by_incident_wave();
   for (const Current& current : elements.currents) {
     for (const auto& [edge, moment] : current.edges) add_current(edge, moment);
@@ -56,8 +62,8 @@ Source::Source(const Problem& problem, int index)
 }
 
 bool Source::drives(const Element& element) const {
-  return waves_.empty() ? element.kind == Element::Kind::feed
-                        : element.kind == Element::Kind::port && drives_port(element.index);
+  return others_ ? element.kind == Element::Kind::feed
+                 : element.kind == Element::Kind::port && drives_port(element.index);
 }
 
 double Source::available_at_ports() const {

@@ -9,7 +9,8 @@
 
 namespace oth::model {
 
-/// What drives one solve: a port, the ports of a drive, or all of the deck's other sources together.
+/// What drives one solve: a port, the ports of a drive, the beam, or all of the deck's other sources
+/// together.
 class Source final : public Excitation {
  public:
   /// A port alone is driven with this many watts available.
@@ -27,9 +28,10 @@ class Source final : public Excitation {
   Phasor wave_into(int port) const { return waves_.empty() ? 0 : waves_[port]; }
   /// In watts, of all those waves.
   double available_at_ports() const;
-  bool has_currents() const { return waves_.empty() && !problem_.model().elements().currents.empty(); }
+  bool is_beam() const { return is_beam_; }
+  bool has_currents() const { return others_ && !problem_.model().elements().currents.empty(); }
   /// Null unless a plane wave drives it. Then the solved field is the scattered one.
-  const Incident* incident() const { return waves_.empty() ? problem_.incident() : nullptr; }
+  const Incident* incident() const { return others_ ? problem_.incident() : nullptr; }
 
   /// In volts: of the source in a port or a feed, which is zero unless it drives that one.
   Phasor voltage_in(const Element& element) const;
@@ -44,8 +46,11 @@ class Source final : public Excitation {
   void add_current(const Edge& edge, Phasor moment);
 
   const Problem& problem_;
-  /// By port. Empty for the other sources.
+  /// By port. Empty unless it drives one.
   std::vector<Phasor> waves_;
+  bool is_beam_;
+  /// Whether it is the feeds, the currents and the plane wave.
+  bool others_;
   /// By index into this rank's slab.
   std::map<Index, Complex> currents_;
   std::map<Index, Complex> fixed_;

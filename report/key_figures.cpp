@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "physics/requests.hpp"
+#include "report/result_tables.hpp"
 #include "results/polarisation.hpp"
 #include "results/text.hpp"
 
@@ -52,6 +53,7 @@ class FigureMaker {
     add_extreme("Reflectance", "Highest reflectance", 1);
     add_extreme("Transmittance", "Highest transmittance", 1);
     if (kind == DeviceKind::other) add_extreme("Radiated", "Highest radiated power", 1);
+    add_beam();
     add_error();
     return std::move(figures_);
   }
@@ -291,6 +293,16 @@ class FigureMaker {
     }
   }
 
+  void add_beam() {
+    const Series* coupling = find("Beam coupling");
+    if (coupling == nullptr) return;
+    const std::size_t row = extreme_row(*coupling, 1);
+    figures_.insert(
+        figures_.begin(),
+        {coupling->quantity.name, fmt::format("{:.2f} dB", coupling->values[row]),
+         fmt::format("{:.3g}% of the power, {}", 100 * std::pow(10, coupling->values[row] / 10), at(row))});
+  }
+
   void add_error() {
     const auto& accuracy = run_.accuracy;
     if (!accuracy) {
@@ -332,7 +344,14 @@ DeviceKind kind_of(const RunResults& run) {
 }
 
 std::vector<Page::Figure> result_figures(const RunResults& run, const std::vector<Series>& series) {
-  return run.frequencies.empty() ? std::vector<Page::Figure>{} : FigureMaker(run, series).make();
+  constexpr std::size_t most_modes_shown = 6;
+  std::vector<Page::Figure> figures;
+  for (const Eigenmode& mode : run.modes().first(std::min(run.modes().size(), most_modes_shown)))
+    figures.push_back(
+        {fmt::format("Mode {}", figures.size() + 1), spectral_text(mode.hz), "Q " + q_text(mode)});
+  if (!run.frequencies.empty())
+    std::ranges::move(FigureMaker(run, series).make(), std::back_inserter(figures));
+  return figures;
 }
 
 std::vector<Page::Figure> size_figures(const RunResults& run) {
@@ -343,6 +362,7 @@ std::vector<Page::Figure> size_figures(const RunResults& run) {
        hz.size() > 1 ? fmt::format("to {}, {} points", frequency_text(hz.back()), hz.size()) : ""},
       {"Cells", fmt::format("{} \u00d7 {} \u00d7 {}", cells[0], cells[1], cells[2]),
        "boundary " + boundary_text(run.description())}};
+  if (!run.description().has_source()) figures.front() = {"Meshed for", frequency_text(hz.back())};
   int solves = 0;
   double seconds = 0;
   for (const FrequencyResults& frequency : run.frequencies) {

@@ -113,6 +113,7 @@ PlotJson model_data(const RunResults& run, const MeshedGeometry& geometry) {
     data["thin_wires"].push_back(
         {in_units(geometry.thin_wires[index][0]), in_units(geometry.thin_wires[index][1])});
   if (description.plane_wave) data["wave"] = {description.plane_wave->theta, description.plane_wave->phi};
+  if (description.beam) data["wave"] = {description.beam->theta, description.beam->phi, "beam"};
   return data;
 }
 
@@ -374,12 +375,18 @@ PlotJson field_data(const FieldRequest& request, const std::vector<View>& views,
 
 PlotJson fields_data(const RunResults& run) {
   PlotJson data = PlotJson::array();
-  std::vector<View> views = choose_views(run, 1, has_near_fields);
+  std::vector<View> modes;
+  for (const Eigenmode& mode : run.modes().first(std::min(run.modes().size(), most_views))) {
+    if (has_near_fields(mode.field))
+      modes.push_back({mode.field.source + ", " + spectral_text(mode.hz), mode.hz, &mode.field});
+  }
+  std::vector<View> views = modes.empty() ? choose_views(run, 1, has_near_fields) : modes;
   if (views.empty()) return data;
   const std::vector<FieldRequest> requests = field_requests(run.description().outputs);
   std::size_t each = 0;
   for (const FieldRequest& request : requests) each += request.field_of(*views[0].solve).nodes.sites();
   views = choose_views(run, std::max<std::size_t>(views_within(most_field_nodes, each), 2), has_near_fields);
+  views.insert(views.begin(), modes.begin(), modes.end());
   const double share = std::min(1.0, double{most_field_nodes} / (each * views.size()));
   for (const FieldRequest& request : requests) data.push_back(field_data(request, views, share));
   return data;

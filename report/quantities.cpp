@@ -62,6 +62,8 @@ void add_solve(Quantities& all, const SolveResults& solve, const std::string& su
   const auto add = [&](const char* group, const std::string& name, const char* unit, double value) {
     all.push_back({group, name + suffix, unit, value});
   };
+  if (solve.beam_coupling)
+    add("Coupling into the beam", "Beam coupling", "dB", power_decibels(*solve.beam_coupling));
   if (solve.reflectance) add("Reflectance and transmittance", "Reflectance", "", *solve.reflectance);
   if (solve.transmittance) add("Reflectance and transmittance", "Transmittance", "", *solve.transmittance);
   for (const DiffractionOrder& order : solve.orders) {

@@ -10,11 +10,12 @@
 namespace oth {
 
 void write_report(OwnFiles& files, const RunResults& run, const MeshedGeometry& geometry) {
-  const bool has_fields = std::ranges::any_of(run.frequencies, [](const FrequencyResults& frequency) {
-    return std::ranges::any_of(frequency.solves, has_near_fields);
-  });
+  const bool has_fields = std::ranges::any_of(run.modes(), has_near_fields, &Eigenmode::field) ||
+                          std::ranges::any_of(run.frequencies, [](const FrequencyResults& frequency) {
+                            return std::ranges::any_of(frequency.solves, has_near_fields);
+                          });
   const std::vector<Series> series = as_series(quantities_of(run));
-  const bool solved = !run.frequencies.empty();
+  const bool solved = !run.frequencies.empty() || run.eigenmodes;
   const bool has_plots = !plotly_script().empty();
 
   Page page(run.heading(), run.description().where.file,
@@ -27,6 +28,7 @@ void write_report(OwnFiles& files, const RunResults& run, const MeshedGeometry& 
   page.add_figures("figures", result_figures(run, series));
   page.add_figures("sizes", size_figures(run));
   page.add_section("model", "Model", model_tables(run));
+  if (!run.modes().empty()) page.add_section("eigenmodes", "Eigenmodes", eigenmode_tables(run));
   if (!series.empty()) page.add_section("sweep", "Frequency response", sweep_tables(run, series));
   if (run.tdr) page.add_section("tdr", "TDR", tdr_tables(run));
   if (const auto tables = sar_tables(run); !tables[0].rows.empty()) page.add_section("sar", "SAR", tables);
@@ -35,7 +37,7 @@ void write_report(OwnFiles& files, const RunResults& run, const MeshedGeometry& 
   if (const auto tables = probe_tables(run); !tables[0].rows.empty() || (has_fields && has_plots)) {
     page.add_section("fields", "Near field", tables);
   }
-  if (solved) page.add_section("solver", "Convergence", solver_tables(run));
+  if (!run.frequencies.empty()) page.add_section("solver", "Convergence", solver_tables(run));
   page.write(files, has_plots ? run_plot_data(run, geometry, series) : "");
 }
 

@@ -147,6 +147,20 @@ std::vector<Table> tdr_tables(const RunResults& run) {
   return {traces};
 }
 
+std::string q_text(const Eigenmode& mode) {
+  if (std::isnan(mode.linewidth)) return "unknown";
+  return mode.linewidth == 0 ? "infinite" : number_text(mode.q());
+}
+
+std::vector<Table> eigenmode_tables(const RunResults& run) {
+  Table modes{"Resonances", {"Mode", "Frequency", "Q", "Linewidth"}};
+  for (const Eigenmode& mode : run.modes()) {
+    modes.rows.push_back({std::to_string(modes.rows.size() + 1), spectral_text(mode.hz), q_text(mode),
+                          mode.linewidth > 0 ? frequency_text(mode.linewidth) : number_text(mode.linewidth)});
+  }
+  return {modes};
+}
+
 std::vector<Table> sar_tables(const RunResults& run) {
   const deck::LengthUnit& unit = run.description().units;
   const std::string at = "At (" + unit.name + ")";
@@ -252,13 +266,15 @@ std::vector<Table> probe_tables(const RunResults& run) {
   Table probes{
       "Probes",
       {"Frequency", "Source", "At (" + unit.name + ")", "Ex (V/m)", "Ey", "Ez", "Hx (A/m)", "Hy", "Hz"}};
-  for_each_solve(run, [&](const SolveResults& solve, const Row& start) {
+  const auto add = [&](const SolveResults& solve, const Row& start) {
     for (const auto& [at, e, h] : solve.probes) {
       Row row{point_text(at, unit)};
       for (const Phasor value : {e[0], e[1], e[2], h[0], h[1], h[2]}) row.push_back(phasor_text(value));
       add_row(probes, start, row);
     }
-  });
+  };
+  for_each_solve(run, add);
+  for (const Eigenmode& mode : run.modes()) add(mode.field, {spectral_text(mode.hz), mode.field.source});
   return {probes};
 }
 

@@ -9,6 +9,9 @@ namespace oth {
 /// To five digits; a dash if it is not a number.
 std::string number_text(double value);
 
+/// Its Q, or why it has none.
+std::string q_text(const Eigenmode& mode);
+
 /// Adds a column for each series while there is room, and returns those.
 std::span<const Series> add_columns(Table& table, const std::vector<Series>& series);
 
@@ -17,6 +20,7 @@ std::vector<Series> tdr_series(const RunResults& run);
 
 std::vector<Table> model_tables(const RunResults& run);
 std::vector<Table> sweep_tables(const RunResults& run, const std::vector<Series>& series);
+std::vector<Table> eigenmode_tables(const RunResults& run);
 std::vector<Table> tdr_tables(const RunResults& run);
 std::vector<Table> sar_tables(const RunResults& run);
 std::vector<Table> pattern_tables(const RunResults& run);

@@ -31,14 +31,25 @@ void StudyReport::add_case(const std::string& folder, const std::vector<deck::Pa
   faulty_cases_ += run.has_faults() ? 1 : 0;
   for (const std::string& fault : run.faults()) faults_.push_back(fmt::format("{}: {}", folder, fault));
   for (const std::string& warning : run.warnings) warnings_.push_back(fmt::format("{}: {}", folder, warning));
-  for (std::vector<Quantity>& row : quantities_of(run)) results_.push_back(std::move(row));
-  for (const FrequencyResults& frequency : run.frequencies) {
+  std::vector<std::vector<Quantity>> rows = quantities_of(run);
+  // Eigenmodes alone make one row, at the frequency that they were sought near.
+  if (rows.empty() && run.eigenmodes) rows.emplace_back();
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    std::vector<Quantity>& results = results_.emplace_back(std::move(rows[row]));
+    for (int number = 1; const Eigenmode& mode : run.modes()) {
+      results.push_back({"Eigenmodes", fmt::format("Mode {} frequency", number), "Hz", mode.hz});
+      if (mode.linewidth > 0)
+        results.push_back({"Q of the eigenmodes", fmt::format("Mode {} Q", number), "", mode.q()});
+      ++number;
+    }
+    const FrequencyResults* frequency = run.frequencies.empty() ? nullptr : &run.frequencies[row];
     std::vector<Quantity>& coordinates = points_.emplace_back();
     for (const deck::Parameter& parameter : point)
       coordinates.push_back({"", parameter.name, parameter.unit, parameter.value});
     // No parameter can have this name.
-    coordinates.push_back({"", "frequency (Hz)", "", frequency.hz});
-    notes_.push_back({folder, run.converged(), frequency.solves.empty()});
+    coordinates.push_back(
+        {"", "frequency (Hz)", "", frequency != nullptr ? frequency->hz : description_.eigenmodes->near});
+    notes_.push_back({folder, run.converged(), frequency != nullptr && frequency->solves.empty()});
   }
 }
 

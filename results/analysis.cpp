@@ -1,5 +1,7 @@
 #include "results/analysis.hpp"
 
+#include <algorithm>
+
 #include "blas/profile.hpp"
 #include "results/far_results.hpp"
 #include "results/impedance_slope.hpp"
@@ -56,8 +58,33 @@ void add_near_fields(const Solution& solution, SolveResults& results) {
       limit(box, deck::axes_across(line.axis)[i], line.position[i], line.position[i]);
     results.lines.push_back(field_in(solution, box, line.incident));
   }
-  if (outputs.sar) add_sar(solution, results);
-  if (outputs.surface_currents) results.currents = metal_currents(solution);
+}
+
+/// By reciprocity, from the work that the field does on the currents which would launch the beam.
+double beam_coupling(const Solution& solution, const SolveResults& results) {
+  const std::vector<model::EdgeCurrent>& currents = solution.problem().beam();
+  std::vector<analysis::Sample> samples;
+  samples.reserve(currents.size());
+  for (const model::EdgeCurrent& current : currents) samples.push_back({false, current.edge});
+  Phasor reaction;
+  for (auto current = currents.begin(); const Phasor e : solution.read(samples))
+    reaction += e * current++->moment;
+  const model::Source& source = solution.source();
+  return std::norm(reaction / 4.0) /
+         (source.has_currents() ? results.power->accepted : source.available_at_ports());
+}
+
+std::vector<double> port_coupling(const deck::Description& deck, const SolveResults& results) {
+  std::vector<double> shares;
+  for (int port = 0; port < std::ssize(deck.ports); ++port) {
+    const auto mode = std::ranges::find(results.modes, port, &PortMode::port);
+    const bool lumped = mode == results.modes.end();
+    const Phasor impedance = lumped ? deck.ports[port].impedance : mode->impedance;
+    const auto [voltage, current] = results.terminals[port];
+    shares.push_back(
+        lumped || !mode->cut_off ? std::norm(voltage - impedance * current) / (8 * std::abs(impedance)) : 0);
+  }
+  return shares;
 }
 
 }  // namespace
@@ -66,14 +93,26 @@ SolveResults analyse(const Problem& problem, int source, const Vector& u) {
   const TraceRange range("analyse");
   const Solution solution(problem, source, u);
   const bool wants_fields = solution.deck().wants_fields_at(problem.hz());
-  SolveResults results{.source = problem.model().source_names().at(source)};
+  SolveResults results{.source = problem.model().source_name(source)};
+  if (source >= problem.model().first_eigenmode()) {
+    add_near_fields(solution, results);
+    return results;
+  }
   results.terminals = terminals(solution);
   if (solution.deck().adaptive_sweep)
     results.impedance_slope = analysis::impedance_slope(solution, source, u, results.terminals);
   results.modes = analysis::port_modes(problem);
   add_point_voltages(solution, results);
   add_far_results(solution, wants_fields, results);
-  if (wants_fields) add_near_fields(solution, results);
+  if (solution.source().is_beam()) {
+    results.port_coupling = port_coupling(solution.deck(), results);
+  } else if (solution.deck().beam) {
+    results.beam_coupling = beam_coupling(solution, results);
+  }
+  if (!wants_fields) return results;
+  add_near_fields(solution, results);
+  if (solution.deck().outputs.sar) add_sar(solution, results);
+  if (solution.deck().outputs.surface_currents) results.currents = metal_currents(solution);
   return results;
 }
 

@@ -149,7 +149,7 @@ void add_plane_wave_results(const Solution& solution, const FarField& far_field,
 
 void add_far_results(const Solution& solution, bool wants_patterns, SolveResults& results) {
   const FarField far_field(solution);
-  if (wants_patterns) {
+  if (wants_patterns && !solution.source().is_beam()) {
     for (const auto& directions : requested_patterns(solution.deck().outputs)) {
       results.far_fields.push_back(far_field.at(directions));
     }
@@ -157,7 +157,7 @@ void add_far_results(const Solution& solution, bool wants_patterns, SolveResults
   if (!solution.source().incident()) {
     results.power = power_balance(solution, results.terminals);
     restore_resistance(solution, far_field, results);
-    add_gain_scales(solution, far_field, results);
+    if (!solution.source().is_beam()) add_gain_scales(solution, far_field, results);
     check_power(solution, far_field, results);
     // A single direction is no pattern, and is asked for where speed matters.
     const auto is_pattern = [](const std::vector<FarFieldSample>& samples) { return samples.size() > 1; };

@@ -203,14 +203,17 @@ double power_through(const Terminal& terminal) {
 /// Visits each edge of each current with the complex power that it delivers.
 template <class Visit>
 void for_current_edges(const Solution& solution, const Visit& visit) {
-  for (const model::Current& current : solution.problem().model().elements().currents) {
+  const auto visit_all = [&](const std::vector<model::EdgeCurrent>& edges) {
     std::vector<Sample> samples;
-    samples.reserve(current.edges.size());
-    for (const model::EdgeCurrent& part : current.edges) samples.push_back({false, part.edge});
+    samples.reserve(edges.size());
+    for (const model::EdgeCurrent& part : edges) samples.push_back({false, part.edge});
     const std::vector<Phasor> e = solution.read(samples);
     for (std::size_t i = 0; i < e.size(); ++i)
-      visit(solution.mesh().wrapped(current.edges[i].edge), -e[i] * std::conj(current.edges[i].moment) / 2.0);
-  }
+      visit(solution.mesh().wrapped(edges[i].edge), -e[i] * std::conj(edges[i].moment) / 2.0);
+  };
+  if (solution.source().is_beam()) return visit_all(solution.problem().beam());
+  for (const model::Current& current : solution.problem().model().elements().currents)
+    visit_all(current.edges);
 }
 
 /// Edges in an absorbing face lie beyond the flux that `radiated_power` takes, so what they deliver leaves
@@ -324,7 +327,7 @@ double apparent_power_of_currents(const Solution& solution) {
 PowerBalance power_balance(const Solution& solution, const std::vector<Terminal>& terminals) {
   PowerBalance power{.radiated = radiated_power(solution, true), .lost_by_body = lost_power(solution)};
   for (const auto& entry : power.lost_by_body) power.lost += entry.second;
-  if (solution.source().has_currents()) add_power_of_currents(solution, power);
+  if (solution.source().has_currents() || solution.source().is_beam()) add_power_of_currents(solution, power);
   for (int i = 0; i < std::ssize(terminals); ++i) {
     if (solution.deck().ports.empty() || solution.source().drives_port(i))
       power.accepted += power_through(terminals[i]);

@@ -196,6 +196,10 @@ struct SolveResults {
   std::optional<double> transmittance;
   std::vector<DiffractionOrder> orders;
   std::vector<ProbeResult> probes;
+  /// The share of the source's power that leaves as the deck's beam, run backwards.
+  std::optional<double> beam_coupling;
+  /// In the beam's solve: the share of its power that leaves through each port.
+  std::vector<double> port_coupling;
 
   FarFieldScales far_field_scales;
   /// The `far_field` grid with phi varying fastest, each cut, then `far_direction`: those that are asked for.
@@ -209,6 +213,29 @@ struct SolveResults {
 
   std::vector<std::string> warnings;
   /// Each says why a result cannot be right. A run that has one does not end with status 0.
+  std::vector<std::string> faults;
+};
+
+/// A field that needs no source.
+struct Eigenmode {
+  double hz = 0;
+  /// In Hz, between the points of half power. It is zero without loss, and not a number if it is unknown.
+  double linewidth = 0;
+  /// Only its probes, planes and lines, for a stored energy of 1 J.
+  SolveResults field;
+
+  double q() const { return hz / linewidth; }
+};
+
+struct EigenmodeResults {
+  /// By rising frequency.
+  std::vector<Eigenmode> modes;
+  /// If not, `warnings` says why, and modes may be missing.
+  bool converged = true;
+  /// Of the linear solver.
+  int solves = 0;
+  Index iterations = 0;
+  std::vector<std::string> warnings;
   std::vector<std::string> faults;
 };
 

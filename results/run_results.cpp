@@ -15,7 +15,8 @@ std::size_t RunResults::memory_bytes() const {
 }
 
 bool RunResults::has_faults() const {
-  return std::ranges::any_of(frequencies,
+  return (eigenmodes && !eigenmodes->faults.empty()) ||
+         std::ranges::any_of(frequencies,
                              [](const FrequencyResults& results) { return !results.faults.empty(); });
 }
 
@@ -27,6 +28,7 @@ std::vector<std::string> RunResults::faults() const {
       if (seen.insert(fault).second) all.push_back(fault);
     }
   }
+  if (eigenmodes) all.insert(all.end(), eigenmodes->faults.begin(), eigenmodes->faults.end());
   return all;
 }
 
@@ -36,7 +38,7 @@ bool RunResults::solves_converged() const {
       if (!solve.report.converged()) return false;
     }
   }
-  return true;
+  return !eigenmodes || eigenmodes->converged;
 }
 
 Patterns patterns_of(const SolveResults& solve, const deck::Outputs& outputs) {

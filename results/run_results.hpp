@@ -80,6 +80,8 @@ struct RunResults {
   std::optional<SweepFit> fit;
   /// Once it is complete.
   std::optional<Tdr> tdr;
+  /// If the deck asks for them, once the search has ended.
+  std::optional<EigenmodeResults> eigenmodes;
   /// Unset unless the mesh was checked, to the end of the sweep.
   std::optional<MeshAccuracy> accuracy;
   RunSeconds seconds;
@@ -89,6 +91,10 @@ struct RunResults {
   const deck::Description& description() const { return model.description(); }
   /// The deck's title, or else its name.
   const std::string& heading() const { return description().title.empty() ? name : description().title; }
+  /// Empty without `eigenmodes`.
+  std::span<const Eigenmode> modes() const {
+    return eigenmodes ? eigenmodes->modes : std::span<const Eigenmode>{};
+  }
   /// The most that any rank held on its device.
   std::size_t memory_bytes() const;
   bool solves_converged() const;

@@ -38,6 +38,9 @@ class Group {
   virtual NearField near_field(const Box& nodes) = 0;
   virtual FieldVariation variation() = 0;
 
+  /// Finds those that the deck asks for. Then `begin` turns to the field of one, by `Model::first_eigenmode`.
+  virtual EigenmodeResults eigenmodes(const SolveObserver& observer) = 0;
+
   virtual std::vector<RankUsage> usage() = 0;
   /// The first rank's table of kernels, under -verbose.
   virtual std::string profile() = 0;

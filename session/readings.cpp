@@ -44,6 +44,7 @@ void add_solve(const SolveResults& solve, bool by_currents, std::vector<Reading>
   // It has nulls, so it is measured against no less than its mean over all directions.
   readings.push_back(
       relative("backscatter", Course::rational, section.backward, std::max(section.scattering, floor)));
+  readings.push_back({"beam coupling", Course::irregular, std::sqrt(solve.beam_coupling.value_or(NAN))});
   readings.push_back(gain_of(solve));
   readings.push_back(relative("heat in tissue", Course::irregular, solve.sar ? solve.sar->absorbed : 0, 0));
   const PowerBalance power = by_currents ? solve.power.value_or(PowerBalance{}) : PowerBalance{};
@@ -56,7 +57,8 @@ void add_solve(const SolveResults& solve, bool by_currents, std::vector<Reading>
 Gauge::Gauge(const deck::Description& description)
     : ports_(description.ports),
       feeds_(description.feeds.size()),
-      has_currents_(!description.point_currents.empty() || !description.sheet_currents.empty()) {
+      has_currents_(!description.point_currents.empty() || !description.sheet_currents.empty() ||
+                    description.beam) {
   const deck::Material& medium = description.materials[description.background];
   const double hz = description.frequencies.front();
   const double index = std::sqrt(std::abs(medium.permittivity(hz) * medium.permeability(hz)));
@@ -94,7 +96,7 @@ std::vector<Reading> Gauge::operator()(const FrequencyResults& results) const {
                                              .idle_axis = ports_[mode.port].gap.direction.axis};
   }
 
-  // The ports come first, and all other sources share the last solve.
+  // The ports come first, then the other sources or else the beam.
   const SolveResults missing;
   for (std::size_t source = 0; source <= ports_.size(); ++source) {
     add_solve(source < results.solves.size() ? results.solves[source] : missing,

@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "blas/errors.hpp"
+#include "blas/level1.hpp"
+#include "eigenmodes/eigenmodes.hpp"
 #include "results/analysis.hpp"
 #include "session/settings.hpp"
 
@@ -107,6 +109,8 @@ void Session::begin(const SolveKey& key) {
     field_.zero();
   }
   if (model_->drive(source_) != nullptr) drive_fields_.add_sum(problem(), source_, field_);
+  if (const int mode = source_ - model_->first_eigenmode(); mode >= 0)
+    zcopy(eigenmode_fields_.at(mode), field_);
 }
 
 Interval Session::elements() const {
@@ -167,6 +171,22 @@ NearField Session::near_field(const Box& nodes) {
 
 FieldVariation Session::variation() {
   return with_room([&] { return field_variation(problem(), source_, field_); });
+}
+
+EigenmodeResults Session::eigenmodes(const SolveObserver& observer) {
+  current_.reset();
+  memory_.release();
+  auto [results, fields] = find_eigenmodes(*model_, device(), options_, observer);
+  eigenmode_fields_ = std::move(fields);
+  usage_.solves += results.solves;
+  usage_.iterations += results.iterations;
+  const deck::Outputs& outputs = model_->description().outputs;
+  for (int source = model_->first_eigenmode(); Eigenmode & mode : results.modes) {
+    if (outputs.probes.empty() && outputs.planes.empty() && outputs.lines.empty()) break;
+    begin({mode.hz, source++});
+    mode.field = analyse();
+  }
+  return std::move(results);
 }
 
 std::vector<RankUsage> Session::usage() {

@@ -43,6 +43,7 @@ class Session final : public Group {
   SolveResults analyse() override;
   NearField near_field(const Box& nodes) override;
   FieldVariation variation() override;
+  EigenmodeResults eigenmodes(const SolveObserver& observer) override;
 
   std::vector<RankUsage> usage() override;
   std::string profile() override;
@@ -77,6 +78,7 @@ class Session final : public Group {
   int source_ = 0;
   Vector field_;
   DriveFields drive_fields_;
+  std::vector<Vector> eigenmode_fields_;
   RankUsage usage_;
 };
 

@@ -1,4 +1,4 @@
-// The keys ports, loads, plane_wave, currents, feeds and edge_loads.
+// The keys ports, loads, plane_wave, beam, currents, feeds and edge_loads.
 #include <algorithm>
 #include <cmath>
 #include <tuple>
@@ -103,13 +103,20 @@ void arrival_keys(Keys& keys, Angles& from) {
   keys.optional("phi", from.phi, form::angle);
 }
 
-void plane_wave_keys(Keys& keys, PlaneWave& wave) {
+template <class Wave>
+void wave_keys(Keys& keys, Wave& wave) {
   static constexpr std::string_view polarizations[] = {"theta", "phi", "rhcp", "lhcp"};
   Angles from{wave.theta, wave.phi};
   keys.required("from", from, arrival_keys, "The direction that it comes from.");
   keys.optional("polarization", wave.polarization, form::choice<PlaneWave::Polarization>(polarizations));
   wave.theta = from.theta;
   wave.phi = from.phi;
+}
+
+void beam_keys(Keys& keys, Beam& beam) {
+  keys.required("focus", beam.focus, form::point, "As if the medium that it arrives in went on.");
+  keys.required("waist", beam.waist, form::positive(dimension::length), "The radius at 1/e of the field.");
+  wave_keys(keys, beam);
 }
 
 /// A point has only `place.low`.
@@ -180,7 +187,8 @@ void source_keys(Keys& keys, Description& deck) {
     }
   }
   keys.optional("loads", deck.loads, form::list(load_keys));
-  keys.optional("plane_wave", deck.plane_wave, plane_wave_keys);
+  keys.optional("plane_wave", deck.plane_wave, wave_keys<PlaneWave>);
+  keys.optional("beam", deck.beam, beam_keys, "A Gaussian beam of 1 W.");
   std::vector<AnyCurrent> currents;
   for (const PointCurrent& point : deck.point_currents) currents.push_back({true, {point.at}, point.moment});
   for (const SheetCurrent& sheet : deck.sheet_currents)

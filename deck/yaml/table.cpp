@@ -6,6 +6,7 @@
 #include "deck/deck.hpp"
 #include "deck/yaml/parameters.hpp"
 #include "text/constants.hpp"
+#include "text/limits.hpp"
 #include "text/ranges.hpp"
 #include "text/text.hpp"
 
@@ -14,6 +15,8 @@ namespace {
 
 /// It rises only when an old deck would change its meaning.
 constexpr int format_version = 1;
+/// The grid then slows no wave by more than 0.2%.
+constexpr double eigenmode_cells_per_wavelength = 32;
 
 std::string format(const Value& value, int& version) {
   if (value.describing()) return "{\"const\": " + std::to_string(version) + "}";
@@ -61,6 +64,16 @@ void solver_keys(Keys& keys, SolverSettings& solver) {
   keys.optional("max_iterations", solver.max_iterations, form::Integer{1, 2'000'000'000});
 }
 
+void eigenmode_keys(Keys& keys, EigenmodeRequest& request) {
+  keys.required("near", request.near, form::positive(dimension::frequency), "A frequency.");
+  keys.optional("count", request.count, form::Integer{1, limits::modes}, "Of the nearest modes (1).");
+}
+
+bool gives_source(const Keys& keys) {
+  return std::ranges::any_of(std::array{"ports", "plane_wave", "beam", "currents", "feeds"},
+                             [&](const char* key) { return keys.has(key); });
+}
+
 void top_keys(Keys& keys, ParameterScope& scope, const std::vector<Parameter>& study_point) {
   static constexpr std::string_view rules[] = {"native", "openfdtd"};
   static constexpr std::string_view bands[] = {"frequency", "wavelength"};
@@ -80,7 +93,15 @@ void top_keys(Keys& keys, ParameterScope& scope, const std::vector<Parameter>& s
                                   "Every combination of these parameters' values is solved.");
   if (keys.reading()) scope.define(keys.given(), study_point, deck);
 
-  keys.one_of(bands);
+  keys.optional("eigenmodes", deck.eigenmodes, eigenmode_keys,
+                "Resonances. They need no source and no band.");
+  const bool modes_alone = keys.has("eigenmodes") && !gives_source(keys);
+  if (modes_alone) deck.automatic_mesh.cells_per_wavelength = eigenmode_cells_per_wavelength;
+  if (modes_alone && !keys.has("frequency") && !keys.has("wavelength")) {
+    deck.frequencies = {deck.eigenmodes->near};
+  } else {
+    keys.one_of(bands);
+  }
   keys.optional("frequency", deck.frequencies, band, "In Hz unless a unit is given.");
   keys.written_if(false).optional("wavelength", deck.frequencies, band, "In vacuum; in place of frequency.");
   if (keys.reading()) deck.frequencies = sorted_frequencies(deck.frequencies);
@@ -88,6 +109,10 @@ void top_keys(Keys& keys, ParameterScope& scope, const std::vector<Parameter>& s
   if (keys.optional("sweep", sweep, sweep_kind) && sweep.adaptive) deck.adaptive_sweep = sweep.error;
 
   domain_keys(keys, deck);
+  keys.refuse_key(modes_alone && deck.automatic_mesh.accuracy, "accuracy",
+                  "judges the results of a source, and this deck has only eigenmodes",
+                  "Raise mesh.cells_per_wavelength to see how far they move");
+  if (modes_alone) deck.automatic_mesh.accuracy.reset();
   material_keys(keys, deck);
   geometry_keys(keys, deck);
   source_keys(keys, deck);

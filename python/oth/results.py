@@ -23,7 +23,7 @@ Complexes = NDArray[np.complex128]
 _COMPONENTS = ["x", "y", "z"]
 _SOLVE_RESULTS = (
     *("iterations", "power", "cross_section", "reflectance", "transmittance"),
-    *("radiation_efficiency", "total_efficiency", "main_lobe", "sar"),
+    *("radiation_efficiency", "total_efficiency", "main_lobe", "sar", "beam_coupling"),
 )
 
 
@@ -80,7 +80,7 @@ class Results:
         self.s: Complexes = _complex([point.get("s", []) for point in points]).reshape(len(points), ports, ports)
         """[frequency, i, j]: the wave out of port i when port j is driven."""
         self.sources: list[str] = [solve["source"] for solve in self._solved[0]["solves"]] if self._solved else []
-        """The ports, the deck's other sources as one, and then the drives."""
+        """The ports, the deck's other sources as one, its beam, and then the drives."""
         self.ports = self.sources[:ports]
 
     def _present_stamp(self) -> tuple[int, int]:
@@ -150,6 +150,33 @@ class Results:
             {"time": traces["time"], "port": self.ports},
             {"rise_time": traces["rise_time"]},
         )
+
+    @cached_property
+    def eigenmodes(self) -> "xarray.Dataset":
+        """hz, q, linewidth, and e and h at any probes, by mode from 1. q is infinite without loss, or NaN if unknown."""
+        import xarray
+
+        if "eigenmodes" not in self.data:
+            raise ValueError("the deck asks for no eigenmodes, or their search did not end")
+        modes = self.data["eigenmodes"]
+        columns = {name: np.array([mode[name] for mode in modes], dtype=float) for name in ("hz", "q", "linewidth")}
+        columns["q"][columns["linewidth"] == 0] = np.inf
+        table = xarray.Dataset(
+            {name: ("mode", values) for name, values in columns.items()}, {"mode": np.arange(1, len(modes) + 1)}
+        )
+        if modes and "probes" in modes[0]:
+            table.coords["component"] = _COMPONENTS
+            for name in "eh":
+                table[name] = ("mode", "probe", "component"), _complex([[p[name] for p in m["probes"]] for m in modes])
+        return table
+
+    @cached_property
+    def beam_coupling(self) -> "xarray.DataArray":
+        """The share of each source's power that leaves as the beam, by hz and source. It is NaN for the beam."""
+        table = self.to_xarray()
+        if "beam_coupling" not in table:
+            raise ValueError("there is no beam_coupling without a beam and another source")
+        return table["beam_coupling"]
 
     @property
     def report(self) -> Report:
@@ -236,12 +263,18 @@ class Results:
         )
 
     def fields(
-        self, region: str | None = None, *, hz: float | None = None, source: int | str | None = None
+        self,
+        region: str | None = None,
+        *,
+        hz: float | None = None,
+        source: int | str | None = None,
+        mode: int | None = None,
     ) -> "xarray.Dataset":
         """e and h by hz, source, z, y, x and component, with the material at each node, and any sar.
 
         `region` is plane_1, line_2, volume and so on, and by default the first. Given `hz` or `source`, only the
-        nearest frequency or that source is read, and its dimension is dropped.
+        nearest frequency or that source is read, and its dimension is dropped. `mode` reads that eigenmode, from 1,
+        and drops both. It is 1 by default in a deck with no source.
         """
         import h5py
         import xarray
@@ -251,10 +284,21 @@ class Results:
             if not regions or region not in (None, *regions):
                 raise ValueError(f"the deck's outputs give the fields of {regions}, and no {region or 'others'}")
             group = file[region or regions[0]]
-            by_hz = {own["source_1"].attrs["hz"]: own for name, own in group.items() if name.startswith("frequency")}
-            frequencies = sorted(by_hz) if hz is None else [min(by_hz, key=lambda own: abs(own - hz))]
-            columns = range(len(self.sources)) if source is None else [index_of(source, self.sources, "source")]
-            solves = [[by_hz[own][f"source_{column + 1}"] for column in columns] for own in frequencies]
+            if mode is None and self.sources:
+                by_hz = {own["source_1"].attrs["hz"]: own for key, own in group.items() if key.startswith("frequency")}
+                frequencies = sorted(by_hz) if hz is None else [min(by_hz, key=lambda own: abs(own - hz))]
+                columns = range(len(self.sources)) if source is None else [index_of(source, self.sources, "source")]
+                solves = [[by_hz[own][f"source_{column + 1}"] for column in columns] for own in frequencies]
+                sources = [self.sources[column] for column in columns]
+                dropped = [name for name, given in (("hz", hz), ("source", source)) if given is not None]
+            else:
+                path = f"mode_{1 if mode is None else mode}"
+                if hz is not None or source is not None:
+                    raise ValueError("an eigenmode is chosen by mode, and not by hz or source")
+                if path not in group:
+                    raise ValueError(f"there are {len(self.data.get('eigenmodes', []))} eigenmodes, and no mode {mode}")
+                solves, dropped = [[group[path]]], ["hz", "source"]
+                frequencies, sources = [group[path].attrs["hz"]], [path.replace("_", " ")]
             table = xarray.Dataset(
                 {
                     name.lower(): (
@@ -264,13 +308,13 @@ class Results:
                     for name in "EH"
                 }
                 | {"material": (("z", "y", "x"), group["material"][()])},
-                {"hz": frequencies, "source": [self.sources[column] for column in columns], "component": _COMPONENTS}
+                {"hz": frequencies, "source": sources, "component": _COMPONENTS}
                 | {axis: group[axis][()] for axis in _COMPONENTS},
                 {"material_names": [name.decode() for name in file["material_names"][()]]},
             )
             if "SAR" in solves[0][0]:
                 table["sar"] = table.e.dims[:-1], np.array([[s["SAR"][()] for s in row] for row in solves])
-        return table.squeeze([name for name, given in (("hz", hz), ("source", source)) if given is not None])
+        return table.squeeze(dropped)
 
     def currents(self, *, hz: float | None = None, source: int | str = 0, wires: bool = False) -> "xarray.Dataset":
         """The current by cell and component, in A/m on the metal's faces or in A on its wires, and their corners."""
@@ -316,11 +360,14 @@ class Results:
         *,
         hz: float | None = None,
         source: int | str = 0,
+        mode: int | None = None,
         ax: Any = None,
     ) -> Any:
         """The magnitude of E or H, or the real part of Ex ... Hz, on a plane or a line."""
         from . import plots
 
+        if mode is not None or not self.sources:
+            return plots.field(self.fields(region, hz=hz, mode=mode), component, ax)
         return plots.field(self.fields(region, hz=self._frequency(hz, source), source=source), component, ax)
 
     def _frequency(self, hz: float | None, source: int | str) -> float:

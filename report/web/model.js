@@ -157,7 +157,7 @@ function meshTrace(lines, low, high) {
   return pathsTrace(paths, "#c5ced8", 1, {name: "mesh lines", showlegend: true});
 }
 
-function waveTraces([theta, phi], low, high) {
+function waveTraces([theta, phi, name = "plane wave"], low, high) {
   const from = [Math.sin(theta * RADIAN) * Math.cos(phi * RADIAN), Math.sin(theta * RADIAN) * Math.sin(phi * RADIAN),
                 Math.cos(theta * RADIAN)];
   const reach = Math.min(...range(3).map((axis) => (high[axis] - low[axis]) / 2 / Math.abs(from[axis])));
@@ -165,7 +165,7 @@ function waveTraces([theta, phi], low, high) {
   const colour = ELEMENT_COLOURS.port;
   const [x, y, z] = at(0.68).map((value) => [value]);
   const [u, v, w] = from.map((value) => [-value]);
-  return [pathsTrace([[at(1), at(0.75)]], colour, 6, {name: "plane wave", legendgroup: "wave", showlegend: true}),
+  return [pathsTrace([[at(1), at(0.75)]], colour, 6, {name, legendgroup: "wave", showlegend: true}),
           {type: "cone", x, y, z, u, v, w, anchor: "tip", sizemode: "absolute", sizeref: 0.13 * reach,
            colorscale: [[0, colour], [1, colour]], showscale: false, hoverinfo: "skip", legendgroup: "wave"}];
 }
