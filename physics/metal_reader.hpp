@@ -20,9 +20,9 @@ class MetalReader {
   /// These three take sites within the reach.
   bool surface(int normal, const Point3& at) const;
   bool wire(const Edge& line) const;
-  /// Whether a cell of metal lies beside the face.
-  bool bounds_solid(int normal, const Point3& at) const {
-    return has(place(at), cell) || has(place(at) - stride_[normal], cell);
+  /// Of a face in a solid's surface: the sense of its outward normal. Zero on a sheet.
+  int outward(int normal, const Point3& at) const {
+    return has(place(at) - stride_[normal], cell) - has(place(at), cell);
   }
   /// Whether a metal edge touches it.
   bool node(const Point3& at) const;

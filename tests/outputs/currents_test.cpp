@@ -56,6 +56,42 @@ geometry:
   }
 }
 
+TEST_P(MetalCurrent, OnASmallSphereIsThatOfItsSmoothSurface) {
+  const MetalCurrents found = solve(R"(wavelength: 60
+boundary: {all: pml, xmin: pec, ymin: pmc}
+mesh: {x: &half {lines: [0, 1.25, 3], cells: [12, 6]}, y: *half, z: {lines: [-3, -1.25, 1.25, 3], cells: [6, 24, 6]}}
+geometry: [{material: pec, sphere: {center: [0, 0, 0], radius: 1}}]
+plane_wave: {from: {theta: 0, phi: 0}}
+outputs: {surface_currents: true}
+)")
+                                  .solves[0]
+                                  .currents;
+  // It is 3/2 n x H of the wave, whose H lies along -y.
+  double error = 0;
+  for (const auto& [corners, density] : found.patches) {
+    deck::Vec3 at{};
+    for (int axis = 0; axis < 3; ++axis) at[axis] = corners[0][axis] + corners[1][axis];
+    const double radius = std::hypot(at[0], at[1], at[2]);
+    const deck::Vec3 expected{at[2] / radius, 0, -at[0] / radius};
+    for (int axis = 0; axis < 3; ++axis)
+      error += std::norm(density[axis] * deck::eta0 / 1.5 - expected[axis]);
+  }
+  EXPECT_LT(figure("root mean square error", std::sqrt(error / found.patches.size())), 0.2);
+}
+
+TEST_P(MetalCurrent, AlongAThinWireHasTheMomentThatItRadiates) {
+  const SolveResults found = solve(R"(wavelength: 20
+geometry: [{material: pec, wire: {points: [[-0.3, 0, -0.4], [0.3, 0, 0.4]], radius: 1e-4}}]
+ports: [{from: [-0.006, 0, -0.008], to: [0.006, 0, 0.008]}]
+outputs: {surface_currents: true, far_direction: {theta: 90, phi: 90}}
+)")
+                                 .solves[0];
+  Phasor moment;
+  for (const auto& [ends, current] : found.currents.lines) moment += current * (ends[1][2] - ends[0][2]);
+  const Phasor broadside = Phasor(0, deck::eta0 / (2 * 20)) * moment;
+  EXPECT_LT(figure("moment", std::abs(found.far_fields.at(0).at(0).e_theta / broadside - 1.0)), 0.02);
+}
+
 OTH_ON_EACH_DEVICE(MetalCurrent);
 
 }  // namespace
