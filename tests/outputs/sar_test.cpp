@@ -103,7 +103,7 @@ outputs: {sar: true}
   const theory::Efficiencies mie =
       theory::mie(deck::angular_frequency(9e8) / deck::speed_of_light * 0.03, Phasor(41.5, -19.4));
   const double watts = (mie.extinction - mie.scattering) * std::numbers::pi * 0.03 * 0.03 / (2 * deck::eta0);
-  EXPECT_NEAR(figure("absorbed", 4 * sar.absorbed / watts), 1, 0.06);
+  EXPECT_NEAR(figure("absorbed", 4 * sar.absorbed / watts), 1, 0.02);
   EXPECT_NEAR(figure("mass", 4 * sar.mass / (4000 * std::numbers::pi * 27e-6 / 3)), 1, 3e-3);
   EXPECT_GT(figure("local", sar.local.value / sar.whole_body()),
             figure("1 g", sar.over_1g->value / sar.whole_body()));
