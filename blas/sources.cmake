@@ -1,4 +1,4 @@
-oth_sources(control_groups.cpp dense.cpp device.cpp exchange.cpp host_backend.cpp host_memory.cpp profile.cpp ranks.cpp
+oth_sources(control_groups.cpp dense.cpp device.cpp exchange.cpp host_backend.cpp host_memory.cpp profile.cpp quadrature.cpp ranks.cpp
   real_tridiagonal.cpp tridiagonal.cpp zgemm.cpp
   KERNELS level1.cpp several_vectors.cpp shared_inverse.cpp
   CUDA cuda/backend.cu cuda/kernels.cu cuda/vendor_libraries.cpp cuda/zgemm.cu)

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numbers>
 
+#include "blas/quadrature.hpp"
 #include "results/layered_far_field.hpp"
-#include "results/quadrature.hpp"
 #include "text/constants.hpp"
 
 namespace oth::analysis {

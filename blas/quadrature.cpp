@@ -1,9 +1,9 @@
-#include "results/quadrature.hpp"
+#include "blas/quadrature.hpp"
 
 #include <array>
 #include <cmath>
 
-namespace oth::analysis {
+namespace oth {
 namespace {
 
 /// Of the whole integral: a panel is done when halving it changes less than this.
@@ -51,4 +51,4 @@ double integrate(const BatchFunction& function, double end, int panels) {
   return total;
 }
 
-}  // namespace oth::analysis
+}  // namespace oth
