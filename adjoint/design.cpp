@@ -5,11 +5,11 @@
 
 #include "adjoint/sparse_field.hpp"
 #include "blas/level1.hpp"
+#include "network/s_parameters.hpp"
 #include "operators/curl_curl.hpp"
 #include "oth/deck_solver.hpp"
 #include "raster/raster.hpp"
 #include "results/diffraction.hpp"
-#include "results/network.hpp"
 #include "results/power.hpp"
 #include "results/text.hpp"
 #include "results/waves.hpp"

@@ -11,9 +11,6 @@ namespace oth {
 /// It is collective over the model's ranks, and gives each the whole result.
 SolveResults analyse(const Problem& problem, int source, const Vector& u);
 
-/// Joins the solves of one frequency, given in the order of `Model::source_names`.
-FrequencyResults combine(const Model& model, double hz, std::vector<SolveResults> solves);
-
 /// The total field in a box of indices into `Model::lines`. A volume is best taken a few planes at a time.
 /// Collective: every rank gives the same box, and gets all of it.
 NearField near_field(const Problem& problem, int source, const Vector& u, const Box& nodes);

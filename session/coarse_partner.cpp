@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "network/s_parameters.hpp"
 #include "results/analysis.hpp"
 #include "results/text.hpp"
 #include "session/drive_fields.hpp"

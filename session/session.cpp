@@ -8,6 +8,7 @@
 #include "blas/errors.hpp"
 #include "blas/level1.hpp"
 #include "eigenmodes/eigenmodes.hpp"
+#include "network/s_parameters.hpp"
 #include "results/analysis.hpp"
 #include "session/settings.hpp"
 

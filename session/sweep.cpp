@@ -1,6 +1,7 @@
 #include "session/sweep.hpp"
 
 #include "network/reflectometry.hpp"
+#include "network/s_parameters.hpp"
 #include "results/analysis.hpp"
 #include "results/text.hpp"
 #include "session/drive_fields.hpp"

@@ -4,6 +4,15 @@
 #include "deck/description.hpp"
 #include "results/results.hpp"
 
+namespace oth {
+
+class Model;
+
+/// Joins the solves of one frequency, given in the order of `Model::source_names`.
+FrequencyResults combine(const Model& model, double hz, std::vector<SolveResults> solves);
+
+}  // namespace oth
+
 namespace oth::analysis {
 
 /// By port and solve, at the reference planes. A wave of 1 carries half a watt.

@@ -1,4 +1,4 @@
-#include "results/network.hpp"
+#include "network/s_parameters.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,8 +6,8 @@
 #include "blas/dense.hpp"
 #include "blas/errors.hpp"
 #include "mesh/messages.hpp"
-#include "results/analysis.hpp"
-#include "results/network_checks.hpp"
+#include "network/checks.hpp"
+#include "physics/model.hpp"
 
 namespace oth {
 namespace {

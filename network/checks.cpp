@@ -1,4 +1,4 @@
-#include "results/network_checks.hpp"
+#include "network/checks.hpp"
 
 #include <algorithm>
 #include <cmath>
