@@ -1,5 +1,6 @@
 // Small planar devices at default settings. Without the slab term each takes hundreds of iterations or never
 // ends, so the ceilings catch a preconditioner that is lost or has become worse.
+#include "network/s_parameters.hpp"
 #include "session/sweep.hpp"
 #include "solver/memory_need.hpp"
 #include "tests/physics/physics_test.hpp"

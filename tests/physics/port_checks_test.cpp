@@ -1,6 +1,7 @@
 // What cannot be right is mended, refused or marked as a fault, and what is right gets no warning.
 #include <numbers>
 
+#include "network/s_parameters.hpp"
 #include "tests/physics/physics_test.hpp"
 
 namespace oth::test::port_checks {
