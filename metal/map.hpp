@@ -30,7 +30,7 @@ class Map {
   /// The least of those on its planes.
   const Fault& fault() const { return fault_; }
   /// Whether a part has metal in this window, or meets metal that it cuts.
-  bool shows(int part) const;
+  bool shows(int index) const;
   /// How deep the current of a face's surface can go.
   double depth_behind(const Edge& face, const Surface& surface) const;
 

@@ -64,20 +64,19 @@ void ResidualNorm::find_stiff_circuits(const Device& device, const System& syste
                                blocks_of(device, adjoint, &Circuit::admittance)});
 }
 
-const Vector& ResidualNorm::without_stiff_modes(const Vector& r, Vector& copy) const {
-  if (!stiff_) return r;
+const Complex* ResidualNorm::without_stiff_modes(const Vector& r, Vector& copy) const {
+  if (!stiff_) return r.data();
   copy = r.copy_to(r.device());
   stiff_->taps.read(r.data());
   stiff_->taps.multiply(stiff_->projection);
   stiff_->taps.spread(-1, copy.data());
-  return copy;
+  return copy.data();
 }
 
 void ResidualNorm::measure(const Vector& r, double* squared_norm) const {
   Vector copy;
   reduce(r.device(), r.size(),
-         kernels::WeightedNorm{edges_, squared_weights_.data(), without_stiff_modes(r, copy).data()},
-         squared_norm);
+         kernels::WeightedNorm{edges_, squared_weights_.data(), without_stiff_modes(r, copy)}, squared_norm);
 }
 
 double ResidualNorm::clear_and_measure(Vector& r) const {
@@ -88,9 +87,9 @@ double ResidualNorm::clear_and_measure(Vector& r) const {
 void ResidualNorm::weigh(const Vector& r, Vector& out) const {
   if (!weighted()) return zcopy(r, out);
   Vector copy;
-  for_each(r.device(), r.size(),
-           kernels::WeighRowsOfField{edges_, squared_weights_.data(), without_stiff_modes(r, copy).data(),
-                                     out.data()});
+  for_each(
+      r.device(), r.size(),
+      kernels::WeighRowsOfField{edges_, squared_weights_.data(), without_stiff_modes(r, copy), out.data()});
   if (!stiff_) return;
   stiff_->taps.read(out.data());
   stiff_->taps.multiply(stiff_->adjoint);
@@ -116,7 +115,7 @@ double ResidualNorm::norm_with(const Buffer<double>& squared_weights, const Vect
   Vector copy;
   return std::sqrt(reduce_to_host<double>(
       r.device(), r.size(),
-      kernels::WeightedNorm{edges_, squared_weights.data(), without_stiff_modes(r, copy).data()}));
+      kernels::WeightedNorm{edges_, squared_weights.data(), without_stiff_modes(r, copy)}));
 }
 
 }  // namespace oth

@@ -43,8 +43,8 @@ class ResidualNorm {
   };
 
   void find_stiff_circuits(const Device& device, const System& system);
-  /// Returns r, or `copy` with the circuits' weight applied to it.
-  const Vector& without_stiff_modes(const Vector& r, Vector& copy) const;
+  /// Returns the values of r, or of `copy` with the circuits' weight applied to it.
+  const Complex* without_stiff_modes(const Vector& r, Vector& copy) const;
   double norm_with(const Buffer<double>& squared_weights, const Vector& r) const;
 
   const MaterialMap& map_;

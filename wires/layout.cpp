@@ -123,11 +123,11 @@ class Layout {
       throw deck::DeckError(element.where, element.subject() + " passes through metal between its ends",
                             "End it on that metal, or lead it past");
     }
-    warn_of_rectangle(element, near);
+    refuse_rectangle(element, near);
   }
 
   /// A rectangle whose `direction` was forgotten reads as its diagonal.
-  void warn_of_rectangle(const Element& element, const Surroundings& near) {
+  static void refuse_rectangle(const Element& element, const Surroundings& near) {
     const Bounds box = element.line->bounds();
     if (box.flat_axes() != 1) return;
     for (int corner = 0; corner < 8; ++corner) {
@@ -135,10 +135,10 @@ class Layout {
       for (int axis = 0; axis < 3; ++axis) point[axis] = (corner >> axis & 1 ? box.high : box.low)[axis];
       if (!near.is_metal(point)) return;
     }
-    messages_.warn("slanted gaps", element.where,
-                   element.subject() +
-                       " is a slanted line across a rectangle with metal at all four corners. To fill that "
-                       "rectangle, give the 'direction' of its field");
+    throw deck::DeckError(
+        element.where,
+        element.subject() + " is a slanted line across a rectangle with metal at all four corners",
+        "To fill that rectangle, give the 'direction' of its field");
   }
 
   /// Whether a point is at an end of a port or a load that lies on edges.

@@ -369,7 +369,7 @@ ports: [{from: [-2, 0, 0], to: [2, 0, 2], direction: +z}])")
   const std::string strip = mesh + R"(geometry:
   - {material: pec, box: {from: [0, 0, 0], to: [8, 4, 0]}, repeat: {count: [1, 1, 2], step: [0, 0, 2]}}
 ports: [{from: [0, 0, 0], to: [0, 4, 2]}])";
-  EXPECT_TRUE(warns(model_of(strip).warnings(), {"slanted line", "'direction'"}));
+  EXPECT_TRUE(warns({refusal_of(strip)}, {"slanted line", "'direction'"}));
 }
 
 }  // namespace
