@@ -22,7 +22,7 @@ struct BlockRows {
   };
 
   /// Collective.
-  BlockRows(const Structure& structure, const BlockForm& form);
+  BlockRows(const Structure& structure, const BlockForm& picks);
 
   int order() const { return static_cast<int>(rows.size()); }
   /// The size of the block for `role::exposed`, which needs no list.

@@ -27,6 +27,7 @@ class Joiner {
 
   Network join() {
     std::vector<Bounds> boxes;
+    boxes.reserve(runs_.size());
     for (const Run& run : runs_) boxes.push_back(run.rod.bounds().grown(girth(run) + mesh_.tolerance()));
     const int count = static_cast<int>(runs_.size());
     for (int vertex = 0; vertex < 2 * count; ++vertex)

@@ -44,7 +44,7 @@ struct Value {
   /// Whether a list here has a line for each item.
   bool in_block = false;
 
-  bool reading() const { return pass.job == Pass::Job::read; }
+  bool reading() const { return entry != nullptr; }
   bool writing() const { return pass.job == Pass::Job::write; }
   bool describing() const { return pass.job == Pass::Job::describe; }
 

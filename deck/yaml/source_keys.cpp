@@ -190,6 +190,7 @@ void source_keys(Keys& keys, Description& deck) {
   keys.optional("plane_wave", deck.plane_wave, wave_keys<PlaneWave>);
   keys.optional("beam", deck.beam, beam_keys, "A Gaussian beam of 1 W.");
   std::vector<AnyCurrent> currents;
+  currents.reserve(deck.point_currents.size() + deck.sheet_currents.size());
   for (const PointCurrent& point : deck.point_currents) currents.push_back({true, {point.at}, point.moment});
   for (const SheetCurrent& sheet : deck.sheet_currents)
     currents.push_back({false, sheet.sheet, sheet.density});
