@@ -198,7 +198,8 @@ Runs Drawing::compose_plates(int axis, int plane, const Ray& ray, std::vector<Cl
   Runs runs;
   for (const Level& level : levels) {
     for (const Run& run : clashes ? level.runs : Runs{}) {
-      for (const Run& other : meeting(runs, {run.low.at - slack_, run.high.at + slack_}))
+      const Interval range{run.low.at - slack_, run.high.at + slack_};
+      for (const Run& other : meeting(runs, range))
         clashes->push_back({{other.low.part, run.low.part}, ray.at(std::max(run.low.at, other.low.at))});
     }
     paint(runs, level.runs, slack_ / 4);

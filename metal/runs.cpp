@@ -43,7 +43,8 @@ Runs common(const Runs& a, const Runs& b, double slack) {
   const Runs whole = merged(b, slack);
   Runs both;
   for (const Run& run : a) {
-    for (const Run& other : meeting(whole, {run.low.at, run.high.at})) {
+    const Interval range{run.low.at, run.high.at};
+    for (const Run& other : meeting(whole, range)) {
       Run shared = run;
       if (other.low.at > run.low.at) shared.low = {other.low.at, other.low.normal, run.low.part};
       if (other.high.at < run.high.at) shared.high = {other.high.at, other.high.normal, run.high.part};
