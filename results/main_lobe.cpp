@@ -26,6 +26,8 @@ constexpr int climb_rounds = 3;
 constexpr double alike = 0.02;
 /// Likewise for two directions within one lobe.
 constexpr double flat_top = 0.005;
+/// Samples that differ by less are mirror images, but for the solver's error.
+constexpr double tied = 1e-3;
 /// In dB. A rounder field has no plane of its own.
 constexpr double least_linear_ratio = 6;
 /// A field that is tilted by less than this from an axis has the principal planes of that axis.
@@ -61,6 +63,13 @@ std::array<Vec3, 2> tangents_of(const Vec3& way) {
                       way[0] * first[1] - way[1] * first[0]}};
 }
 
+/// Of those that tie it is the first, so that rounding does not choose between equal lobes.
+FarFieldSample strongest_of(const std::vector<FarFieldSample>& samples) {
+  const double least = (1 - tied) * std::ranges::max(samples, {}, &FarFieldSample::intensity).intensity();
+  return *std::ranges::find_if_not(samples,
+                                   [&](const FarFieldSample& one) { return one.intensity() < least; });
+}
+
 /// The strongest samples of a grid over the sphere, each some steps from the others.
 std::vector<FarFieldSample> strong_directions(const FarField& far_field, int rows) {
   std::vector<deck::Angles> grid{{0, 0}, {180, 0}};
@@ -71,8 +80,7 @@ std::vector<FarFieldSample> strong_directions(const FarField& far_field, int row
   std::vector<FarFieldSample> samples = far_field.at(grid);
   std::vector<FarFieldSample> strong;
   while (std::ssize(strong) < lobes_climbed) {
-    const Vec3 way =
-        direction_of(strong.emplace_back(std::ranges::max(samples, {}, &FarFieldSample::intensity)));
+    const Vec3 way = direction_of(strong.emplace_back(strongest_of(samples)));
     std::erase_if(samples, [&](const FarFieldSample& sample) {
       return scalar_product(direction_of(sample), way) > std::cos(2.5 * half_turn / rows);
     });
@@ -116,7 +124,7 @@ FarFieldSample find_peak(const FarField& far_field, const FarFieldSample& known,
   peaks.push_back(known);
   double reach = half_turn / rows;
   climb(far_field, peaks, reach);
-  const FarFieldSample strongest = std::ranges::max(peaks, {}, &FarFieldSample::intensity);
+  const FarFieldSample strongest = strongest_of(peaks);
   peaks =
       std::vector{strongest.intensity() > (1 + alike) * peaks.back().intensity() ? strongest : peaks.back()};
   for (int round = 1; round < climb_rounds; ++round) climb(far_field, peaks, reach /= climb_reach);
