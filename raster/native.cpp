@@ -15,6 +15,8 @@ namespace {
 
 /// In sizes of the mesh. Inches read as millimetres are the smallest slip.
 constexpr double largest_import = 10;
+/// In cells. A sheet that is nearer to a mesh line lies on it.
+constexpr double least_shift = 0.01;
 
 class NativeSceneBuilder final : public SceneBuilder {
  public:
@@ -174,6 +176,7 @@ class NativeSceneBuilder final : public SceneBuilder {
     drawn.slender = rod && std::ranges::max(rod->radii) < cell;
     if (!drawn.slender && vanishes(drawn, exact, piece)) refuse_vanished(exact.bounds);
     add_step(piece, drawn);
+    if (!is_solid) warn_if_between_lines(drawn);
     if (is_solid || drawn.planes[0] < drawn.planes[1]) add_piece(moves ? piece : exact);
     if (moves && piece.bounds.flat_axes() > exact.bounds.flat_axes())
       flattened_.push_back({exact.bounds, drawn});
@@ -186,6 +189,21 @@ class NativeSceneBuilder final : public SceneBuilder {
       messages_.warn("thin rods", body().where,
                      subject() + " is thinner than its cells, and is meshed as a wire");
     }
+  }
+
+  /// Its weights keep its height, but it takes the media and the contacts of its plane of nodes.
+  void warn_if_between_lines(const metal::Part& plate) {
+    const int axis = plate.axis;
+    const double line = mesh_.node(axis, plate.planes[0]);
+    const double face = std::clamp(line, plate.bounds.low[axis], plate.bounds.high[axis]);
+    const double shift = std::abs(face - line);
+    if (plate.planes[0] < plate.planes[1] || shift <= least_shift * mesh_.width_at(axis, face)) return;
+    messages_.warn("snapping", body().where,
+                   subject() + " lies between mesh lines: " + axis_name(axis) + " = " +
+                       messages_.length(face) + " moved to " + messages_.length(line) + ", by " +
+                       messages_.length(shift) +
+                       ". The cells beside it are stretched to keep its height, but it touches what lies on "
+                       "that line. Put a mesh line on it");
   }
 
   /// The least radius at which a rod is sure to hold a chain of nodes.
