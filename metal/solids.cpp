@@ -17,6 +17,9 @@ constexpr double steepest_lean = 0.35;
 /// it.
 constexpr double least_tilt = 0.05;
 
+/// In its own lengths. An edge that would have to reach further has next to no field along it.
+constexpr double farthest_reach = 10;
+
 /// The node at which line number `n` along an axis enters a box.
 Point3 line_start(const Box& nodes, int axis, Index n) {
   const auto [u, v] = geometry::axes_across(axis);
@@ -27,6 +30,11 @@ Point3 line_start(const Box& nodes, int axis, Index n) {
 Index line_count(const Box& nodes, int axis) { return nodes.empty() ? 0 : nodes.sites() / nodes.size(axis); }
 
 bool is_square_to(const Vec3& normal, int axis) { return std::abs(normal[axis]) > 1 - 1e-10; }
+
+bool is_slanted(const Vec3& normal) {
+  const Vec3 unit = normalised(normal);
+  return normal != Vec3{} && !is_square_to(unit, 0) && !is_square_to(unit, 1) && !is_square_to(unit, 2);
+}
 
 }  // namespace
 
@@ -207,13 +215,13 @@ std::optional<int> SolidCutter::part_beside(const Point3& node, int axis, int si
 
 /// Returns whether a solid takes any of it.
 bool SolidCutter::cut_edge(const Edge& edge) {
+  if (!lattice_.is_metal(edge) && (lattice_.holds(edge.at, Lattice::in_wall) ||
+                                   lattice_.holds(stepped(edge.at, edge.axis), Lattice::in_wall)))
+    return reach_wall(edge);
   const Interval range = range_of(edge);
   const std::span<const Run> near = meeting(line_through(edge.axis, edge.at), range);
   if (near.empty()) return false;
   if (lattice_.is_metal(edge)) return true;
-  if (lattice_.holds(edge.at, Lattice::in_wall) ||
-      lattice_.holds(stepped(edge.at, edge.axis), Lattice::in_wall))
-    return false;
   bool cut = false;
   for (const Run& run : merged({near.begin(), near.end()}, drawing_.slack())) {
     if (run.overlap(range) <= 2 * drawing_.slack()) continue;
@@ -225,6 +233,53 @@ bool SolidCutter::cut_edge(const Edge& edge) {
     cut = true;
   }
   return cut;
+}
+
+/// An edge that ends on a staircase gets the length from its free node to the wall's true surface, which may
+/// lie beyond its end. Bare steps would slow a wave along the wall, as grooves do.
+bool SolidCutter::reach_wall(const Edge& edge) {
+  const int axis = edge.axis;
+  const bool rises = !lattice_.holds(edge.at);
+  if (!rises && lattice_.holds(stepped(edge.at, axis))) return false;
+  const double start = range_of(edge)[rises ? 0 : 1];
+  const std::span<const Run> ahead =
+      meeting(line_through(axis, edge.at), rises ? Interval{start, HUGE_VAL} : Interval{-HUGE_VAL, start});
+  if (ahead.empty()) return false;
+  const RunEnd& wall = rises ? ahead.front().low : ahead.back().high;
+  if (!is_slanted(wall.normal) || !drawing_[wall.part].crowds) return false;
+  const double reach = std::abs(wall.at - start);
+  // Past the wall's rim the line may meet other metal.
+  const double beyond = (reach - mesh_.length(edge)) * std::abs(wall.normal[axis]);
+  if (beyond > cells_along(mesh_, mesh_.position(edge.at), wall.normal)) return false;
+  const double open = std::min(reach / mesh_.length(edge), farthest_reach);
+  lattice_.add_surface(edge, false, {wall.normal, 1 - open, 0, wall.part}, true);
+  return true;
+}
+
+/// The mean length of two opposite edges gives its area. The pair that points at the wall tells it best.
+void SolidCutter::weigh_face_at_wall(const Edge& face) {
+  Surface wall;
+  Vec3 areas{};
+  Vec3 slant{};
+  for (const Edge& edge : edges_round(face)) {
+    if (lattice_.is_metal(edge)) continue;
+    const auto cut = lattice_.edges.find(mesh_.wrapped(edge));
+    areas[edge.axis] += cut == lattice_.edges.end() ? 0.5 : cut->second.open() / 2;
+    if (cut == lattice_.edges.end()) continue;
+    for (const Surface& surface : cut->second.surfaces) {
+      if (!is_slanted(surface.normal)) continue;
+      wall = {normalised(surface.normal), 0, 0, surface.part};
+      for (const int axis : geometry::axes_across(face.axis))
+        slant[axis] += std::abs(wall.normal[axis]) * mesh_.width(axis, face.at[axis]);
+    }
+  }
+  if (slant == Vec3{}) return;
+  Vec3 shares = normalised(slant);
+  for (double& share : shares) share = std::pow(share, 4);
+  const auto known = lattice_.faces.find(mesh_.wrapped(face));
+  wall.taken = (known == lattice_.faces.end() ? 1 : known->second.open()) -
+               dot(shares, areas) / (shares[0] + shares[1] + shares[2]);
+  lattice_.add_surface(face, true, wall);
 }
 
 /// Scans the face both ways, once between each two places where its edges are cut. That is exact for planes.
@@ -292,12 +347,16 @@ void SolidCutter::cut() {
   }
   std::sort(faces.begin(), faces.end());
   faces.erase(std::unique(faces.begin(), faces.end()), faces.end());
-  std::erase_if(faces, [&](const Edge& face) {
+  const auto is_at_wall = [&](const Edge& face) {
     const std::array<Edge, 4> edges = edges_round(face);
     return std::ranges::any_of(
         std::array{edges[0].at, edges[1].at, edges[3].at, stepped(edges[1].at, edges[1].axis)},
         [&](const Point3& node) { return lattice_.holds(node, Lattice::in_wall); });
-  });
+  };
+  for (const Edge& face : faces) {
+    if (is_at_wall(face)) weigh_face_at_wall(face);
+  }
+  std::erase_if(faces, is_at_wall);
   std::vector<std::vector<Surface>> surfaces(faces.size());
 #pragma omp parallel for schedule(dynamic, 64)
   for (std::size_t n = 0; n < faces.size(); ++n) surfaces[n] = measure(faces[n]);

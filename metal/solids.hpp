@@ -36,6 +36,8 @@ class SolidCutter {
   void close_wall(int axis, Point3 at, const Run& run);
   void close_face(const Edge& face, const Run& run, const Vec3& normal);
   bool cut_edge(const Edge& edge);
+  bool reach_wall(const Edge& edge);
+  void weigh_face_at_wall(const Edge& face);
   std::vector<Surface> measure(const Edge& face) const;
   void add_rims(int normal, int side, const Level& level, std::vector<Rim>& rims) const;
   std::optional<Rim> rim_at(int normal, int side, const Vec3& at, const RunEnd& wall) const;

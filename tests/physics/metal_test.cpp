@@ -170,6 +170,20 @@ TEST(Metal, RoundGuideConvergesAtSecondOrder) {
   }
 }
 
+TEST(Metal, WallThinnerThanTheCellsActsWhereItIsDrawn) {
+  for (const int cells : {12, 24}) {
+    const LineMode mode =
+        line_mode("-12, -12", "12, 12",
+                  "frequency: 14 GHz\nboundary: {y: pec, z: pec}\n" +
+                      written_mesh(lines_of(-12, 12, cells), lines_of(-12, 12, cells)) + R"(geometry:
+  - {material: pec, cylinder: {from: [-1, 0.3, 0.1], to: [3, 0.3, 0.1], radius: 9.2}}
+  - {material: vacuum, cylinder: {from: [-1, 0.3, 0.1], to: [3, 0.3, 0.1], radius: 9}}
+)");
+    const double exact = 1.841184 * deck::speed_of_light / (2 * std::numbers::pi * 0.009);
+    EXPECT_NEAR(figure("thin tube", mode.cutoff_hz / exact), 1, 4.0 / (cells * cells)) << cells;
+  }
+}
+
 using MetalBodies = PhysicsTest;
 
 // By mode matching, with 80 modes.
