@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "blas/device.hpp"
 #include "blas/lapack.hpp"
 #include "blas/openblas_threads.hpp"
 
@@ -21,6 +22,9 @@ HostMatrix transpose(const HostMatrix& matrix) {
 HostMatrix inverse(HostMatrix matrix) {
   const int n = matrix.rows;
   if (n == 0) return matrix;
+  // Below this order, waking OpenBLAS's pool beside OpenMP's can cost more than the work.
+  constexpr int smallest_shared = 1000;
+  const OpenBlasThreads threads(n < smallest_shared ? 1 : cpu_threads());
   std::vector<int> pivots(n);
   factor_on_host(matrix.values.data(), n, pivots.data());
   require_success(LAPACKE_zgetri(LAPACK_COL_MAJOR, n, lapack(matrix.values.data()), n, pivots.data()),

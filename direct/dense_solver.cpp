@@ -21,7 +21,6 @@ DenseSolver::DenseSolver(Vector matrix, int order, Symmetry symmetry)
   if (device.is_gpu() && order <= largest_host_inverse) {
     HostMatrix host(order, order);
     factors_.download(host.values);
-    const OpenBlasThreads single(1);
     factors_.upload(transpose(inverse(std::move(host))).values);
     return;
   }
