@@ -12,6 +12,7 @@
 #include "deck/deck.hpp"
 #include "eigenmodes/eigenmodes.hpp"
 #include "io/log_tables.hpp"
+#include "mesh/wire_radii.hpp"
 #include "report/report.hpp"
 #include "results/text.hpp"
 #include "session/accuracy_check.hpp"
@@ -309,6 +310,7 @@ Model job_model(const Job& job, const Options& options) {
   if (job.order.partner) return Model(partner_description(std::move(description), job.order.refinement));
   description.automatic_mesh.refinement = job.order.refinement;
   if (!job.order.stored_mesh.empty()) {
+    if (job.order.stored_radii) model::give_wires_radii(description);
     description = on_mesh(std::move(description), job.order.stored_mesh);
     description.warnings.push_back(
         deck::located(description.where,

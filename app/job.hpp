@@ -20,6 +20,8 @@ struct JobOrder {
   std::size_t digest = 0;
   /// As `recall_mesh` found it before the job began to change its folder.
   std::vector<deck::MeshAxis> stored_mesh;
+  /// Whether its bare wires had the automatic radius, or lay on edges as in version 0.1.0.
+  bool stored_radii = false;
   /// What the saved solves tell of the check of their mesh.
   std::optional<MeshAccuracy> stored_accuracy;
   /// Of the pass in hand or, for a `partner`, of the mesh that it is compared with.

@@ -3,6 +3,7 @@
 #include "app/deck_copy.hpp"
 #include "app/job.hpp"
 #include "app/saved_solves.hpp"
+#include "deck/bare_wires.hpp"
 #include "deck/deck.hpp"
 #include "text/constants.hpp"
 
@@ -76,6 +77,18 @@ StoredMesh find_stored_mesh(const Job& job, const Options& options, const std::f
   return {};
 }
 
+/// Whether the file matches the job once the bare wires on its stored mesh have their radii.
+bool was_solved_with_radii(Job job, const Options& options, const std::filesystem::path& path,
+                           bool from_journal) {
+  if (job.order.stored_mesh.empty() || std::ranges::none_of(job.description.bodies, deck::is_bare_wire))
+    return false;
+  const auto origin = (from_journal ? Journal::format : FieldStore::format).read_origin(path);
+  const DeckKey key_of = from_journal ? Journal::key_of : deck::fingerprint;
+  job.order.stored_radii = true;
+  return origin && !origin->lines.empty() &&
+         origin->matches(origin_of(path, key_of, job_model(job, options), job.description));
+}
+
 }  // namespace
 
 void recall_mesh(Job& job, const Options& options) {
@@ -93,6 +106,7 @@ void recall_mesh(Job& job, const Options& options) {
       (from_journal ? Journal::format : FieldStore::format).read_accuracy(path, description);
   if (order.stored_accuracy) order.refinement = order.stored_accuracy->refinement;
   order.stored_mesh = find_stored_mesh(job, options, path, from_journal);
+  order.stored_radii = was_solved_with_radii(job, options, path, from_journal);
 }
 
 }  // namespace oth

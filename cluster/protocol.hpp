@@ -84,10 +84,10 @@ void members(auto& archive, Is<deck::Parameter> auto& parameter) {
 void members(auto& archive, Is<deck::MeshAxis> auto& axis) { archive(axis.lines, axis.cells); }
 
 void members(auto& archive, Is<JobOrder> auto& order) {
-  auto& [deck, study_point, folder, text, digest, stored_mesh, stored_accuracy, refinement, partner,
-         eigenmode_band] = order;
-  archive(deck, study_point, folder, text, digest, stored_mesh, stored_accuracy, refinement, partner,
-          eigenmode_band);
+  auto& [deck, study_point, folder, text, digest, stored_mesh, stored_radii, stored_accuracy, refinement,
+         partner, eigenmode_band] = order;
+  archive(deck, study_point, folder, text, digest, stored_mesh, stored_radii, stored_accuracy, refinement,
+          partner, eigenmode_band);
 }
 
 void members(auto& archive, Is<Outcome> auto& outcome) {

@@ -190,6 +190,22 @@ TEST_F(CommandLine, PostAnswersNewRequestsWithoutSolving) {
   EXPECT_TRUE(contains(read("far1d.log"), "X-plane"));
 }
 
+TEST_F(CommandLine, PostKeepsTheAutomaticRadiusOnAStoredMesh) {
+  write("dipole.yaml", R"(units: mm
+frequency: 2.5 GHz
+mesh: {cells_per_wavelength: 10}
+geometry: [{material: pec, wire: {points: [[0, 0, -28], [0, 0, 28]]}}]
+ports: [{name: feed, from: [0, 0, -1], to: [0, 0, 1]}]
+)");
+  const auto impedance = [&] { return phasor(results("dipole.results")["frequencies"][0]["zin"][0]); };
+  solve({"-solver", "dipole.yaml"});
+  const std::complex<double> solved = impedance();
+  // A fresh mesh would leave more room round the probe.
+  const Finished finished = solve({"-post", "-set", "outputs.probes=[[25, 0, 0]]", "dipole.yaml"});
+  EXPECT_TRUE(contains(finished.err, "mesh of the saved solves is kept"));
+  EXPECT_LT(std::abs(impedance() / solved - 1.0), 1e-9);
+}
+
 TEST_F(CommandLine, PostRefusesFieldsThatAreNotTheDecks) {
   write("d.oth", dipole_oth());
   const auto expect_refusal = [&](const char* deck, const char* message) {
