@@ -9,8 +9,6 @@ namespace {
 
 /// A rim weighs sites two planes away, and looks two further for walls, which take nodes one further still.
 constexpr int halo_planes = 6;
-/// In cells. Curved faces that are nearer are taken to touch, since their coordinates are typed rounded.
-constexpr double contact_resolution = 1.0 / 256;
 
 /// Metal that reaches less far from a node, in cells, may be a crumb.
 constexpr int crumb_cells = 2;

@@ -44,6 +44,23 @@ TEST(JoinedMetal, IsNamedWithItsPlace) {
                            {"two copies of body 'a'"}));
 }
 
+TEST(JoinedMetal, IsFoundBetweenASheetAndAPecWall) {
+  const auto refusal_with = [](const std::string& low, const std::string& high) {
+    return oth::test::refusal_of(R"(
+units: mm
+frequency: 1 GHz
+mesh: {x: {lines: [0, 8], cells: [8]}, y: {lines: [0, 8], cells: [8]}, z: {lines: [0, 8], cells: [8]}}
+boundary: {x: pec, y: pmc, z: pec}
+currents: [{at: [4, 4, 6], moment: [0, 0, 1]}]
+geometry: [{material: pec, box: {from: )" +
+                                 low + ", to: " + high + "}}]");
+  };
+  EXPECT_TRUE(mentions_all(refusal_with("[2, 2, 3]", "[7.7, 6, 3]"), {"pec wall at x = 8 mm"}));
+  EXPECT_TRUE(mentions_all(refusal_with("[2, 2, 0.2]", "[6, 6, 0.235]"), {"pec wall at z = 0 mm"}));
+  EXPECT_EQ(refusal_with("[2, 2, 3]", "[8, 6, 3]"), "");
+  EXPECT_EQ(refusal_with("[2, 2, 3]", "[7.4, 7.7, 3]"), "");
+}
+
 TEST(JoinedMetal, IsFoundWhereSheetsMove) {
   const Bodies cases[] = {
       {floor_sheet, "box: {from: [0, 0, 0.1], to: [20, 20, 0.1]}"},
