@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <ranges>
 
 #include "network/mixed_mode.hpp"
 #include "physics/requests.hpp"
@@ -72,7 +73,7 @@ class SpectrumInterpolator {
   /// The echoes are taken to come round about `delay`, whose phase is left out of the polynomials.
   SpectrumInterpolator(const std::vector<double>& hz, double delay) : delay_(delay) {
     nodes_.reserve(2 * hz.size());
-    for (auto f = hz.rbegin(); f != hz.rend(); ++f) nodes_.push_back(-*f);
+    for (const double f : hz | std::views::reverse) nodes_.push_back(-f);
     nodes_.insert(nodes_.end(), hz.begin(), hz.end());
   }
 

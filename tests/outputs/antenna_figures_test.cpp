@@ -1,3 +1,5 @@
+#include <spdlog/fmt/fmt.h>
+
 #include <numbers>
 
 #include "results/polarisation.hpp"
@@ -18,8 +20,8 @@ std::string row_of_four(double spacing, double degrees) {
   std::string currents;
   for (int n = 0; n < 4; ++n) {
     const std::string x = std::to_string((n - 1.5) * spacing);
-    currents += "{at: [" + x + ", 0, 0], moment: [0, 0, exp(-2j * pi * (" + x + ") * sin(" +
-                std::to_string(degrees) + "))]}, ";
+    currents +=
+        fmt::format("{{at: [{0}, 0, 0], moment: [0, 0, exp(-2j * pi * ({0}) * sin({1}))]}}, ", x, degrees);
   }
   return point_currents(currents);
 }
