@@ -19,6 +19,8 @@ constexpr double least_tilt = 0.05;
 
 /// In its own lengths. An edge that would have to reach further has next to no field along it.
 constexpr double farthest_reach = 10;
+/// The normals of two walls that meet in a corner have a product below this.
+constexpr double two_walls = 0.6;
 
 /// The node at which line number `n` along an axis enters a box.
 Point3 line_start(const Box& nodes, int axis, Index n) {
@@ -235,25 +237,56 @@ bool SolidCutter::cut_edge(const Edge& edge) {
   return cut;
 }
 
-/// An edge that ends on a staircase gets the length from its free node to the wall's true surface, which may
-/// lie beyond its end. Bare steps would slow a wave along the wall, as grooves do.
-bool SolidCutter::reach_wall(const Edge& edge) {
+/// The surface that an edge's line meets by its one metal node. `at` is the distance from the free node.
+std::optional<RunEnd> SolidCutter::wall_ahead(const Edge& edge) const {
   const int axis = edge.axis;
   const bool rises = !lattice_.holds(edge.at);
-  if (!rises && lattice_.holds(stepped(edge.at, axis))) return false;
+  if (rises != lattice_.holds(stepped(edge.at, axis))) return {};
   const double start = range_of(edge)[rises ? 0 : 1];
   const std::span<const Run> ahead =
       meeting(line_through(axis, edge.at), rises ? Interval{start, HUGE_VAL} : Interval{-HUGE_VAL, start});
-  if (ahead.empty()) return false;
-  const RunEnd& wall = rises ? ahead.front().low : ahead.back().high;
-  if (!is_slanted(wall.normal) || !drawing_[wall.part].crowds) return false;
-  const double reach = std::abs(wall.at - start);
+  if (ahead.empty()) return {};
+  RunEnd wall = rises ? ahead.front().low : ahead.back().high;
+  wall.at = std::abs(wall.at - start);
   // Past the wall's rim the line may meet other metal.
-  const double beyond = (reach - mesh_.length(edge)) * std::abs(wall.normal[axis]);
-  if (beyond > cells_along(mesh_, mesh_.position(edge.at), wall.normal)) return false;
-  const double open = std::min(reach / mesh_.length(edge), farthest_reach);
-  lattice_.add_surface(edge, false, {wall.normal, 1 - open, 0, wall.part}, true);
+  const double beyond = (wall.at - mesh_.length(edge)) * std::abs(wall.normal[axis]);
+  if (!wall.is_surface() || beyond > cells_along(mesh_, mesh_.position(edge.at), wall.normal)) return {};
+  return wall;
+}
+
+/// An edge that ends on a staircase gets the length from its free node to the wall's true surface, which may
+/// lie beyond its end. Bare steps would slow a wave along the wall, as grooves do.
+bool SolidCutter::reach_wall(const Edge& edge) {
+  const std::optional<RunEnd> wall = wall_ahead(edge);
+  if (!wall || !is_slanted(wall->normal) || !drawing_[wall->part].crowds) return false;
+  const double open = std::min(wall->at / mesh_.length(edge), farthest_reach);
+  lattice_.add_surface(edge, false, {wall->normal, 1 - open, 0, wall->part}, true);
   return true;
+}
+
+/// If its two metal edges belong to two walls, and not to a step in one: how much it holds of the rectangle
+/// that its other two edges span.
+std::optional<double> SolidCutter::share_in_corner(const Edge& face) const {
+  std::vector<RunEnd> walls;
+  std::vector<Vec3> reaches;
+  for (const Edge& edge : edges_round(face)) {
+    if (lattice_.is_metal(edge)) continue;
+    const Point3 end = stepped(edge.at, edge.axis);
+    const bool at_plate =
+        lattice_.holds(edge.at, Lattice::in_plate) != lattice_.holds(end, Lattice::in_plate);
+    const std::optional<RunEnd> wall =
+        at_plate ? RunEnd{mesh_.length(edge), geometry::unit_vector(edge.axis)} : wall_ahead(edge);
+    if (!wall) return {};
+    walls.push_back(*wall);
+    reaches.push_back(geometry::unit_vector(edge.axis, lattice_.holds(end) ? wall->at : -wall->at));
+  }
+  if (walls.size() != 2 || dot(reaches[0], reaches[1]) != 0 ||
+      std::abs(dot(walls[0].normal, walls[1].normal)) > two_walls)
+    return {};
+  // In units of the reaches, the walls are the lines x + p y = 1 and q x + y = 1.
+  const double p = dot(walls[0].normal, reaches[1]) / dot(walls[0].normal, reaches[0]);
+  const double q = dot(walls[1].normal, reaches[0]) / dot(walls[1].normal, reaches[1]);
+  return p * q < 1 ? std::optional(std::clamp((2 - p - q) / (2 * (1 - p * q)), 0.5, 1.5)) : std::nullopt;
 }
 
 /// The mean length of two opposite edges gives its area. The pair that points at the wall tells it best.
@@ -276,9 +309,12 @@ void SolidCutter::weigh_face_at_wall(const Edge& face) {
   if (slant == Vec3{}) return;
   Vec3 shares = normalised(slant);
   for (double& share : shares) share = std::pow(share, 4);
+  const auto [u, v] = geometry::axes_across(face.axis);
+  const std::optional<double> corner = share_in_corner(face);
+  const double open =
+      corner ? *corner * 4 * areas[u] * areas[v] : dot(shares, areas) / (shares[u] + shares[v]);
   const auto known = lattice_.faces.find(mesh_.wrapped(face));
-  wall.taken = (known == lattice_.faces.end() ? 1 : known->second.open()) -
-               dot(shares, areas) / (shares[0] + shares[1] + shares[2]);
+  wall.taken = (known == lattice_.faces.end() ? 1 : known->second.open()) - open;
   lattice_.add_surface(face, true, wall);
 }
 

@@ -36,7 +36,9 @@ class SolidCutter {
   void close_wall(int axis, Point3 at, const Run& run);
   void close_face(const Edge& face, const Run& run, const Vec3& normal);
   bool cut_edge(const Edge& edge);
+  std::optional<RunEnd> wall_ahead(const Edge& edge) const;
   bool reach_wall(const Edge& edge);
+  std::optional<double> share_in_corner(const Edge& face) const;
   void weigh_face_at_wall(const Edge& face);
   std::vector<Surface> measure(const Edge& face) const;
   void add_rims(int normal, int side, const Level& level, std::vector<Rim>& rims) const;
