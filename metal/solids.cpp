@@ -19,6 +19,8 @@ constexpr double least_tilt = 0.05;
 
 /// In its own lengths. An edge that would have to reach further has next to no field along it.
 constexpr double farthest_reach = 10;
+/// As a share of a wall's area. A component of H that runs along fewer steps is too weak to matter.
+constexpr double fewest_steps = 0.25;
 /// The normals of two walls that meet in a corner have a product below this.
 constexpr double two_walls = 0.6;
 
@@ -190,7 +192,6 @@ void SolidCutter::close_face(const Edge& face, const Run& run, const Vec3& norma
   const int part = run.low.part;
   const double node = mesh_.node(axis, face.at[axis]);
   const double dual_width = mesh_.centre(axis, face.at[axis]) - mesh_.centre(axis, face.at[axis] - 1);
-  const double true_area = 1 / (std::abs(normal[0]) + std::abs(normal[1]) + std::abs(normal[2]));
   const double depth = std::max(
       {run.length() * std::ranges::max({std::abs(normal[0]), std::abs(normal[1]), std::abs(normal[2])}),
        drawing_[part].thickness, drawing_.slack()});
@@ -200,6 +201,8 @@ void SolidCutter::close_face(const Edge& face, const Run& run, const Vec3& norma
       lattice_.take(end, Lattice::in_wall, part);
     lattice_.make_metal(edge, {part, depth / dual_width, depth});
     if (!square && geometry::axis_of(normal) >= 0) continue;
+    // A component of H has its loss only on the steps that it runs along.
+    const double true_area = 1 / std::max(std::abs(normal[axis]) + std::abs(normal[edge.axis]), fewest_steps);
     lattice_.cover(edge, axis, 0, square ? run.low.at : node, part, true_area);
     lattice_.cover(edge, axis, 1, square ? run.high.at : node, run.high.part, true_area);
   }
