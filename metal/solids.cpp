@@ -304,12 +304,14 @@ void SolidCutter::weigh_face_at_wall(const Edge& face) {
     if (cut == lattice_.edges.end()) continue;
     for (const Surface& surface : cut->second.surfaces) {
       if (!is_slanted(surface.normal)) continue;
-      wall = {normalised(surface.normal), 0, 0, surface.part};
+      const Vec3 normal = normalised(surface.normal);
+      wall = {wall.normal + normal, 0, 0, std::max(wall.part, surface.part)};
       for (const int axis : geometry::axes_across(face.axis))
-        slant[axis] += std::abs(wall.normal[axis]) * mesh_.width(axis, face.at[axis]);
+        slant[axis] += std::abs(normal[axis]) * mesh_.width(axis, face.at[axis]);
     }
   }
   if (slant == Vec3{}) return;
+  wall.normal = length(wall.normal) > 1e-6 ? normalised(wall.normal) : geometry::unit_vector(face.axis);
   Vec3 shares = normalised(slant);
   for (double& share : shares) share = std::pow(share, 4);
   const auto [u, v] = geometry::axes_across(face.axis);
