@@ -12,6 +12,44 @@ using namespace geometry::vectors;
 constexpr int lines_per_cell = 8;
 constexpr int most_runs_per_side = 32;
 
+/// The length of a leaky plate that an edge stands for, over its own. An edge is of the metal at its middle,
+/// so the last one before other metal reaches to where the two meet. `across` is on the plane's other axis.
+double stretch_of(const Lattice& lattice, const Edge& edge, const Part& plate, double across) {
+  const Mesh& mesh = lattice.mesh;
+  const Drawing& drawing = lattice.drawing;
+  const int axis = edge.axis;
+  const int cell = edge.at[axis];
+  Vec3 through = mesh.position(edge.at);
+  through[3 - axis - plate.axis] = across;
+  const Ray ray = Ray::along(axis, through, {mesh.node(axis, cell - 1), mesh.node(axis, cell + 2)});
+  const auto is_other = [&](int part) {
+    return drawing[part].adds && drawing[part].substance != plate.substance;
+  };
+  if (std::ranges::none_of(drawing.near(ray.bounds()), is_other)) return 1;
+
+  const double slack = drawing.slack();
+  // Where `cast_lines` looks.
+  const auto middle = [&](int step) { return mesh.centre(axis, cell + step) - slack / 8; };
+  Runs own;
+  Runs others;
+  for (const Run& run : drawing.in_plane(plate.axis, edge.at[plate.axis], ray))
+    (is_other(run.low.part) ? others : own).push_back(run);
+  const auto meets_other = [&](double at) { return !meeting(others, {at - slack, at + slack}).empty(); };
+  Interval range{mesh.node(axis, cell), mesh.node(axis, cell + 1)};
+  for (const Run& run : merged(own, slack)) {
+    if (run.low.at > middle(0) || run.high.at < middle(0)) continue;
+    if (run.low.at > middle(-1) && meets_other(run.low.at)) range[0] = run.low.at;
+    if (run.high.at < middle(1) && meets_other(run.high.at)) range[1] = run.high.at;
+  }
+  double length = range[1] - range[0];
+  // A solid that it lies on takes the current.
+  for (const Run& run : drawing.solids_with_surfaces(ray, plate.axis)) {
+    if (is_other(run.low.part)) length -= std::max(run.overlap(range), 0.0);
+  }
+  const double stretch = length / mesh.length(edge);
+  return std::abs(length - mesh.length(edge)) < slack ? 1 : std::max(stretch, Weight::least_open);
+}
+
 }  // namespace
 
 PlatePlane::PlatePlane(Lattice& lattice, int normal, int plane, const Bounds& bounds)
@@ -234,11 +272,14 @@ void PlatePlane::fill_edge(const Point3& node, int direction, std::uint32_t runs
   double covered = 0;
   double most = 0;
   int index = 0;
+  double across = 0;
   for (int number = 0; const Run& run : runs_on(node, 2 * (1 - direction) + 1)) {
     if ((runs >> number++ & 1) == 0) continue;
     covered += run.overlap(range);
-    if (run.overlap(range) > most) index = run.low.part;
-    most = std::max(most, run.overlap(range));
+    if (run.overlap(range) <= most) continue;
+    most = run.overlap(range);
+    index = run.low.part;
+    across = std::max(run.low.at, range[0]) + most / 2;
   }
   const Part& part = drawing_[index];
   const Edge edge{axes_[direction], node};
@@ -250,7 +291,9 @@ void PlatePlane::fill_edge(const Point3& node, int direction, std::uint32_t runs
   }
   const double thickness =
       std::max(part.bounds.size(normal_), part.thickness) / (part.planes[1] - part.planes[0] + 1);
-  lattice_.make_metal(edge, {index, share * thickness / dual_height, thickness});
+  const double stretch =
+      part.leaky && !lattice_.is_metal(edge) ? stretch_of(lattice_, edge, part, across) : 1;
+  lattice_.make_metal(edge, {index, share * thickness / dual_height / stretch, thickness});
   for (int side = 0; side < 2; ++side) {
     // The plane at the end of a period is stored at its start.
     const int image = part.planes[side] == plane_ + mesh_.cells(normal_) ? part.planes[side] : plane_;

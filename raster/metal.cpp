@@ -80,6 +80,50 @@ void require_gaps_to_walls(const std::vector<metal::Part>& parts, const deck::De
   }
 }
 
+/// Whether a plate is there for its resistance: it is of an alloy, or thin enough to have 0.1 ohm per square.
+bool is_resistor(const metal::Part& part, const deck::Material& law) {
+  constexpr double least_metal_sigma = 5e6;
+  constexpr double least_metal_siemens = 10;
+  if (!part.adds || !part.leaky || part.form != metal::Part::Form::plate) return false;
+  const double thickness = std::max(part.bounds.size(part.axis), part.thickness);
+  return law.sigma < least_metal_sigma || law.sigma * thickness < least_metal_siemens;
+}
+
+/// An edge is of the metal at its middle, so a film that holds no middle is shorted by the metal at its ends.
+void require_edges_in_films(const metal::Drawing& drawing, const deck::Description& deck, const Scene& scene,
+                            const Mesh& mesh, const Messages& messages) {
+  const auto resists = [&](int part) {
+    return is_resistor(drawing[part], deck.materials[scene.substances[drawing[part].substance].material]);
+  };
+  const double slack = drawing.slack();
+  for (int index = 0; index < std::ssize(drawing.parts()); ++index) {
+    const metal::Part& film = drawing[index];
+    if (!resists(index) || !film.bounds.meets(mesh.bounds())) continue;
+    const Bounds bounds = film.bounds.clipped(mesh.bounds());
+    for (const int axis : deck::axes_across(film.axis)) {
+      const metal::Runs runs =
+          drawing.in_plane(film.axis, film.planes[0],
+                           metal::Ray::along(axis, bounds.centre(),
+                                             {bounds.low[axis] - 4 * slack, bounds.high[axis] + 4 * slack}));
+      for (std::size_t n = 1; n + 1 < runs.size(); ++n) {
+        const double low = runs[n].low.at;
+        const double high = runs[n].high.at;
+        const bool joins = runs[n - 1].high.at > low - slack && runs[n + 1].low.at < high + slack;
+        if (runs[n].low.part != index || !joins || resists(runs[n - 1].low.part) ||
+            resists(runs[n + 1].low.part) ||
+            mesh.nearest_node(axis, low + slack / 8) != mesh.nearest_node(axis, high + slack / 8))
+          continue;
+        const deck::Body& body = deck.bodies[film.body];
+        throw deck::DeckError(body.where,
+                              "body " + quoted_name(body.name) + " is a resistive film from " + "xyz"[axis] +
+                                  " = " + messages.length(low) + " to " + messages.length(high) +
+                                  ", shorter than its cells, and the mesh joins the metal at its ends",
+                              "Put mesh lines on both of its ends");
+      }
+    }
+  }
+}
+
 void add_face_ids(Raster& raster, const Mesh& mesh) {
   MaterialMap map(mesh.solver_axes(), true, raster.slab.ranks());
   std::copy_n(raster.map.edges(), map.layout().size(), map.edges());
@@ -222,6 +266,7 @@ void place_metal(Raster& raster, const deck::Description& deck, const Mesh& mesh
   if (const metal::Fault fault = std::ranges::min(slab.ranks().all_gather(map.fault()));
       fault != metal::Fault{})
     refuse_metal(fault, deck, messages);
+  require_edges_in_films(map.lattice().drawing, deck, scene, mesh, messages);
   for (int part = 0; part < std::ssize(scene.metal_parts); ++part) {
     char& shows = seen[scene.metal_parts[part].body];
     shows = shows || map.shows(part);

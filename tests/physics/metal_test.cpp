@@ -237,6 +237,39 @@ ports: [{from: [-5, -105, 0], to: [5, -100, 0], direction: +x}]
   EXPECT_NEAR(figure("chip loop, nH", impedance.imag() / deck::angular_frequency(1e8) / 0.651e-9), 1, 0.035);
 }
 
+/// A film of 100 ohm per square and 1.4 mm wide, in a loop on cells of 1 mm. The second pad is a sheet if its
+/// `foot` is at 1.
+std::string film_between_pads(double from, double to, const std::string& metal, double half_pad,
+                              double foot) {
+  const auto box = [](const std::string& material, double low, double high, double half, double bottom) {
+    return "  - {material: " + material + ", box: {from: [" + std::to_string(low) + ", " +
+           std::to_string(-half) + ", " + std::to_string(bottom) + "], to: [" + std::to_string(high) + ", " +
+           std::to_string(half) + ", 1]}}\n";
+  };
+  return "units: mm\nfrequency: 10 MHz\nboundary: pec\nmesh: {x: " + lines_of(-2, 7, 9) +
+         ", y: " + lines_of(-4, 4, 8) + ", z: " + lines_of(0, 2, 4) +
+         "}\nmaterials: {cu: {sigma: 5.8e7, thickness: 0.035}, film: {sigma: 1e4, thickness: 0.001}}\n"
+         "ports: [{from: [0, 0, 0], to: [0, 0, 1]}]\ngeometry:\n" +
+         box(metal, 0, from, half_pad, 1) + box("film", from, to, 0.7, 1) + box(metal, to, 7, half_pad, foot);
+}
+
+TEST_P(MetalBodies, FilmHasItsResistanceWhereverItsEndsLieInTheCells) {
+  for (const auto& [from, to] : {std::pair{2.3, 4.6}, {2.6, 4.4}, {2.5, 4.5}, {2.3, 2.8}}) {
+    for (const std::string& deck :
+         {film_between_pads(from, to, "pec", 0.7, 1), film_between_pads(from, to, "pec", 2.2, 0),
+          film_between_pads(from, to, "cu", 2.2, 1)}) {
+      const double ohms = 1 / (1.0 / solve(deck).zin[0].impedance).real();
+      EXPECT_NEAR(figure("film", ohms / (100 * (to - from) / 1.4)), 1, 0.005) << deck;
+    }
+  }
+}
+
+TEST(Metal, FilmThatHoldsNoEdgeIsRefused) {
+  std::string deck = film_between_pads(2.1, 2.4, "pec", 1, 1);
+  EXPECT_NE(refusal_of(deck).find("resistive film from x = 2.1"), std::string::npos) << refusal_of(deck);
+  EXPECT_EQ(refusal_of(deck.replace(deck.find("material: film"), 14, "material: cu")), "");
+}
+
 // Their polarisability is all in the neck or the gap, which are under half a cell wide.
 TEST_P(MetalBodies, TurnedNecksAndGapsStayAsDrawnOnACoarseMesh) {
   const auto scattering = [&](const std::string& between, const std::string& angle) {
