@@ -114,7 +114,7 @@ TEST(Meshing, ThinCopperBetweenLinesKeepsItsHeights) {
   // The edges to the nodes under and over it have the capacitance of their true lengths.
   EXPECT_NEAR(found.eps(2, {4, 4, 2}).real(), 1 / 1.47, 1e-3);
   EXPECT_NEAR(found.eps(2, {4, 4, 3}).real(), 1 / 0.495, 3e-3);
-  EXPECT_EQ(found.model.warnings(), std::vector<std::string>{});
+  EXPECT_TRUE(warns(found.model.warnings(), {"'trace' lies between mesh lines", "0.47 mm"}));
 }
 
 TEST(Meshing, WhatWouldVanishIsRefused) {
