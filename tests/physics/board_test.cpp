@@ -3,6 +3,7 @@
 #include "network/s_parameters.hpp"
 #include "session/sweep.hpp"
 #include "solver/memory_need.hpp"
+#include "solver/reduced_plan.hpp"
 #include "tests/physics/physics_test.hpp"
 
 namespace oth::test {
@@ -147,6 +148,45 @@ TEST_P(Board, PortsThatAreSolvedAsABlockEqualThoseSolvedAlone) {
   EXPECT_LT(largest_difference(block, combine(model, 6e9, std::move(alone))), 1e-5);
   // In and out of the pivots' order, once for both: in each iteration, and to close the ports.
   EXPECT_EQ(device.take_profile().at("PermutePivots").calls, 2 * (block.solves[0].report.iterations + 1));
+}
+
+TEST_P(Board, ASheetWithRimsOnAThickBlockTakesFewIterationsWithTheSlabOfItsMetal) {
+  const Model model = model_of(R"(
+units: mm
+frequency: 20 GHz
+mesh: {x: &axis {lines: [-12, 12], cells: [24]}, y: *axis, z: *axis, smoothing: false}
+boundary: mur
+materials: {board: {eps: 2}}
+geometry:
+  - {material: board, box: {from: [-9, -9, -7], to: [9, 9, 0]}}
+  - {material: pec, box: {from: [-5, -5, 0], to: [5, 5, 0]}}
+  - {material: pec, wire: {points: [[0, 0, 1], [0, 0, 6]]}}
+currents: [{at: [0, 0, 0.5], moment: [0, 0, 1e-3]}]
+)");
+  const Problem problem(model, 20e9);
+  const System& system = problem.system();
+  const FieldLayout layout = system.grid.layout();
+  const ModalBasis basis(device, system.grid, make_plane_modes(system.grid));
+  const auto structure = std::make_shared<const Structure>(device, system, find_layers(system));
+  ASSERT_GT(structure->counts.cut, 0);
+
+  // So small a model need not start with this form.
+  SweepMemory memory;
+  const std::vector<PlannedForm> forms =
+      reduced_forms(*structure, {device.rates(), device.is_gpu(), layout.box}, {}, memory);
+  const auto sheets =
+      std::ranges::find(forms, "slab of sheets", [](const PlannedForm& form) { return form.candidate.key; });
+  ASSERT_TRUE(sheets != forms.end());
+
+  std::vector<Complex> source(layout.size());
+  source[layout.index(2, {12, 12, 12})] = 1;
+  Vector r = system.map->slabs().allocate(device);
+  r.upload(source);
+  Vector u = r.like();
+  const KrylovResult result = make_reduced_corrector(structure, basis, sheets->form, memory.currents)
+                                  ->correct(Method::cocg, u, r, {1e-6, 100}, {});
+  EXPECT_EQ(result.status, SolveStatus::converged);
+  EXPECT_LE(figure("iterations", result.iterations), 25);
 }
 
 TEST_P(Board, ItsMemoryIsForecastAndACheaperFormTakesOverWithLess) {
