@@ -1,4 +1,6 @@
 // A body gives one mesh and one result, however it is drawn.
+#include <spdlog/fmt/fmt.h>
+
 #include <random>
 
 #include "geometry/polygon.hpp"
@@ -256,8 +258,9 @@ TEST(Drawings, OfHolesInALayerGiveOneResult) {
 TEST(Drawings, OfAHoleInAFoilThatTheMeshFlattensGiveThatOfASheet) {
   for (const auto& [low, high] : {std::pair<std::string, std::string>("0", "0.035"), {"0.2", "0.235"}}) {
     expect_same_field(
-        {"pec, difference: [layer: {z: [" + low + ", " + high + "]}, cylinder: {radius: 7, from: [0, 0, " +
-         low + "], to: [0, 0, " + high + "]}]"},
+        {fmt::format("pec, difference: [layer: {{z: [{0}, {1}]}}, cylinder: {{radius: 7, from: [0, 0, {0}], "
+                     "to: [0, 0, {1}]}}]",
+                     low, high)},
         {"pec, difference: [layer: {z: [0, 0]}, cylinder: {radius: 7, from: [0, 0, 0], to: [0, 0, 1]}]"});
   }
 }
