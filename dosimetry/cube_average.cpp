@@ -16,6 +16,10 @@ constexpr double mass_tolerance = 1e-6;
 constexpr double sliver = 1e-4;
 /// In sides of a cube of pure tissue: how far beyond the voxels a cube may grow into their images.
 constexpr double farthest_images = 100;
+/// Of a cube's side. So near to an open end, the mirror image is a fair guess at the field beyond it.
+constexpr double harmless_overhang = 0.05;
+/// In an even field, a cube that overhangs must not win against its equals within the model.
+constexpr double overhang_handicap = 0.995;
 
 /// An integral along one axis, as weights on the sums at its lines.
 class LineWeights {
@@ -81,7 +85,8 @@ std::array<double, 3> moved_along_all(const std::array<double, 3>& point, double
 
 /// Of cubes that differ only by rounding, as in a symmetric model, the first stays.
 void keep_higher(std::optional<Cube>& best, const std::optional<Cube>& other) {
-  if (other && (!best || other->sar > (1 + 1e-9) * best->sar)) best = other;
+  const auto score = [](const Cube& cube) { return cube.sar * (cube.overhangs ? overhang_handicap : 1); };
+  if (other && (!best || score(*other) > (1 + 1e-9) * score(*best))) best = other;
 }
 
 }  // namespace
@@ -103,6 +108,37 @@ CubeAverager::CubeAverager(std::array<VoxelAxis, 3> axes, std::vector<Voxel> vox
     }
   }
   accumulate_nodes(sums_, counts_);
+  for (int face = 0; face < 6; ++face) {
+    VoxelAxis& axis = axes_[face / 2];
+    axis.open[face % 2] = axis.open[face % 2] && has_tissue_at(face / 2, face % 2);
+    axis.mirrors[face % 2] = axis.mirrors[face % 2] || axis.open[face % 2];
+  }
+}
+
+bool CubeAverager::has_tissue_at(int axis, int end) const {
+  const VoxelAxis& along = axes_[axis];
+  if ((end == 0 ? along.lines.front() : along.lines.back()) != along.ends[end]) return false;
+  const int u = (axis + 1) % 3;
+  const int v = (axis + 2) % 3;
+  Place at{};
+  at[axis] = end * (counts_[axis] - 1);
+  for (at[u] = 0; at[u] < counts_[u]; ++at[u]) {
+    for (at[v] = 0; at[v] < counts_[v]; ++at[v]) {
+      if (voxel(at).density > 0) return true;
+    }
+  }
+  return false;
+}
+
+bool CubeAverager::overhangs(const Corner& centre, double side) const {
+  const double reach = (0.5 - harmless_overhang) * side;
+  for (int axis = 0; axis < 3; ++axis) {
+    const VoxelAxis& along = axes_[axis];
+    if ((along.open[0] && centre[axis] - reach < along.ends[0]) ||
+        (along.open[1] && centre[axis] + reach > along.ends[1]))
+      return true;
+  }
+  return false;
 }
 
 std::size_t CubeAverager::node_number(const Place& at) const {
@@ -171,7 +207,7 @@ std::optional<CubeAverager::Fitted> CubeAverager::fit(const Anchor& anchor, doub
     for (int axis = 0; axis < 3; ++axis) centre[axis] = anchor.point[axis] + side * anchor.lean[axis];
     const Contents held = within(moved_along_all(centre, -side / 2), moved_along_all(centre, side / 2));
     if (std::abs(held.mass / kilograms - 1) <= mass_tolerance)
-      return Fitted{{centre, side, held.heat / held.mass}, held.volume};
+      return Fitted{{centre, side, held.heat / held.mass, overhangs(centre, side)}, held.volume};
     const int end = held.mass > kilograms ? 1 : 0;
     bracket[end] = {side, std::cbrt(held.mass / kilograms) - 1};
     const auto& [below, above] = bracket;

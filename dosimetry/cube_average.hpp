@@ -21,12 +21,16 @@ struct VoxelAxis {
   std::array<double, 2> ends{};
   std::array<bool, 2> mirrors{};
   bool periodic = false;
+  /// Whether tissue that reaches an end goes on, with a field that is not known.
+  std::array<bool, 2> open{};
 };
 
 struct Cube {
   std::array<double, 3> centre{};
   double side = 0;
   double sar = 0;
+  /// Whether it reaches into tissue beyond an open end, so that its `sar` is a guess.
+  bool overhangs = false;
 };
 
 /// The peak of SAR over cubes of a given mass, by the two steps of IEC/IEEE 62704-1.
@@ -77,6 +81,8 @@ class CubeAverager {
 
   std::size_t node_number(const Place& at) const;
   const Voxel& voxel(const Place& at) const;
+  bool has_tissue_at(int axis, int end) const;
+  bool overhangs(const Corner& centre, double side) const;
   Corner centre_of(const Place& at) const;
   template <class Visit>
   std::optional<Cube> highest(const Visit& cube_of) const;

@@ -13,6 +13,8 @@ constexpr double widest_margin = 300;
 /// In radii of the beam.
 constexpr double beam_margin = 2;
 constexpr double cells_behind_wave_port = 4;
+/// In kilograms: the larger of the cubes over which SAR is averaged.
+constexpr double heaviest_sar_cube = 0.01;
 
 /// Whether it can touch a wall only in a point.
 bool is_pointed(const geometry::Solid& solid) {
@@ -40,7 +42,7 @@ class RegionFace {
     }
     if (const std::optional<double> depth = depth_behind_wave_ports(reach)) return outward_ * *depth;
     if (ends_in_ground(reach)) return outward_ * (reach + survey_.structure_cell());
-    return outward_ * ((std::isfinite(reach) ? reach : 0) + margin());
+    return outward_ * ((std::isfinite(reach) ? reach : 0) + std::max(margin(), room_for_sar()));
   }
 
   /// A ground plane is mostly meant to lie at 0, and a guide's wall on a flat face or a port.
@@ -114,6 +116,21 @@ class RegionFace {
     const double shortest = medium.cell * deck_.automatic_mesh.cells_per_wavelength;
     return std::min(share * std::clamp(medium.longest_wavelength, shortest, 3 * shortest),
                     widest_margin * survey_.size);
+  }
+
+  /// Tissue that goes on for ever must be meshed as deep as a cube reaches.
+  double room_for_sar() const {
+    double side = 0;
+    const auto include = [&](int material) {
+      const std::optional<double>& density = deck_.materials[material].density;
+      if (density && !survey_.media[material].metal)
+        side = std::max(side, std::cbrt(heaviest_sar_cube / *density));
+    };
+    include(deck_.background);
+    for (const Part& part : survey_.parts) {
+      if (outer_depth(part.solid->bounds()) == HUGE_VAL) include(part.material);
+    }
+    return deck_.outputs.sar ? side : 0;
   }
 
   /// Whether the outermost thing is a metal plane or half-space, behind which there is no field.

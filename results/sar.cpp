@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "blas/launch.hpp"
 #include "dosimetry/cube_average.hpp"
 #include "physics/requests.hpp"
+#include "physics/wire_circuit.hpp"
 #include "raster/raster.hpp"
 #include "results/analysis.hpp"
 #include "results/power.hpp"
@@ -175,6 +177,41 @@ Voxel voxel_of(const TissueEdges& edges, const Point3& cell, float claim) {
   return axes == 0 ? Voxel{} : Voxel{voxel.sar, voxel.density / axes, voxel.fill / axes};
 }
 
+/// The mesh smooths the field within a cell of a thin wire, whose own law holds the heat that this misses or
+/// adds. It goes to the tissue round each segment, in proportion to the heat that is there.
+void add_heat_near_wires(const Solution& solution, const Box& cells, std::vector<Voxel>& voxels) {
+  const Model& model = solution.problem().model();
+  const model::Mesh& mesh = model.mesh();
+  const std::vector<bool> tissue = model::tissues(model.description(), model.scene());
+  std::map<Index, double> changes;
+  for (std::size_t n = 0; const model::WireCircuit& wire : solution.problem().wires()) {
+    const std::vector<double> watts = wire.law().heat_by_segment(solution.wire_currents()[n++], tissue);
+    for (std::size_t segment = 0; segment < watts.size(); ++segment) {
+      if (watts[segment] == 0) continue;
+      const model::Rod& rod = wire.law().cluster().segments[segment].rod;
+      Box round;
+      for (int axis = 0; axis < 3; ++axis) {
+        const double middle = rod.at(0.5)[axis];
+        const double reach = rod.radius + mesh.width_at(axis, middle);
+        round.low[axis] = mesh.cell_at(axis, middle - reach);
+        round.high[axis] = mesh.cell_at(axis, middle + reach) + 1;
+      }
+      round = model::common_sites(round, cells);
+      double on_mesh = 0;
+      model::for_each_site(round, [&](const Point3& cell) {
+        const Voxel& voxel = voxels[model::site_number(cells, cell)];
+        on_mesh += mesh.width(0, cell[0]) * mesh.width(1, cell[1]) * mesh.width(2, cell[2]) * voxel.density *
+                   voxel.sar;
+      });
+      if (on_mesh == 0) continue;
+      model::for_each_site(round, [&](const Point3& cell) {
+        changes[model::site_number(cells, cell)] += watts[segment] / on_mesh;
+      });
+    }
+  }
+  for (const auto& [number, change] : changes) voxels[number].sar *= static_cast<float>(1 + change);
+}
+
 /// Each edge gives its heat and mass to the cells round it, by their claims. So none of it spreads into the
 /// air beside a surface, and a cell that the surface cuts gets its true part.
 std::vector<Voxel> tissue_voxels(const Solution& solution, const Box& cells) {
@@ -207,6 +244,7 @@ std::vector<Voxel> tissue_voxels(const Solution& solution, const Box& cells) {
     const Index n = model::site_number(cells, cell);
     voxels[n] = voxel_of(edges, cell, claims[n]);
   });
+  add_heat_near_wires(solution, cells, voxels);
   return voxels;
 }
 
@@ -217,7 +255,8 @@ std::array<VoxelAxis, 3> voxel_axes(const model::Mesh& mesh, const Box& cells) {
     axes[axis] = {.lines = {lines.begin() + cells.low[axis], lines.begin() + cells.high[axis] + 1},
                   .ends = {lines.front(), lines.back()},
                   .mirrors = {mesh.reflects(axis, 0), mesh.reflects(axis, 1)},
-                  .periodic = mesh.periodic(axis)};
+                  .periodic = mesh.periodic(axis),
+                  .open = {mesh.absorbs(axis, 0), mesh.absorbs(axis, 1)}};
   }
   return axes;
 }
@@ -238,6 +277,13 @@ void add_sar(const Solution& solution, SolveResults& results) {
     if (!cube) {
       results.warnings.push_back(fmt::format("there is no SAR over {} g, since the tissue weighs {:.3g} g",
                                              grams, 1e3 * averager.mass()));
+      return std::nullopt;
+    }
+    if (cube->overhangs) {
+      results.warnings.push_back(fmt::format(
+          "there is no SAR over {} g, since the tissue goes on beyond the mesh, which does not hold "
+          "the cube of {:.3g} mm at the peak. Widen the mesh",
+          grams, 1e3 * cube->side));
       return std::nullopt;
     }
     for (int axis = 0; axis < 3; ++axis) {

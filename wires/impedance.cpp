@@ -112,7 +112,7 @@ void ClusterLaw::for_terms(const Visit& visit) const {
                         copies_in_walls(mesh_, segment.rod);
     for_slopes(n, n, {}, [&](const Slope& a, const Slope& b, Phasor phase) {
       visit(a.unknown, b.unknown, phase * ohms * a.peak * b.peak / (a.end == b.end ? 3.0 : 6.0),
-            segment.substance);
+            segment.substance, n);
     });
   }
   const double k = vacuum_wavenumber(hz_);
@@ -124,8 +124,8 @@ void ClusterLaw::for_terms(const Visit& visit) const {
     for_slopes(pair.first, pair.second, pair.periods, [&](const Slope& a, const Slope& b, Phasor phase) {
       const Phasor ohms = magnetic * (a.peak * b.peak * pair.inductance[a.end][b.end]) +
                           electric * (a.divergence() * b.divergence() * pair.potential);
-      visit(a.unknown, b.unknown, phase * ohms, absorber);
-      if (!pair.is_self()) visit(b.unknown, a.unknown, std::conj(phase) * ohms, absorber);
+      visit(a.unknown, b.unknown, phase * ohms, absorber, pair.first);
+      if (!pair.is_self()) visit(b.unknown, a.unknown, std::conj(phase) * ohms, absorber, pair.second);
     });
   }
 }
@@ -149,10 +149,10 @@ void ClusterLaw::for_dipoles(const Visit& visit) const {
     for (int across = 0; across < 2; ++across) {
       const double feedback = across == 0 ? crowded.feedback : -crowded.feedback;
       visit(crowded.electric[across], Phasor(0, deck::eta0 / k) / sheath.medium.eps * volume / (1 - feedback),
-            sheath.absorber);
+            sheath.absorber, crowded.segment);
       visit(crowded.magnetic[across],
             Phasor(0, -k * deck::eta0) * sheath.medium.mu * volume * expelled / (1.0 + expelled * feedback),
-            lossy ? segment.substance : sheath.absorber);
+            lossy ? segment.substance : sheath.absorber, crowded.segment);
     }
   }
 }
@@ -164,7 +164,7 @@ void ClusterLaw::add_dipoles(std::vector<Phasor>& matrix) const {
   std::vector<Complex> left(order * terms);
   std::vector<Complex> right(terms * order);
   Index term = 0;
-  for_dipoles([&](const std::vector<double>& weights, Phasor ohms, int /*absorber*/) {
+  for_dipoles([&](const std::vector<double>& weights, Phasor ohms, int /*absorber*/, int /*segment*/) {
     for (Index n = 0; n < order; ++n) {
       left[n * terms + term] = ohms * weights[n];
       right[term * order + n] = weights[n];
@@ -180,8 +180,9 @@ void ClusterLaw::add_dipoles(std::vector<Phasor>& matrix) const {
 std::vector<Phasor> ClusterLaw::impedance() const {
   const std::size_t order = cluster_.unknowns;
   std::vector<Phasor> matrix(order * order);
-  for_terms(
-      [&](int row, int column, Phasor ohms, int /*absorber*/) { matrix[row * order + column] += ohms; });
+  for_terms([&](int row, int column, Phasor ohms, int /*absorber*/, int /*segment*/) {
+    matrix[row * order + column] += ohms;
+  });
   add_dipoles(matrix);
   std::set<int> gaps;
   for (const Segment& segment : cluster_.segments) {
@@ -212,16 +213,30 @@ std::vector<std::pair<int, Phasor>> ClusterLaw::gap(int element) const {
   return weights;
 }
 
-void ClusterLaw::add_heat(std::span<const Phasor> currents, std::vector<double>& by_substance) const {
-  for_terms([&](int row, int column, Phasor ohms, int absorber) {
+template <class Visit>
+void ClusterLaw::for_heat(std::span<const Phasor> currents, const Visit& visit) const {
+  for_terms([&](int row, int column, Phasor ohms, int absorber, int segment) {
     if (absorber >= 0)
-      by_substance[absorber] += (std::conj(currents[row]) * ohms * currents[column]).real() / 2;
+      visit(segment, absorber, (std::conj(currents[row]) * ohms * currents[column]).real() / 2);
   });
-  for_dipoles([&](const std::vector<double>& weights, Phasor ohms, int absorber) {
+  for_dipoles([&](const std::vector<double>& weights, Phasor ohms, int absorber, int segment) {
     if (absorber < 0) return;
     const Phasor field = std::inner_product(weights.begin(), weights.end(), currents.begin(), Phasor{});
-    by_substance[absorber] += ohms.real() * std::norm(field) / 2;
+    visit(segment, absorber, ohms.real() * std::norm(field) / 2);
   });
+}
+
+void ClusterLaw::add_heat(std::span<const Phasor> currents, std::vector<double>& by_substance) const {
+  for_heat(currents, [&](int /*segment*/, int substance, double watts) { by_substance[substance] += watts; });
+}
+
+std::vector<double> ClusterLaw::heat_by_segment(std::span<const Phasor> currents,
+                                                const std::vector<bool>& wanted) const {
+  std::vector<double> heat(cluster_.segments.size());
+  for_heat(currents, [&](int segment, int substance, double watts) {
+    if (wanted[substance]) heat[segment] += watts;
+  });
+  return heat;
 }
 
 }  // namespace oth::model::wires

@@ -28,6 +28,9 @@ class ClusterLaw {
   std::vector<std::pair<int, Phasor>> gap(int element) const;
   /// Adds the watts that the currents lose in the wires, and in the media close round them.
   void add_heat(std::span<const Phasor> currents, std::vector<double>& by_substance) const;
+  /// By segment: the part of those watts that the `wanted` substances take.
+  std::vector<double> heat_by_segment(std::span<const Phasor> currents,
+                                      const std::vector<bool>& wanted) const;
 
  private:
   /// The mean of the media round a segment, and the one that absorbs most, or -1.
@@ -37,11 +40,15 @@ class ClusterLaw {
   };
 
   Sheath sheath_of(const Segment& segment) const;
-  /// Calls `visit(weights, ohms, substance that takes the heat or -1)` for each term ohms weights weights^T.
+  /// Calls `visit(segment, substance, watts)` for each share of the heat.
+  template <class Visit>
+  void for_heat(std::span<const Phasor> currents, const Visit& visit) const;
+  /// Calls `visit(weights, ohms, substance that takes the heat or -1, segment)` for each term
+  /// ohms weights weights^T.
   template <class Visit>
   void for_dipoles(const Visit& visit) const;
   void add_dipoles(std::vector<Phasor>& matrix) const;
-  /// Calls `visit(row, column, ohms, substance that takes the heat or -1)`.
+  /// Calls `visit(row, column, ohms, substance that takes the heat or -1, segment)`.
   template <class Visit>
   void for_terms(const Visit& visit) const;
 

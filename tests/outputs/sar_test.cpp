@@ -56,6 +56,41 @@ TEST(CubeAverage, WidensACubeUntilAThinPlateFillsIt) {
   EXPECT_NEAR(cube.side, 1e-3 * std::sqrt(500.0), 1e-7);
 }
 
+TEST(CubeAverage, AgreesWithAnotherProgramOnABallOfThreeTissuesWithAFin) {
+  // From U. Zanovello's IEC-IEEE-62704-1-spatial-average-SAR, which was run on the standard's test geometry.
+  constexpr int count = 16;
+  VoxelAxis axis{.ends = {0, 1.7e-3 * count}};
+  for (int line = 0; line <= count; ++line) axis.lines.push_back(1.7e-3 * line);
+  for (const auto& [hot, expected] : {std::pair{7, 16.258074}, {11, 15.590687}, {15, 5.445980}}) {
+    std::vector<Voxel> voxels;
+    for (int n = 0; n < count * count * count; ++n) {
+      const int x = n % count, y = n / count % count, z = n / count / count;
+      const auto square_to = [&](int a, int b, int c) {
+        return (x - a) * (x - a) + (y - b) * (y - b) + (z - c) * (z - c);
+      };
+      const bool in_fin = x > 11 && y == 7 && std::abs(z - 7) < 3;
+      const float density = in_fin ? 900 : z > 8 ? 1900 : 1050;
+      voxels.push_back(in_fin || square_to(7, 7, 7) < 40
+                           ? Voxel{100.0F / (1 + square_to(hot, 6, 8)), density, 1}
+                           : Voxel{});
+    }
+    EXPECT_NEAR(CubeAverager({axis, axis, axis}, voxels).peak(1e-3).value().sar / expected, 1, 3e-6) << hot;
+  }
+}
+
+TEST(CubeAverage, KeepsClearOfAnOpenEndInAnEvenField) {
+  const auto peak_in = [](int count) {
+    VoxelAxis axis{.ends = {0, 1e-3 * count}, .open = {true, true}};
+    for (int line = 0; line <= count; ++line) axis.lines.push_back(1e-3 * line);
+    return CubeAverager({axis, axis, axis}, std::vector(count * count * count, Voxel{2, 1000, 1}))
+        .peak(1e-3)
+        .value();
+  };
+  EXPECT_FALSE(peak_in(11).overhangs);
+  EXPECT_NEAR(peak_in(11).sar, 2, 1e-9);
+  EXPECT_TRUE(peak_in(8).overhangs);
+}
+
 class AbsorptionRate : public PhysicsTest {};
 
 TEST_P(AbsorptionRate, InAHalfSpaceFallsAsFresnelsWaveDoes) {
@@ -109,6 +144,51 @@ outputs: {sar: true}
             figure("1 g", sar.over_1g->value / sar.whole_body()));
   EXPECT_GT(sar.over_1g->value, sar.over_10g->value);
   EXPECT_GT(figure("10 g", sar.over_10g->value / sar.whole_body()), 1);
+}
+
+TEST_P(AbsorptionRate, NeedsTheWholeCubeOfEndlessTissueInTheMesh) {
+  // At 5.8 GHz the usual margin is 13 mm, and the cube of 10 g has 21.5.
+  const std::string yaml = R"(units: mm
+frequency: 5.8 GHz
+boundary: {x: pec, y: pmc}
+materials: {head: {eps: 35.3, sigma: 5.27, density: 1000}}
+geometry: [{material: head, layer: {z: [-inf, 0]}}]
+plane_wave: {from: {theta: 0, phi: 0}}
+outputs: {sar: true}
+mesh: {x: {lines: [0, 1], cells: 2}, y: {lines: [0, 1]})";
+  const Phasor index = std::sqrt(Phasor(35.3, -5.27 / (deck::angular_frequency(5.8e9) * deck::eps0)));
+  const double depth =
+      -2 * deck::angular_frequency(5.8e9) / deck::speed_of_light * index.imag() * std::cbrt(1e-5);
+  const double expected = 5.27 * std::norm(2.0 / (1.0 + index)) / 2000 * (1 - std::exp(-depth)) / depth;
+  const FrequencyResults automatic = solve(yaml + "}");
+  EXPECT_NEAR(figure("10 g", automatic.solves[0].sar.value().over_10g.value().value / expected), 1, 5e-3);
+  EXPECT_FALSE(warns(automatic.warnings, {"SAR"}));
+
+  const FrequencyResults shallow = solve(yaml + ", z: {lines: [-13, 4], cells: 51}}");
+  EXPECT_TRUE(shallow.solves[0].sar.value().over_1g);
+  EXPECT_FALSE(shallow.solves[0].sar.value().over_10g);
+  EXPECT_TRUE(warns(shallow.warnings, {"over 10 g", "beyond the mesh"}));
+}
+
+TEST_P(AbsorptionRate, OfAGramRoundAThinWireIsThePowerThatItsPortLoses) {
+  // The mesh alone would give the first wire too little heat, and the second too much.
+  for (const std::string radius : {"0.02", "0.4"}) {
+    const SolveResults found = solve(R"(units: mm
+frequency: 2.45 GHz
+boundary: pec
+mesh: {x: &side {lines: [-7, 7], cells: 14}, y: *side, z: *side}
+materials: {muscle: {eps: 52, sigma: 1.7, density: 1000.1}}
+ports: [{from: [0, 0, -0.5], to: [0, 0, 0.5]}]
+outputs: {sar: true}
+geometry:
+  - {material: muscle, box: {from: [-5, -5, -5], to: [5, 5, 5]}}
+  - {material: pec, wire: {points: [[0, 0, -3], [0, 0, 3]], radius: )" +
+                                     radius + "}}\n")
+                                   .solves[0];
+    EXPECT_NEAR(figure("1 g", 1e-3 * found.sar.value().over_1g.value().value / found.power->accepted), 1,
+                1e-4)
+        << radius;
+  }
 }
 
 TEST(SarRequests, AreRefusedWithoutTissueThatAbsorbs) {
