@@ -135,7 +135,14 @@ struct DecidingCells {
   void include(const Bounds& bounds, bool box, const Mesh& mesh) {
     const Bounds inside = bounds.clipped(mesh.bounds()).grown(-mesh.tolerance());
     if (inside.empty()) return;
-    const double widest = mesh.widest_cell(inside);
+    double widest = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      // One cell between two walls makes a 2-D model, in which nothing varies along that axis.
+      if (mesh.cells(axis) == 1 && mesh.reflects(axis, 0) && mesh.reflects(axis, 1)) continue;
+      const int last = mesh.cell_at(axis, inside.high[axis]);
+      for (int cell = mesh.cell_at(axis, inside.low[axis]); cell <= last; ++cell)
+        widest = std::max(widest, mesh.width(axis, cell));
+    }
     double finest = widest;
     for (int axis = 0; axis < 3; ++axis) {
       double at_faces = 0;
