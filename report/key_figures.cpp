@@ -8,17 +8,19 @@
 #include "report/result_tables.hpp"
 #include "results/polarisation.hpp"
 #include "results/text.hpp"
+#include "text/constants.hpp"
 
 namespace oth {
 namespace {
 
 /// In periods, at the lowest frequency. A model that takes less to cross is a lumped element.
 constexpr double lumped_transit = 0.05;
-/// Of the accepted power. A port that radiates more is an antenna's.
+/// Of the power that it accepts at its best match. A port that radiates more is an antenna's.
 constexpr double antenna_share = 0.5;
 /// In dB.
 constexpr double matched_level = -10;
 constexpr double half_power = 3.0103;
+constexpr double coupler_band = 1;
 constexpr double roundest_linear_field = 6;
 constexpr std::size_t most_outputs_shown = 3;
 
@@ -36,6 +38,25 @@ double to_four_digits(double value) {
   return std::round(value / step) * step;
 }
 
+/// "1550 nm" for light, and else "2.45 GHz".
+std::string place_in_band(double hz) {
+  return is_light(hz) ? fmt::format("{:.6g} nm", 1e9 * deck::speed_of_light / hz) : frequency_text(hz);
+}
+
+Page::Figure error_figure(const RunResults& run) {
+  const auto& accuracy = run.accuracy;
+  if (!accuracy) {
+    return {"Estimated error", "not checked",
+            run.frequencies.empty() ? "see how far the modes move on a finer mesh"
+                                    : "the mesh was not compared with another"};
+  }
+  std::string detail =
+      accuracy->known() ? "in " + accuracy->quantity + " at " + place_in_band(accuracy->hz) + "; " : "";
+  append(detail, "{} the target of {:g}", accuracy->met() ? "meets" : "MISSES", accuracy->target);
+  return {"Estimated error", accuracy->known() ? fmt::format("{:.2g}", accuracy->estimate) : "unknown",
+          detail, !accuracy->met()};
+}
+
 class FigureMaker {
  public:
   FigureMaker(const RunResults& run, const std::vector<Series>& series)
@@ -43,6 +64,7 @@ class FigureMaker {
 
   std::vector<Page::Figure> make() {
     add_sar();
+    add_beam();
     const DeviceKind kind = kind_of(run_);
     if (kind == DeviceKind::antenna) add_antenna();
     if (kind == DeviceKind::component) add_component();
@@ -53,8 +75,6 @@ class FigureMaker {
     add_extreme("Reflectance", "Highest reflectance", 1);
     add_extreme("Transmittance", "Highest transmittance", 1);
     if (kind == DeviceKind::other) add_extreme("Radiated", "Highest radiated power", 1);
-    add_beam();
-    add_error();
     return std::move(figures_);
   }
 
@@ -75,7 +95,7 @@ class FigureMaker {
     return std::ranges::max_element(series.values, {}, score) - series.values.begin();
   }
 
-  std::string at(std::size_t row) const { return "at " + spectral_text(run_.frequencies[row].hz); }
+  std::string at(std::size_t row) const { return "at " + place_in_band(run_.frequencies[row].hz); }
   bool swept() const { return run_.frequencies.size() > 1; }
 
   std::optional<std::size_t> add_extreme(const std::string& name, const std::string& label_over_band,
@@ -112,28 +132,36 @@ class FigureMaker {
                     (values[beyond()] - values[rows[end]]);
     }
     if (open_ends == 2 || !std::isfinite(edges[1] - edges[0])) return rows;
-    const auto text = [](double hz) { return spectral_text(to_four_digits(hz)); };
+    // Light is given by its wavelength, which falls as the rows rise.
+    const bool light = is_light(edges[0]);
+    const auto nanometres = [](double hz) { return 1e9 * deck::speed_of_light / hz; };
+    const auto text = [&](double hz) {
+      return light ? fmt::format("{:.5g} nm", nanometres(hz)) : frequency_text(to_four_digits(hz));
+    };
     if (open_ends == 1) {
       const bool from_start = rows[0] == 0;
-      figures_.push_back({label, (from_start ? "up to " : "from ") + text(edges[from_start]),
+      figures_.push_back({label, (from_start != light ? "up to " : "from ") + text(edges[from_start]),
                           "and past the end of the sweep"});
     } else {
-      figures_.push_back({label, frequency_text(to_four_digits(edges[1] - edges[0])),
-                          fmt::format("{} to {}, {:.3g}%", text(edges[0]), text(edges[1]),
+      figures_.push_back({label,
+                          light ? fmt::format("{:.3g} nm", nanometres(edges[0]) - nanometres(edges[1]))
+                                : frequency_text(to_four_digits(edges[1] - edges[0])),
+                          fmt::format("{} to {}, {:.3g}%", text(edges[light]), text(edges[!light]),
                                       200 * (edges[1] - edges[0]) / (edges[1] + edges[0]))});
     }
     return rows;
   }
 
-  /// Of the first drive, or else of the first port or feed. Returns the row of the best match.
+  /// Of the first drive, or else of the first pair, port or feed. Returns the row of the best match.
   std::size_t add_match() {
     const std::string name = !deck_.drives.empty()    ? "Worst active S, " + deck_.drives[0].name
+                             : !deck_.pairs.empty()   ? entry_name("Sdd", 0, 0, deck_.pairs.size())
                              : !deck_.ports.empty()   ? entry_name("S", 0, 0, deck_.ports.size())
                              : deck_.feeds.size() > 1 ? "Reflection feed 1"
                                                       : "Reflection";
     const std::string label = !deck_.drives.empty() ? "Best active match, " + deck_.drives[0].name
                               : deck_.ports.empty() ? "Lowest reflection"
-                                                    : "Lowest S11";
+                                                    : "Lowest " + name;
     const std::optional<std::size_t> row = add_extreme(name, label, -1);
     if (row && find(name)->values[*row] < matched_level)
       add_band("Band under \u221210 dB", *find(name), *row, matched_level);
@@ -228,7 +256,18 @@ class FigureMaker {
     return found;
   }
 
+  /// One pair and one more port.
+  void add_balun() {
+    if (const std::optional<std::size_t> top = add_extreme("Sds11", "Highest Sds11", 1))
+      add_band("Band within 3 dB", *find("Sds11"), *top, find("Sds11")->values[*top] - half_power);
+    add_extreme("Scs11", "Highest Scs11", 1);
+    add_match();
+  }
+
   void add_circuit() {
+    if (deck_.pairs.size() == 1) return deck_.ports.size() > 2 ? add_balun() : void(add_match());
+    // What a coupler sends back into its guide is a flaw, so its worst value counts.
+    if (deck_.beam && deck_.ports.size() == 1) return void(add_extreme("S11", "Highest S11", 1));
     const bool paired = deck_.pairs.size() > 1;
     const std::string prefix = paired ? "Sdd" : "S";
     const std::size_t count = paired ? deck_.pairs.size() : deck_.ports.size();
@@ -297,24 +336,10 @@ class FigureMaker {
     const Series* coupling = find("Beam coupling");
     if (coupling == nullptr) return;
     const std::size_t row = extreme_row(*coupling, 1);
-    figures_.insert(
-        figures_.begin(),
+    figures_.push_back(
         {coupling->quantity.name, fmt::format("{:.2f} dB", coupling->values[row]),
          fmt::format("{:.3g}% of the power, {}", 100 * std::pow(10, coupling->values[row] / 10), at(row))});
-  }
-
-  void add_error() {
-    const auto& accuracy = run_.accuracy;
-    if (!accuracy) {
-      figures_.push_back({"Estimated error", "not checked", "the mesh was not compared with another"});
-      return;
-    }
-    std::string detail =
-        accuracy->known() ? accuracy->quantity + " at " + spectral_text(accuracy->hz) + "; " : "";
-    append(detail, "{} the target of {:g}", accuracy->met() ? "meets" : "MISSES", accuracy->target);
-    figures_.push_back({"Estimated error",
-                        accuracy->known() ? fmt::format("{:.2g}", accuracy->estimate) : "unknown", detail,
-                        !accuracy->met()});
+    add_band("Band within 1 dB", *coupling, row, coupling->values[row] - coupler_band);
   }
 
   const RunResults& run_;
@@ -334,13 +359,15 @@ DeviceKind kind_of(const RunResults& run) {
   const double transit = model::transit_seconds(deck, run.model.scene(), run.model.mesh());
   if (terminals == 1 && !modal && transit * deck.frequencies.front() < lumped_transit)
     return DeviceKind::component;
-  const auto radiates = [](const FrequencyResults& results) {
-    if (results.solves.empty() || !results.solves[0].power) return false;
-    return results.solves[0].power->radiated > antenna_share * results.solves[0].power->accepted;
-  };
-  const bool may_be_antenna = terminals == 1 || (!modal && deck.pairs.empty());
-  return may_be_antenna && std::ranges::any_of(run.frequencies, radiates) ? DeviceKind::antenna
-                                                                          : DeviceKind::circuit;
+  // In its stop band a filter accepts little, and radiates most of that.
+  PowerBalance best;
+  for (const FrequencyResults& results : run.frequencies) {
+    if (results.solves.empty()) continue;
+    if (const auto& power = results.solves[0].power; power && power->accepted > best.accepted) best = *power;
+  }
+  const bool may_be_antenna = !deck.beam && (terminals == 1 || (!modal && deck.pairs.size() < 2));
+  return may_be_antenna && best.radiated > antenna_share * best.accepted ? DeviceKind::antenna
+                                                                         : DeviceKind::circuit;
 }
 
 std::vector<Page::Figure> result_figures(const RunResults& run, const std::vector<Series>& series) {
@@ -348,21 +375,25 @@ std::vector<Page::Figure> result_figures(const RunResults& run, const std::vecto
   std::vector<Page::Figure> figures;
   for (const Eigenmode& mode : run.modes().first(std::min(run.modes().size(), most_modes_shown)))
     figures.push_back(
-        {fmt::format("Mode {}", figures.size() + 1), spectral_text(mode.hz), "Q " + q_text(mode)});
+        {fmt::format("Mode {}", figures.size() + 1), place_in_band(mode.hz), "Q " + q_text(mode)});
   if (!run.frequencies.empty())
     std::ranges::move(FigureMaker(run, series).make(), std::back_inserter(figures));
+  if (!run.frequencies.empty() || !run.modes().empty()) figures.push_back(error_figure(run));
   return figures;
 }
 
 std::vector<Page::Figure> size_figures(const RunResults& run) {
   const std::vector<double> hz = run.description().all_frequencies();
   const Point3 cells = run.model.cells();
+  const bool light = is_light(hz.front());
   std::vector<Page::Figure> figures{
-      {"Frequency", frequency_text(hz.front()),
-       hz.size() > 1 ? fmt::format("to {}, {} points", frequency_text(hz.back()), hz.size()) : ""},
+      {light ? "Wavelength" : "Frequency", place_in_band(light ? hz.back() : hz.front()),
+       hz.size() > 1
+           ? fmt::format("to {}, {} points", place_in_band(light ? hz.front() : hz.back()), hz.size())
+           : ""},
       {"Cells", fmt::format("{} \u00d7 {} \u00d7 {}", cells[0], cells[1], cells[2]),
        "boundary " + boundary_text(run.description())}};
-  if (!run.description().has_source()) figures.front() = {"Meshed for", frequency_text(hz.back())};
+  if (!run.description().has_source()) figures.front() = {"Meshed for", place_in_band(hz.back())};
   int solves = 0;
   double seconds = 0;
   for (const FrequencyResults& frequency : run.frequencies) {
@@ -378,7 +409,8 @@ std::vector<Page::Figure> size_figures(const RunResults& run) {
 std::vector<std::string> plotted_groups(const RunResults& run, const std::vector<Series>& series) {
   const DeviceKind kind = kind_of(run);
   std::vector<std::string> hidden{"VSWR", "Optical theorem", "Coupling, phase"};
-  std::vector<std::string> first{groups::sar, groups::active_s, groups::differential, groups::conversion};
+  std::vector<std::string> first{groups::sar, groups::beam, groups::active_s, groups::differential,
+                                 groups::conversion};
   const std::vector<std::string> lumped{groups::inductance, groups::capacitance, groups::quality};
   std::vector<std::string>& place = kind == DeviceKind::component ? first : hidden;
   place.insert(place.end(), lumped.begin(), lumped.end());
@@ -386,6 +418,8 @@ std::vector<std::string> plotted_groups(const RunResults& run, const std::vector
     first.insert(first.end(), {"S-parameters", "Reflection", groups::gain, groups::efficiency});
     hidden.emplace_back(groups::delay);
   }
+  if (kind == DeviceKind::circuit) first.insert(first.end(), {"S-parameters", groups::delay});
+  if (is_light(run.description().frequencies.front())) hidden.emplace_back("Input impedance");
   const auto is_round = [](const Series& one) {
     return one.quantity.group == groups::axial_ratio &&
            std::ranges::any_of(one.values, [](double ratio) { return ratio < roundest_linear_field; });

@@ -24,7 +24,7 @@ void append_row(std::string& html, const std::vector<std::string>& cells, const 
 
 void append_table(std::string& html, const Table& table) {
   const auto shown = spread(table.rows.size(), most_cells / table.columns.size() + 2);
-  const bool open = shown.size() <= short_table || plotly_script().empty();
+  const bool open = (shown.size() <= short_table && !table.minor) || plotly_script().empty();
   append(html, "<details{}><summary>{}", open ? " open" : "", escape_markup(table.caption));
   if (shown.size() < table.rows.size()) append(html, " ({} of {} rows)", shown.size(), table.rows.size());
   html += "</summary><div class=\"scroll\"><table>\n<thead>";

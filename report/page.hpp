@@ -12,6 +12,8 @@ struct Table {
   std::string caption;
   std::vector<std::string> columns;
   std::vector<std::vector<std::string>> rows;
+  /// Whether it starts folded however short it is, if there are plots to look at.
+  bool minor = false;
 };
 
 /// An HTML page that needs no other file and no network.

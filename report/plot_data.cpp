@@ -197,8 +197,8 @@ PlotJson sweep_data(const RunResults& run, const std::vector<Series>& all_series
     data["hz"].push_back(run.frequencies[row].hz);
     data["solved"].push_back(!run.frequencies[row].solves.empty());
   }
-  for (std::size_t terminal = 0; terminal < std::min<std::size_t>(run.frequencies[0].zin.size(), 8);
-       ++terminal) {
+  const std::size_t charted = is_light(run.frequencies[0].hz) ? 0 : run.frequencies[0].zin.size();
+  for (std::size_t terminal = 0; terminal < std::min<std::size_t>(charted, 8); ++terminal) {
     PlotJson curve{{"name", names[terminal]}};
     for (const std::size_t row : spread(run.frequencies.size(), 1001)) {
       const InputImpedance& zin = run.frequencies[row].zin[terminal];

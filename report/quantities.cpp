@@ -15,8 +15,6 @@ namespace {
 
 using Quantities = std::vector<Quantity>;
 
-bool is_light(double hz) { return hz >= 1e13; }
-
 void add_phasor(Quantities& all, const std::string& group, const std::string& name, Phasor value) {
   all.push_back({group, name, "dB", amplitude_decibels(std::abs(value))});
   all.push_back({group + ", phase", name + " phase", "deg", phase_degrees(value)});
@@ -62,8 +60,7 @@ void add_solve(Quantities& all, const SolveResults& solve, const std::string& su
   const auto add = [&](const char* group, const std::string& name, const char* unit, double value) {
     all.push_back({group, name + suffix, unit, value});
   };
-  if (solve.beam_coupling)
-    add("Coupling into the beam", "Beam coupling", "dB", power_decibels(*solve.beam_coupling));
+  if (solve.beam_coupling) add(groups::beam, "Beam coupling", "dB", power_decibels(*solve.beam_coupling));
   if (solve.reflectance) add("Reflectance and transmittance", "Reflectance", "", *solve.reflectance);
   if (solve.transmittance) add("Reflectance and transmittance", "Transmittance", "", *solve.transmittance);
   for (const DiffractionOrder& order : solve.orders) {
@@ -214,6 +211,8 @@ std::vector<std::vector<Quantity>> quantities_of(const RunResults& run) {
 std::string entry_name(std::string_view symbol, std::size_t row, std::size_t column, std::size_t size) {
   return fmt::format("{}{}{}{}", symbol, row + 1, size > 9 ? "," : "", column + 1);
 }
+
+bool is_light(double hz) { return hz >= 1e13; }
 
 std::string spectral_text(double hz) {
   return !is_light(hz) ? frequency_text(hz)

@@ -29,6 +29,7 @@ inline constexpr const char* quality = "Quality factor";
 inline constexpr const char* gain = "Gain, in the directions computed";
 inline constexpr const char* efficiency = "Efficiency";
 inline constexpr const char* axial_ratio = "Axial ratio at the peak";
+inline constexpr const char* beam = "Coupling into the beam";
 inline constexpr const char* sar = "Peak SAR";
 }  // namespace groups
 
@@ -38,6 +39,8 @@ std::vector<std::vector<Quantity>> quantities_of(const RunResults& run);
 /// "S21", or "S12,3" where the digits would run together.
 std::string entry_name(std::string_view symbol, std::size_t row, std::size_t column, std::size_t size);
 
+/// Whether it is known by its wavelength.
+bool is_light(double hz);
 /// A frequency, with its vacuum wavelength if it is light.
 std::string spectral_text(double hz);
 

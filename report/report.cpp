@@ -29,14 +29,18 @@ void write_report(OwnFiles& files, const RunResults& run, const MeshedGeometry& 
   page.add_figures("sizes", size_figures(run));
   page.add_section("model", "Model", model_tables(run));
   if (!run.modes().empty()) page.add_section("eigenmodes", "Eigenmodes", eigenmode_tables(run));
-  if (!series.empty()) page.add_section("sweep", "Frequency response", sweep_tables(run, series));
-  if (run.tdr) page.add_section("tdr", "TDR", tdr_tables(run));
   if (const auto tables = sar_tables(run); !tables[0].rows.empty()) page.add_section("sar", "SAR", tables);
+  const auto add_fields = [&] {
+    if (const auto tables = probe_tables(run); !tables[0].rows.empty() || (has_fields && has_plots))
+      page.add_section("fields", "Near field", tables);
+  };
+  const bool fields_lead = run.eigenmodes || run.description().outputs.sar;
+  if (fields_lead) add_fields();
+  if (run.tdr) page.add_section("tdr", "TDR", tdr_tables(run));
+  if (!series.empty()) page.add_section("sweep", "Frequency response", sweep_tables(run, series));
   if (const auto tables = pattern_tables(run); !tables[0].rows.empty())
     page.add_section("patterns", "Far field", tables);
-  if (const auto tables = probe_tables(run); !tables[0].rows.empty() || (has_fields && has_plots)) {
-    page.add_section("fields", "Near field", tables);
-  }
+  if (!fields_lead) add_fields();
   if (!run.frequencies.empty()) page.add_section("solver", "Convergence", solver_tables(run));
   page.write(files, has_plots ? run_plot_data(run, geometry, series) : "");
 }

@@ -15,7 +15,11 @@ using Row = std::vector<std::string>;
 
 constexpr std::size_t most_columns = 24;
 
+/// Without a part that is only rounding.
 std::string phasor_text(Phasor value) {
+  const double noise = 1e-13 * std::abs(value);
+  if (std::abs(value.real()) < noise) value.real(0);
+  if (std::abs(value.imag()) < noise) value.imag(0);
   return value.imag() == 0 ? number_text(value.real())
                            : fmt::format("{:.5g}{:+.5g}j", value.real(), value.imag());
 }
@@ -211,6 +215,7 @@ std::vector<Table> model_tables(const RunResults& run) {
     parameters.rows.push_back(
         {parameter.name, phasor_text({parameter.value, parameter.imaginary}), parameter.unit});
   }
+  mesh.minor = materials.minor = parameters.minor = !run.frequencies.empty() || run.eigenmodes;
   return {mesh, materials, parameters};
 }
 
@@ -224,7 +229,7 @@ std::vector<Table> sweep_tables(const RunResults& run, const std::vector<Series>
     for (const Series& column : shown) row.push_back(number_text(column.values[i]));
   }
 
-  Table losses{"Loss by body", {"Frequency", "Source", "Body", "Lost (W)"}};
+  Table losses{"Loss in bodies, loads and idle ports", {"Frequency", "Source", "Name", "Lost (W)"}};
   Table orders{"Diffraction orders",
                {"Frequency", "Source", "Side", "m", "n", "Theta (deg)", "Phi (deg)", "Share of power"}};
   for_each_solve(run, [&](const SolveResults& solve, const Row& start) {

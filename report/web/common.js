@@ -12,6 +12,7 @@ const SECTIONS = {};
 // Plotly reads its labels as markup.
 const asText = (text) => text.replace(/&/g, "&amp;").replace(/</g, "&lt;").replace(/>/g, "&gt;");
 const shortNumber = (value) => String(Number(value.toPrecision(5)));
+const isLight = (hz) => hz >= 1e13;
 const range = (count) => Array.from({length: count}, (_, index) => index);
 const largest = (values) => values.reduce((most, value) => (value > most ? value : most), -Infinity);
 const unitSign = (unit) => ({ohm: "Ω", "m^2": "m²", deg: "°", um: "µm"})[unit] ?? unit;

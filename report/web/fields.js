@@ -63,7 +63,7 @@ function outlinesOn(normal, plane) {
   for (const {faces, wires, metal} of materialsToDraw()) {
     const meets = (extent) => extent[normal] <= plane && plane <= extent[normal + 3];
     const parallel = faces.filter((face) => normalOf(face) === normal);
-    cut.push(faces.filter((face) => normalOf(face) !== normal && meets(face)), wires.filter(meets),
+    cut.push(faces.filter((face) => normalOf(face) !== normal && meets(face) && !isCut(face)), wires.filter(meets),
              rimsOf(parallel.filter(meets)));
     if (metal && faces.length + wires.length < 400) {
       beside.push(rimsOf(parallel.filter((face) => !meets(face))), wires.filter((wire) => !meets(wire)));
@@ -113,13 +113,22 @@ SECTIONS.fields = (parent, regions) => {
   if (regions.length === 0) return null;
   const hasSar = regions[0].views[0].SAR !== undefined;
   const inTissue = regions.some(({views}) => views[0].SAR?.some((value) => value > 0));
+  // Decibels suit the steep field round a feed, and wash out a wave or a mode.
+  const isWave = Boolean(DATA.model.wave || document.getElementById("eigenmodes")) || isLight(regions[0].views[0].hz);
   const menus = {view: regions.map((region) => viewMenu(region.views))[0],
                  component: {label: "Field", options: ["as in the deck", ...COMPONENTS, ...(hasSar ? ["SAR"] : [])],
                              chosen: inTissue ? 1 + SAR : 0},
-                 style: {label: "Show", options: FIELD_STYLES, chosen: DATA.model.wave ? 1 : 0}};
+                 style: {label: "Show", options: FIELD_STYLES, chosen: Number(isWave)}};
   const start = addControls(parent, menus, ({view, component, style}) => Promise.all(regions.map((region, index) =>
     drawField(drawings[index], region, region.views[view], component === 0 ? region.component : component - 1, style))));
   const drawings = regions.map((region) =>
     addFigure(parent, region.line ? "line" : "plane", "", regions.length === 1 && !region.line ? "tall" : ""));
+  // A lone plane would otherwise lie far from its colour bar.
+  if (regions.length === 1 && !regions[0].line) {
+    const [{axes, corner, columns, rows}] = regions;
+    const [width, height] = [columns, rows].map((kept, side) =>
+      DATA.model.lines[axes[side]][corner[axes[side]] + kept[kept.length - 1]] - DATA.model.lines[axes[side]][corner[axes[side]]]);
+    Object.assign(parent.lastChild.style, {maxWidth: `${190 + 460 * Math.max(width / height, 0.6)}px`, margin: "0 auto"});
+  }
   return start();
 };

@@ -11,6 +11,9 @@ const normalOf = (face) => range(3).find((axis) => face[axis] === face[axis + 3]
 const positionOf = (node) => node.map((index, axis) => DATA.model.lines[axis][index]);
 const endsOf = (extent) => [positionOf(extent.slice(0, 3)), positionOf(extent.slice(3))];
 
+// Whether a face lies where the mesh ends, and so only cuts off a body that goes on.
+const isCut = (face) => [0, DATA.model.lines[normalOf(face)].length - 1].includes(face[normalOf(face)]);
+
 // Round a box that is flat along `normal`.
 function cornersOf(low, high, normal) {
   const [u, v] = [(normal + 1) % 3, (normal + 2) % 3];
@@ -84,7 +87,7 @@ function thinWireTraces() {
   return paths.length === 0 ? [] : [pathsTrace(paths, "#b5741f", 7, {name: "thin wires", showlegend: true})];
 }
 
-function bodyTraces(withMetal) {
+function bodyTraces(withMetal, metalOpacity) {
   const counts = [0, 0];
   return materialsToDraw().flatMap(({name, metal, faces, wires}, index) => {
     if (metal && !withMetal) return [];
@@ -93,7 +96,11 @@ function bodyTraces(withMetal) {
     const group = {name: asText(name), legendgroup: `material ${index}`};
     const traces = [];
     if (faces.length > 0) {
-      traces.push(facesTrace(faces, colour, metal ? 1 : 0.4, group));
+      // The walls of a cavity or a guide would hide what is inside.
+      const hides = (face) => metal && isCut(face) && face[5] > 0;
+      for (const [hiding, own] of groupBy(faces, hides)) {
+        traces.push(facesTrace(own, colour, hiding ? 0.1 : metal ? metalOpacity : 0.4, {...group, showlegend: traces.length === 0}));
+      }
       if (faces.length < 4000) traces.push(pathsTrace(rimsOf(faces).map(endsOf), metal ? "#5e3d12" : colour, 1.5, group));
     }
     if (wires.length > 0) {
@@ -170,13 +177,18 @@ function waveTraces([theta, phi, name = "plane wave"], low, high) {
            colorscale: [[0, colour], [1, colour]], showscale: false, hoverinfo: "skip", legendgroup: "wave"}];
 }
 
-// The mesh lines next outside everything that is drawn, with a margin.
+// The mesh lines next outside everything that is drawn, with a margin. Layers, which go on for ever, do not count.
 function bodyBounds({lines, elements}) {
   const points = [...materialsToDraw().flatMap((m) => [...m.faces, ...m.wires].flatMap(endsOf)),
                   ...DATA.model.thin_wires.flat(), ...elements.flatMap((element) => [element.low, element.high])];
   if (points.length === 0) return null;
-  const low = range(3).map((axis) => -largest(points.map((point) => -point[axis])));
-  const high = range(3).map((axis) => largest(points.map((point) => point[axis])));
+  const places = lines.map((all, axis) => {
+    const inner = points.map((point) => point[axis]).filter((place) => place > all[0] && place < all[all.length - 1]);
+    const own = [...inner, ...elements.flatMap((element) => [element.low[axis], element.high[axis]])];
+    return own.length > 1 ? own : all;
+  });
+  const low = places.map((all) => -largest(all.map((place) => -place)));
+  const high = places.map(largest);
   const margin = largest(range(3).map((axis) => high[axis] - low[axis])) / 8;
   return [lines.map((all, axis) => all.filter((line) => line < low[axis] - margin).pop() ?? all[0]),
           lines.map((all, axis) => all.find((line) => line > high[axis] + margin) ?? all[all.length - 1])];
@@ -187,12 +199,14 @@ SECTIONS.model = (parent, model) => {
   const near = bodyBounds(model) ?? whole;
   const size = ([low, high]) => largest(range(3).map((axis) => high[axis] - low[axis]));
   const views = model.currents?.views ?? [];
-  const solves = views.length > 0 ? viewMenu(views) : {options: [], chosen: -1};
-  const metal = {label: "Metal", options: ["plain", ...solves.options.map((label) => `current at ${label}`)], chosen: solves.chosen + 1};
-  const menu = {label: "Show", options: ["the whole mesh", "the bodies"], chosen: Number(size(near) < 0.4 * size(whole))};
+  const solves = views.length > 0 ? viewMenu(views) : {options: [], chosen: -2};
+  const looks = materialsToDraw().some((material) => material.metal) || views.length > 0 ? ["plain", "see-through"] : [];
+  const metal = {label: "Metal", options: [...looks, ...solves.options.map((label) => `current at ${label}`)], chosen: solves.chosen + 2};
+  const menu = {label: "Show", options: ["the whole mesh", "the bodies"], chosen: Number(size(near) < 0.65 * size(whole) && !model.wave)};
   const start = addControls(parent, {zoom: menu, metal}, ({zoom, metal: chosen}) => {
-    const view = views[chosen - 1];
-    const bodies = [...(view ? currentTraces(model.currents, view) : []), ...bodyTraces(!view), ...elementTraces(model.elements)];
+    const view = views[chosen - 2];
+    const bodies = [...(view ? currentTraces(model.currents, view) : []), ...bodyTraces(!view, chosen === 1 ? 0.3 : 1),
+                    ...elementTraces(model.elements)];
     const [low, high] = zoom ? near : whole;
     const sides = range(3).map((axis) => high[axis] - low[axis]);
     // A tall model needs more room than a flat one.

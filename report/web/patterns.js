@@ -36,7 +36,10 @@ function cutsOfGrid({theta, phi, levels}) {
   if (phi.length > 3 || cuts.length === 0) {
     const level = nearest(theta, 90);
     const offAxis = Math.abs(Math.sin(theta[peakRow] * RADIAN)) > 0.25;
-    const row = offAxis && misses(largest(totals.slice(level * phi.length, (level + 1) * phi.length))) ? peakRow : level;
+    const onHorizon = largest(totals.slice(level * phi.length, (level + 1) * phi.length));
+    // Along a substrate there is no field to draw.
+    const midway = onHorizon < top - 40 ? nearest(theta, (theta[peakRow] + 90) / 2) : level;
+    const row = offAxis && misses(onHorizon) ? peakRow : midway;
     cuts.push(cut(true, theta[row], phi.map((angle, column) => [angle, row * phi.length + column])));
   }
   return cuts;
@@ -49,10 +52,13 @@ function drawCut(draw, view, cut, polarisation, [floor, top]) {
     text: values.map((value) => `${value.toFixed(2)} ${view.unit}`)});
   const parts = Object.entries(polarisation.parts).map(([name, part], index) =>
     curve(name, cut.levels[part].map((level) => level / 100), {width: 1.5, dash: ["dash", "dot"][index], color: COLOURS[index + 1]}));
-  const polar = {angularaxis: {gridcolor: GRID, linecolor: "#8896a5", dtick: 30,
-                               ...(cut.conical ? {} : {rotation: 90, direction: "clockwise"})},
+  const tickvals = range(12).map((step) => 30 * step);
+  const fromZenith = {rotation: 90, direction: "clockwise", ticktext: tickvals.map((angle) => (angle > 180 ? `−${360 - angle}°` : `${angle}°`))};
+  const step = top - floor > 20 ? 10 : 5;
+  const polar = {angularaxis: {gridcolor: GRID, linecolor: "#8896a5", tickvals, ...(cut.conical ? {} : fromZenith)},
                  radialaxis: {range: [floor, top], gridcolor: GRID, showline: false, ticks: "", angle: cut.conical ? 90 : 0,
-                              tickangle: cut.conical ? 90 : 0, tickfont: {size: 10}, nticks: 6}};
+                              tickangle: cut.conical ? 90 : 0, tickfont: {size: 10},
+                              tickvals: range((top - floor) / step).map((ring) => floor + ring * step)}};
   const where = cut.conical ? `against φ, at θ = ${shortNumber(cut.fixed)}°` : `against θ, at φ = ${shortNumber(cut.fixed)}°`;
   return draw([curve("total", totalLevels(cut.levels), {width: 2.5, color: COLOURS[0]}), ...parts],
               {polar, legend: {orientation: "h", x: 0.5, xanchor: "center", y: -0.08},

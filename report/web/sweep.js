@@ -1,15 +1,23 @@
 // Quantities against frequency, the Smith chart, the TDR, and the solver's convergence.
 
-// A curve that would hide an earlier one, as S12 does S21, is dashed.
-function dashOf(curves, index) {
-  const size = largest(curves[index].map(Math.abs));
-  const hides = (other) => other.every((value, row) => Math.abs(value - curves[index][row]) <= 0.01 * size);
-  return curves.slice(0, index).some(hides) ? "dash" : "solid";
+const MOST_CURVES = 6;
+
+// For each curve: whether it would hide an earlier one, as S12 does S21.
+const repeats = (curves) => curves.map((curve, index) => {
+  const size = largest(curve.map(Math.abs));
+  return curves.slice(0, index).some((other) => other.every((value, row) =>
+    (value === null) === (curve[row] === null) && Math.abs(value - curve[row]) <= 0.002 * size));
+});
+
+// Those that repeat another, and the last of many, wait in the legend for a click.
+function visibilities(curves) {
+  let shown = 0;
+  return repeats(curves).map((repeated) => (repeated || ++shown > MOST_CURVES ? "legendonly" : true));
 }
 
 // Light is plotted against its wavelength.
 function spectralAxis(highest) {
-  if (highest >= 1e13) return {title: "Vacuum wavelength (nm)", of: (hz) => 2.99792458e17 / hz};
+  if (isLight(highest)) return {title: "Vacuum wavelength (nm)", of: (hz) => 2.99792458e17 / hz};
   const unit = frequencyUnit(highest);
   return {title: withUnit("Frequency", unit.name), of: (hz) => hz / unit.hz};
 }
@@ -18,6 +26,7 @@ function drawGroup(draw, sweep, group) {
   const axis = spectralAxis(sweep.hz[sweep.hz.length - 1]);
   const interpolated = sweep.solved.includes(false);
   const logarithmic = group[0].unit === "m^2";
+  const visible = visibilities(group.map(({values}) => values));
   const traces = group.map(({name, values}, index) => {
     const rows = range(values.length).filter((row) => values[row] !== null && (!logarithmic || values[row] > 0));
     // What only a solve gives is known at too few points of an adaptive sweep to be a curve.
@@ -27,7 +36,7 @@ function drawGroup(draw, sweep, group) {
     const along = (value) => rows.flatMap((row, place) => (broken(row, place) ? [null, value(row)] : [value(row)]));
     const marked = (row) => (interpolated ? sweep.solved[row] : rows.length <= 41);
     return {x: along((row) => axis.of(sweep.hz[row])), y: along((row) => values[row]), name: asText(name), mode,
-            line: {width: 2, dash: logarithmic ? "solid" : dashOf(group.map((series) => series.values), index)},
+            visible: visible[index], line: {width: 2},
             marker: {size: along((row) => (marked(row) ? 6 : 0)), opacity: 1, line: {width: 0}}};
   });
   // A wave that symmetry forbids would flatten all the others.
@@ -60,6 +69,7 @@ function smithGrid() {
 
 function drawSmithChart(draw, curves) {
   const annotations = [];
+  const visible = visibilities(curves.map(({points}) => points.flatMap((point) => point.slice(1, 3))));
   const traces = curves.map(({name, points}, index) => {
     const unit = frequencyUnit(points[points.length - 1][0]);
     const frequency = (hz) => `${shortNumber(hz / unit.hz)} ${unit.name}`;
@@ -74,8 +84,7 @@ function drawSmithChart(draw, curves) {
     }
     return {x: points.map((point) => point[1]), y: points.map((point) => point[2]), text, hoverinfo: "text",
             name: `${asText(name)} (${fixed ? `${shortNumber(points[0][3])} Ω` : "its mode"})`, mode: points.length > 41 ? "lines" : "lines+markers",
-            line: {width: 2, color: COLOURS[index], dash: dashOf(curves.map((curve) => curve.points.flatMap((point) => point.slice(1, 3))), index)},
-            marker: {size: 6}};
+            visible: visible[index], line: {width: 2, color: COLOURS[index]}, marker: {size: 6}};
   });
   const hidden = {visible: false, range: [-1.2, 1.2]};
   return draw([...smithGrid(), ...traces], {xaxis: hidden, yaxis: {...hidden, scaleanchor: "x"}, annotations,
@@ -100,8 +109,9 @@ SECTIONS.sweep = (parent, sweep) => {
 
 SECTIONS.tdr = (parent, {ns, series}) => Promise.all([...groupBy(series, ({group}) => group)].map(([caption, group]) =>
   [addFigure(parent, "tdr", caption), group]).map(([draw, group]) => {
-  const traces = group.map(({name, values}, index) => ({x: ns, y: values, name: asText(name), mode: "lines",
-                                                        line: {width: 2, dash: dashOf(group.map((one) => one.values), index)}}));
+  const visible = visibilities(group.map(({values}) => values));
+  const traces = group.map(({name, values}, index) =>
+    ({x: ns, y: values, name: asText(name), mode: "lines", visible: visible[index], line: {width: 2}}));
   // An open end would flatten all that comes before it.
   const top = 6 * largest(group.map(({values}) => values[0]));
   const clipped = largest(group.flatMap(({values}) => values)) > top;

@@ -119,6 +119,11 @@ outputs: {tdr: true}
        {"Lowest Sdd21", "Highest Sdd11", "Highest Scd21", "Group delay", "Differential TDR"})
     EXPECT_LT(shown.body.find(figure), shown.body.find("<h2>Model")) << figure;
   EXPECT_LT(shown.body.find(">Differential S-parameters<"), shown.body.find(">S-parameters<"));
+
+  solve({"-set", "pairs=[[a, b]]", "-set", "ports.d=null", "d.yaml"});
+  const std::string balun = read("d.results/report.html");
+  for (const char* figure : {"<dt>Highest Sds11", "<dt>Highest Scs11", "<dt>Lowest Sdd11"})
+    EXPECT_TRUE(contains(balun, figure));
 }
 
 TEST_F(Report, OfACoilLeadsWithItsInductanceAndResonance) {
@@ -136,6 +141,40 @@ ports: [{from: [0, 0, 0], to: [0, 376.7303/75, 1], direction: +z}]
   const nlohmann::json first = results("d.results")["frequencies"][0];
   EXPECT_NEAR(first["inductance"][0], 7.5e-9, 1e-12);
   EXPECT_TRUE(first["capacitance"][0].is_null());
+}
+
+TEST_F(Report, OfAFilterLeadsWithItsTransmissionThoughItsStopBandRadiates) {
+  // An open stub on a line in air, a quarter of a wavelength long near 5 GHz.
+  write("d.yaml", R"(units: mm
+frequency: [1 GHz, 2 GHz, 4.8 GHz, 5 GHz, 5.2 GHz]
+boundary: {zmin: pec}
+mesh: {x: {lines: [-20, 20], cells: 20}, y: {lines: [-10, 26], cells: 18}, z: {lines: [0, 12], cells: 6}}
+geometry:
+  - {material: pec, box: {from: [-10, 0, 2], to: [10, 6, 2]}}
+  - {material: pec, box: {from: [-2, 6, 2], to: [2, 20, 2]}}
+ports:
+  - {from: [-10, 0, 0], to: [-10, 6, 2], direction: +z, impedance: 70}
+  - {from: [10, 0, 0], to: [10, 6, 2], direction: +z, impedance: 70}
+)");
+  solve({"d.yaml"});
+  const nlohmann::json power = results("d.results")["frequencies"][3]["solves"][0]["power"];
+  EXPECT_GT(power["radiated"], 0.5 * power["accepted"].get<double>());
+  const std::string page = read("d.results/report.html");
+  EXPECT_TRUE(contains(page, "<dt>Highest S21</dt>"));
+  EXPECT_TRUE(contains(page, "<dt>Band within 3 dB</dt><dd>up to 2."));
+}
+
+TEST_F(Report, OfLightSpeaksOfWavelengthsAndOfModesStatesNoError) {
+  // Between mirrors 0.775 um apart, on cells so fine that the first mode lies within 0.1 nm of twice that.
+  write("d.yaml", R"(units: um
+eigenmodes: {near: c0 / 1.5 um}
+boundary: {x: pec, y: pmc, z: pec}
+mesh: {x: {lines: [0, 0.2]}, y: {lines: [0, 0.2]}, z: {lines: [0, 0.775], cells: 100}}
+)");
+  EXPECT_EQ(count_of(solve({"d.yaml"}).err, "warning"), 0);
+  const std::string page = read("d.results/report.html");
+  EXPECT_TRUE(contains(page, "<dt>Mode 1</dt><dd>1550.0"));
+  EXPECT_TRUE(contains(page, "<dt>Estimated error</dt><dd>not checked"));
 }
 
 TEST_F(Browser, AScatterersReportDrawsWithoutAnError) {
