@@ -8,4 +8,4 @@ target_link_libraries(deck_tests PRIVATE nlohmann_json::nlohmann_json)
 
 # scripts/fuzz builds the fuzzer itself. This keeps its source compiling.
 add_library(deck_fuzzer OBJECT fuzz.cpp)
-target_link_libraries(deck_fuzzer PRIVATE oth)
+target_link_libraries(deck_fuzzer PRIVATE oth HDF5::HDF5)

@@ -1,11 +1,15 @@
 // libFuzzer's entry to the readers, which scripts/fuzz builds and runs. OTH_FUZZ_TARGET picks the reader.
 // Refusing the bytes is no fault; any other exception, and any broken promise about what is accepted, is one.
+#include <hdf5.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cmath>
 #include <csignal>
 #include <cstdint>
 #include <cstdlib>
 #include <ctime>
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <stdexcept>
@@ -13,6 +17,7 @@
 
 #include "deck/deck.hpp"
 #include "deck/imports.hpp"
+#include "hdf5/object.hpp"
 #include "materials/index_database.hpp"
 #include "materials/index_table.hpp"
 #include "text/expression.hpp"
@@ -37,6 +42,24 @@ auto unless_refused(const Read& read) -> std::optional<decltype(read())> {
   }
 }
 
+/// The mesher is the first to make the solids of most shapes, so a flaw that the reader lets pass shows here.
+void make_solids(const Description& deck) {
+  constexpr double most_corners = 2000;
+  for (const Body& body : deck.bodies) {
+    if (const Bulk bulk = bulk_of(body.shape); bulk.shapes + bulk.corners > most_corners) continue;
+    for (const auto& solid : oth::geometry::Copier(body.shape).at(body.placement.transform(0))) {
+      const Bounds& bounds = solid->bounds();
+      for (int axis = 0; axis < 3; ++axis)
+        require(!std::isnan(bounds.low[axis]) && !std::isnan(bounds.high[axis]), "a solid has bounds");
+      if (!std::isfinite(bounds.longest())) continue;
+      solid->contains(bounds.centre());
+      solid->patches();
+      for (const oth::geometry::Span& span : solid->spans(bounds.low, bounds.high))
+        require(span.enter.at <= span.leave.at, "a span runs forwards");
+    }
+  }
+}
+
 /// A first line of the form `#set PATH=VALUE` is an override.
 void fuzz_deck(const std::string& bytes, const std::string& path) {
   // The fuzzer is not to wander through the machine's files. Their readers are targets of their own.
@@ -50,6 +73,7 @@ void fuzz_deck(const std::string& bytes, const std::string& path) {
   deck->warnings = again.warnings;
   deck->study.clear();
   require(again == *deck, "a deck is the same when written and read again");
+  make_solids(*deck);
 }
 
 class TwoParameters : public Scope {
@@ -100,6 +124,47 @@ void fuzz_table(const std::string& bytes) {
   }
 }
 
+/// Eight characters choose the dataset's type and its shape, and the rest fill it. The library
+/// writes the file, since a damaged one would only test that.
+void fuzz_voxels(const std::string& bytes) {
+  constexpr std::size_t header = 8;
+  if (bytes.size() < header) return;
+  const auto choice = [&](int place, int count) { return static_cast<unsigned char>(bytes[place]) % count; };
+  const std::filesystem::path path =
+      std::filesystem::temp_directory_path() / ("oth-fuzz-" + std::to_string(getpid()) + ".h5");
+  std::size_t count = 1;
+  {
+    const oth::Hdf5Lock lock;
+    const auto file = oth::Hdf5Object::create_file(path, [] { throw std::runtime_error("cannot write"); });
+    const std::array parts{H5T_IEEE_F64LE, H5T_IEEE_F32LE, H5T_IEEE_F64BE, H5T_STD_I8LE,
+                           H5T_STD_U64BE,  H5T_STD_B8LE,   H5T_C_S1,       H5T_NATIVE_LDOUBLE};
+    const std::array names{"r", "i", "real", "imag", "x"};
+    const hid_t first = parts[choice(0, 8)], second = parts[choice(1, 8)];
+    const bool compound = choice(2, 2) == 1;
+    const oth::Hdf5Object type = file.adopt(
+        compound ? H5Tcreate(H5T_COMPOUND, H5Tget_size(first) + H5Tget_size(second)) : H5Tcopy(first));
+    if (compound) {
+      H5Tinsert(type.id(), names[choice(3, 4)], 0, first);
+      H5Tinsert(type.id(), names[choice(3, 4) + 1], H5Tget_size(first), second);
+    }
+    oth::Hdf5Object::Shape shape(choice(4, 8) == 7 ? 2 : 3);
+    for (std::size_t rank = 0; rank < shape.size(); ++rank) count *= shape[rank] = choice(5 + rank, 24);
+    const oth::Hdf5Object dataset = file.adopt(H5Dcreate2(file.id(), "eps", type.id(), file.space(shape).id(),
+                                                          H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+    std::string values(count * H5Tget_size(type.id()), '\0');
+    for (std::size_t n = 0; n < values.size() && bytes.size() > header; ++n)
+      values[n] =
+          static_cast<char>(bytes[header + n % (bytes.size() - header)] + n / (bytes.size() - header));
+    H5Dwrite(dataset.id(), type.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data());
+  }
+  const auto voxels = unless_refused<DeckError>([&] { return read_voxels(path, "eps", {}); });
+  std::filesystem::remove(path);
+  if (!voxels) return;
+  require(voxels->array.labels.size() == count, "every voxel has a label");
+  for (const int label : voxels->array.labels)
+    require(std::isfinite(std::abs(voxels->values.at(label))), "a voxel's value is finite");
+}
+
 void (*fuzz_target)(const std::string& bytes) = nullptr;
 std::optional<std::clock_t> last_tick;
 
@@ -111,7 +176,8 @@ extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
       {"oth", [](const std::string& bytes) { fuzz_deck(bytes, "deck.oth"); }},
       {"expression", fuzz_expression},
       {"stl", fuzz_stl},
-      {"table", fuzz_table}};
+      {"table", fuzz_table},
+      {"voxels", fuzz_voxels}};
   const char* name = std::getenv("OTH_FUZZ_TARGET");
   fuzz_target = targets.at(name ? name : "yaml");
   if (const char* seconds = std::getenv("OTH_FUZZ_SECONDS")) last_tick = std::atol(seconds) * CLOCKS_PER_SEC;
