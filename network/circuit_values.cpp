@@ -21,6 +21,21 @@ constexpr double resistance_margin = 10;
 constexpr double least_phased_wave = 100;
 constexpr double largest_phase_step = std::numbers::pi / 2;
 
+/// An interpolated frequency gets the lesser of those solved on either side, since one may be a resonance.
+std::vector<double> longest_dwells(std::span<const FrequencyResults> sweep) {
+  std::vector<double> dwells(sweep.size(), HUGE_VAL);
+  for (const bool upwards : {true, false}) {
+    double last = HUGE_VAL;
+    for (std::size_t step = 0; step < sweep.size(); ++step) {
+      const std::size_t n = upwards ? step : sweep.size() - 1 - step;
+      if (!sweep[n].solves.empty())
+        last = std::ranges::max_element(sweep[n].solves, {}, &SolveResults::dwell_seconds)->dwell_seconds;
+      dwells[n] = std::min(dwells[n], last);
+    }
+  }
+  return dwells;
+}
+
 }  // namespace
 
 std::vector<Phasor> active_s(const deck::Drive& drive, const FrequencyResults& results) {
@@ -54,7 +69,8 @@ GroupDelay::GroupDelay(const Model& model, std::span<const FrequencyResults> swe
     : sweep_(sweep),
       transit_seconds_(model::transit_seconds(model.description(), model.scene(), model.mesh())),
       least_wave_(std::max(least_phased_wave * model.description().solver.tolerance,
-                           model.description().adaptive_sweep.value_or(0))) {}
+                           model.description().adaptive_sweep.value_or(0))),
+      dwell_seconds_(longest_dwells(sweep)) {}
 
 double GroupDelay::operator()(std::size_t frequency, int out, int in) const {
   return (*this)(frequency, [&](std::size_t n) { return sweep_[n].s[out][in]; }, out == in);
@@ -71,8 +87,10 @@ double GroupDelay::operator()(std::size_t frequency, const std::function<Phasor(
     const Phasor beside = wave_at(other);
     const double step = sweep_[other].hz - sweep_[frequency].hz;
     const double turn = std::arg(beside * std::conj(own));
+    const double dwell = std::max(dwell_seconds_[frequency], dwell_seconds_[other]);
     if (!(std::min(std::abs(own), std::abs(beside)) > least_wave_) || std::abs(turn) > largest_phase_step ||
-        std::abs(step) * transit_seconds_ * (reflection ? 2 : 1) > 0.5) {
+        std::abs(step) * transit_seconds_ * (reflection ? 2 : 1) > 0.5 ||
+        deck::angular_frequency(std::abs(step)) * dwell > largest_phase_step) {
       return absent;
     }
     sum -= turn / deck::angular_frequency(step) / std::abs(step);

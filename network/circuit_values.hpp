@@ -41,6 +41,9 @@ class GroupDelay {
   std::span<const FrequencyResults> sweep_;
   double transit_seconds_;
   double least_wave_;
+  /// By frequency: the longest that a port's wave stays in the model, which a meander makes far longer than
+  /// its transit.
+  std::vector<double> dwell_seconds_;
 };
 
 }  // namespace oth

@@ -23,6 +23,8 @@ constexpr double longest_usual_trace = 250;
 /// In the reflection: a change that no longer counts, and an error that is 2% of the impedance.
 constexpr double settled_change = 2e-3;
 constexpr double largest_echo_error = 0.01;
+/// In periods of the sweep's step. An echo that comes so late passes for an early one.
+constexpr double latest_echo = 0.7;
 constexpr std::size_t stencil_points = 8;
 constexpr double most_spectrum_points = 1 << 16;
 
@@ -165,6 +167,19 @@ std::vector<std::vector<double>> step_responses(const std::vector<double>& hz,
   return steps;
 }
 
+/// The time to the far end and back, as the energy in the model tells it at most of the frequencies solved.
+/// A wave that is reflected there has stayed for both ways.
+double echo_seconds(std::span<const FrequencyResults> sweep, std::size_t port) {
+  std::vector<double> times;
+  for (const FrequencyResults& results : sweep) {
+    if (!results.solves.empty())
+      times.push_back(2 * results.solves[port].dwell_seconds / (1 + std::norm(results.s[port][port])));
+  }
+  std::erase_if(times, [](double time) { return std::isnan(time); });
+  std::ranges::sort(times);
+  return times.empty() ? 0 : times[times.size() / 2];
+}
+
 /// How many samples there are up to the last at which any echo still changes.
 std::size_t unsettled_samples(const std::vector<std::vector<double>>& steps) {
   for (std::size_t count = steps.size(); count > 0; --count) {
@@ -209,6 +224,12 @@ Tdr reflectometry(const Model& model, std::span<const FrequencyResults> sweep) {
       trace.push_back(reflection < 1 - settled_change ? echoes[e].ohms * (1 + reflection) / (1 - reflection)
                                                       : std::nan(""));
       error = std::max(error, std::abs(steps[t][2 * e + 1]));
+    }
+    if (const double late = of_port ? echo_seconds(sweep, e) : 0;
+        late * model::widest_step(hz) > latest_echo && tdr.fault.empty()) {
+      tdr.fault = fmt::format(
+          "the TDR of {} cannot be right, since its echoes take {:.2g} s. Sweep from {} in steps no larger",
+          echoes[e].name, late, frequency_text(0.25 / late));
     }
     if (error > largest_echo_error && tdr.fault.empty()) {
       tdr.fault = fmt::format(

@@ -101,6 +101,9 @@ SolveResults analyse(const Problem& problem, int source, const Vector& u) {
   results.terminals = terminals(solution);
   if (solution.deck().adaptive_sweep)
     results.impedance_slope = analysis::impedance_slope(solution, source, u, results.terminals);
+  if (source < std::ssize(solution.deck().ports) &&
+      solution.deck().frequencies.size() + solution.deck().outputs.frequencies.size() > 1)
+    results.dwell_seconds = stored_energy(solution) / solution.source().available_at_ports();
   results.modes = analysis::port_modes(problem);
   add_point_voltages(solution, results);
   add_far_results(solution, wants_fields, results);

@@ -317,6 +317,24 @@ std::vector<double> edge_losses(const Problem& problem, const std::vector<bool>&
   return losses;
 }
 
+double stored_energy(const Solution& solution) {
+  std::vector<LossShare> weights;
+  weights.reserve(solution.problem().true_permittivity().size());
+  for (const Complex& eps : solution.problem().true_permittivity())
+    weights.push_back({0, deck::eps0 * std::abs(eps.re) / 2});
+  const Buffer<LossShare> on_device(solution.device(), weights);
+  const Surface surface(solution.mesh());
+  double energy = 0;
+  for (int c = 0; c < 3; ++c) {
+    const Box sites = solution.slab().share_of(surface.enclosed(c, false));
+    if (sites.empty()) continue;
+    energy += reduce_to_host<double>(
+        solution.device(), sites.sites(),
+        HeatInSubstance{solution.view(true), sites, false, c, 0, on_device.data(), 1, nullptr, 0});
+  }
+  return solution.slab().ranks().sum(energy);
+}
+
 double apparent_power_of_currents(const Solution& solution) {
   double sum = 0;
   for_current_edges(solution,

@@ -22,6 +22,10 @@ double heat_in(const Solution& solution, const std::vector<bool>& wanted);
 /// By edge id: the watts that those take for each cubic metre and squared V/m.
 std::vector<double> edge_losses(const Problem& problem, const std::vector<bool>& wanted);
 
+/// In joules: twice the mean energy of E within the mesh, which in a wave or a resonance is all of its
+/// energy.
+double stored_energy(const Solution& solution);
+
 /// For ports, feeds and currents.
 PowerBalance power_balance(const Solution& solution, const std::vector<Terminal>& terminals);
 /// In volt-amperes, edge by edge.

@@ -184,6 +184,9 @@ struct SolveResults {
   std::vector<Terminal> terminals;
   /// In an adaptive sweep: of the driven lumped port or lone feed, in ohms per hertz.
   std::optional<Phasor> impedance_slope;
+  /// Of a port in a sweep: the energy in the model over the power available. It is the time that a wave
+  /// stays.
+  double dwell_seconds = 0;
   /// By wave port.
   std::vector<PortMode> modes;
   /// By `point` line, and on the edges one cell before and after the first.

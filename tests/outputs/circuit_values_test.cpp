@@ -109,6 +109,35 @@ TEST_P(CircuitValues, GroupDelayIsTheTimeOfFlightOrAbsent) {
   EXPECT_TRUE(std::isnan(delay(4, 1, 0)));
 }
 
+TEST_P(CircuitValues, AMeanderDoesNotPassForAShortLine) {
+  // Its 311 mm take 1.04 ns, so the phase turns once in 1 GHz, and that of its echo in half of that.
+  const auto meander = [](const std::string& sweep) {
+    return model_of(sweep + R"(
+units: mm
+boundary: {x: pmc, y: pmc, z: pec}
+mesh: {x: {lines: [0, 65], cells: 65}, y: {lines: [0, 19], cells: 19}, z: {lines: [-0.5, 0.5], cells: 2}}
+geometry:
+  - material: pec
+    trace: {z: 0, width: 1, points: [[0, 1.5], [61.5, 1.5], [61.5, 5.5], [3.5, 5.5], [3.5, 9.5], [61.5, 9.5], [61.5, 13.5],
+                                     [3.5, 13.5], [3.5, 17.5], [65, 17.5]]}
+ports:
+  - {from: [0, 1, -0.5], to: [0, 2, 0], direction: +z, impedance: 65}
+  - {from: [65, 17, -0.5], to: [65, 18, 0], direction: +z, impedance: 65}
+)");
+  };
+  const Model stepped = meander("frequency: [0.9 GHz, 1 GHz, 2 GHz, 3 GHz]");
+  const RunResults run = swept(stepped);
+  const double flight = 0.311 / deck::speed_of_light;
+  EXPECT_NEAR(figure("dwell", run.frequencies[0].solves[0].dwell_seconds / flight), 1, 0.05);
+  const GroupDelay delay(stepped, run.frequencies);
+  EXPECT_NEAR(figure("delay", delay(0, 1, 0) / flight), 1, 0.05);
+  EXPECT_TRUE(std::isnan(delay(2, 1, 0)));
+
+  const Model probed = meander("frequency: {from: 0.48 GHz, to: 3.84 GHz, points: 8}\noutputs: {tdr: true}");
+  EXPECT_TRUE(
+      warns(swept(probed).faults(), {"the TDR of port 'port 1' cannot be right", "its echoes take 2"}));
+}
+
 TEST_P(CircuitValues, AShortLineIsAnInductorOrACapacitor) {
   const auto equivalent = [&](const std::string& load) {
     const Model model =
