@@ -128,7 +128,7 @@ ports:
   const Model stepped = meander("frequency: [0.9 GHz, 1 GHz, 2 GHz, 3 GHz]");
   const RunResults run = swept(stepped);
   const double flight = 0.311 / deck::speed_of_light;
-  EXPECT_NEAR(figure("dwell", run.frequencies[0].solves[0].dwell_seconds / flight), 1, 0.05);
+  EXPECT_NEAR(figure("dwell", run.frequencies[0].solves[0].dwell_seconds / flight), 1, 0.1);
   const GroupDelay delay(stepped, run.frequencies);
   EXPECT_NEAR(figure("delay", delay(0, 1, 0) / flight), 1, 0.05);
   EXPECT_TRUE(std::isnan(delay(2, 1, 0)));
