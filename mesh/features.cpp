@@ -7,6 +7,7 @@
 #include <set>
 
 #include "mesh/neighbours.hpp"
+#include "mesh/wavelengths.hpp"
 
 namespace oth::model::automatic {
 namespace {
@@ -35,8 +36,6 @@ constexpr double longest_via = 8;
 constexpr double across_import = 32;
 constexpr double from_current_to_probe = 12;
 
-/// Above this contrast, averaging hides little of a staircase.
-constexpr double stark_index_ratio = 3;
 /// In radians. A wire follows a curve with four cells for each such turn.
 constexpr double wire_bend = std::numbers::pi / 8;
 
@@ -258,6 +257,14 @@ class FeatureFinder {
            medium().cell < survey_.background().cell / stark_index_ratio;
   }
 
+  /// Whether a dielectric of this thickness adds less to a cell than the cell holds without it. Its average
+  /// is then all that the field feels of it.
+  bool is_faint_film(double thickness) const {
+    const double contrast = std::pow(survey_.background().cell / medium().cell, 2);
+    return survey_.deck.smoothing && !shapes_metal_ && std::isinf(medium().skin_depth) && contrast > 1 &&
+           contrast * thickness < cell_;
+  }
+
   void outline(int axis) {
     anchor(axis, bounds_.low[axis], Rank::outline, 0, bounds_);
     anchor(axis, bounds_.high[axis], Rank::outline, 1, bounds_);
@@ -300,7 +307,7 @@ class FeatureFinder {
                            : patch.width / ((shapes_metal_ ? across_metal_strip : across_strip) * density_);
     // Averaging keeps a clear dielectric that is thinner than the cells.
     if (oblique_ || (survey_.deck.smoothing && !is_stark())) cell = std::max(cell, cell_ / on_oblique_body);
-    cell = std::min(cell, cell_);
+    cell = is_faint_film(patch.width) ? cell_ : std::min(cell, cell_);
     if (metal_ && !oblique_) {
       const double cells = across_slanted_gap * density_;
       cell = std::clamp(neighbours_.gap_to_metal(patch, cells * cell) / cells, cell / in_slanted_gap, cell);

@@ -8,6 +8,9 @@
 
 namespace oth::model::automatic {
 
+/// Above this contrast with the background, a body resonates sharply and its surface needs more cells.
+inline constexpr double stark_index_ratio = 3;
+
 /// By axis: the limits that wavelengths and the structure's size set, whatever the shapes.
 std::array<std::vector<Limit>, 3> wavelength_limits(const Survey& survey);
 

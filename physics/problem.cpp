@@ -195,17 +195,20 @@ void Problem::add_elements() {
 
 void Problem::build_table() {
   const model::Raster& raster = model_->raster();
+  bool has_tensors = false;
   for (MaterialId id = 0; id < raster.edges.size(); ++id) {
     const model::Mixture& mixture = raster.edges[id];
     true_permittivity_.emplace_back(media_->on_edge(mixture));
     mur_factors_.push_back(mur_factor(*this, mixture));
     if (const std::optional<CellTerm::Edge> tensor = media_->tensor_of(mixture)) {
       true_permittivity_.back() = tensor->mean;
-      system_.table.interfaces.resize(id + 1);
-      Interface& interface = system_.table.interfaces.back() = tensor->interface;
-      for (int rank = 0; rank < 3; ++rank)
-        interface.normal[rank] = tensor->interface.normal[model_->mesh().user_axis(rank)];
+      has_tensors = true;
     }
+  }
+  for (MaterialId id = 0; has_tensors && id < raster.edges.size(); ++id) {
+    const Interface own = media_->in_cell_term(raster.edges[id]).interface;
+    Interface& turned = system_.table.interfaces.emplace_back(own);
+    for (int rank = 0; rank < 3; ++rank) turned.normal[rank] = own.normal[model_->mesh().user_axis(rank)];
   }
   add_elements();
   MaterialTable& table = system_.table;

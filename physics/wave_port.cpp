@@ -218,16 +218,16 @@ void Guide::add_tensors(const Media& media, GuideSection& section) const {
     const int node = n % section.nodes();
     Mixture fill =
         mixture({axis, site(section, node, axis == port_.axis ? port_.front_cell() : port_.plane)}, false);
-    if (const std::optional<CellTerm::Edge> tensor = media.tensor_of(fill)) {
-      section.tensors.resize(Index{3} * section.nodes());
-      section.tensors[n] = *tensor;
-      for (int a = 0; a < 3; ++a) section.tensors[n].interface.normal[a] = tensor->interface.normal[axes[a]];
-    }
+    const CellTerm::Edge own = media.in_cell_term(fill);
+    CellTerm::Edge& turned = section.tensors.emplace_back(own);
+    for (int a = 0; a < 3; ++a) turned.interface.normal[a] = own.interface.normal[axes[a]];
     if (axis == port_.axis && std::exchange(fill.anisotropic_axis, 0) != 0) {
       if (section.eps_densest.empty()) section.eps_densest = section.eps_along;
       section.eps_densest[node] = media.of(fill).eps;
     }
   }
+  const auto is_oblique = [](const CellTerm::Edge& edge) { return edge.interface.exists(); };
+  if (std::ranges::none_of(section.tensors, is_oblique)) section.tensors = {};
 }
 
 void Guide::require_uniform(const GuideSection& section, const Media& media, const Messages& messages) const {

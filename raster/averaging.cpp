@@ -1,7 +1,9 @@
 #include "raster/averaging.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 namespace oth::model {
@@ -15,7 +17,13 @@ constexpr int normal_steps = 32;
 /// Below this share of their sizes, the steps in a volume cancel as those of a film do. No count of samples
 /// ties with it.
 constexpr double least_net_share = 0.501;
-/// In cells. A staircase of edges between the nodes inside a body is too small, and this makes up for it.
+/// The share of a film is rounded to no fewer steps than this.
+constexpr double film_steps = 128;
+/// Interfaces count as parallel if this share of their area faces one way.
+constexpr double least_parallel_share = 0.8;
+/// In cells. A staircase of edges between the nodes inside a body is too small, and this makes up for it. A
+/// reach of 1/6 keeps the volume of a faint body, at any slope. A conductor needs 1/6 only on the cube's
+/// diagonal, and 1/4 on that of a face. This value between them was chosen on gold spheres.
 constexpr double station_reach = 0.2;
 
 /// Equal steps on all axes would miss, or always hit, a thin plate that is tilted by 45 degrees. The axes get
@@ -29,6 +37,28 @@ int extra_samples(const Bounds& body, int axis) {
   }
   return shorter;
 }
+
+/// Of a direction of any length.
+std::array<std::int8_t, 3> in_normal_steps(const Vec3& direction) {
+  std::array<std::int8_t, 3> normal{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const double size =
+        std::floor(std::abs(direction[axis]) / geometry::length(direction) * normal_steps + 0.501);
+    normal[axis] = static_cast<std::int8_t>(std::copysign(size, direction[axis]));
+  }
+  return normal;
+}
+
+int in_share_steps(double share) {
+  return Mixture::whole / normal_steps * static_cast<int>(std::floor(share * normal_steps + 0.501));
+}
+
+/// At an end of the mesh the other half of the volume is a mirror image.
+bool is_mirrored(const Stretch& stretch) {
+  return stretch.low == stretch.middle || stretch.high == stretch.middle;
+}
+
+bool is_voxels(const Piece* piece) { return piece->solid && piece->solid->label() >= 0; }
 
 }  // namespace
 
@@ -51,12 +81,17 @@ Stretch stretch_at(const Mesh& mesh, int axis, int i, bool node, bool smoothing)
 }
 
 Averager::Averager(const deck::Description& deck, const Scene& scene, const Mesh& mesh)
-    : deck_(deck), scene_(scene), tolerance_(mesh.tolerance()), smoothing_(deck.smoothing) {
+    : deck_(deck),
+      scene_(scene),
+      tolerance_(mesh.tolerance()),
+      smoothing_(deck.smoothing),
+      films_(scene, media_, tolerance_) {
   const double hz = (deck.frequencies.front() + deck.frequencies.back()) / 2;
   for (const Substance& substance : scene.substances) {
     const deck::Material& material = deck.materials[substance.material];
     media_.push_back({material.permittivity(hz), material.permeability(hz)});
     levels_.push_back(std::log(std::abs(media_.back().eps)));
+    plain_.push_back(!may_be_negative(material) && !material.eps_by_axis);
   }
 }
 
@@ -137,6 +172,10 @@ void Averager::count() {
       }
     }
   }
+  drop_metal();
+}
+
+void Averager::drop_metal() {
   std::erase_if(tallies_, [&](const Tally& entry) {
     return scene_.substances[entry.substance].metal || entry.volume == 0;
   });
@@ -165,38 +204,87 @@ Averager::Shadows Averager::shadows(const std::array<Stretch, 3>& box) const {
         }
       }
     }
-    // At an end of the mesh the other half of the volume is a mirror image.
-    if (box[axis].low == box[axis].middle || box[axis].high == box[axis].middle) found.steps[axis] = 0;
+    if (is_mirrored(box[axis])) found.steps[axis] = 0;
   }
   return found;
 }
 
-/// A face that is square to an axis needs no tensor, nor does a corner of such faces. The two sides of a film
-/// have no one direction.
+bool Averager::Shadows::cancel() const {
+  return !(least_net_share * geometry::length(sizes) < geometry::length(steps));
+}
+
+/// A face that is square to an axis needs no tensor, nor does a corner of such faces.
 std::array<std::int8_t, 3> Averager::oblique_normal(const Shadows& found,
                                                     std::span<const Piece* const> pieces) const {
-  const auto is_plain = [&](const Tally& tally) {
-    const deck::Material& material = deck_.materials[scene_.substances[tally.substance].material];
-    return !may_be_negative(material) && !material.eps_by_axis;
-  };
-  const auto is_voxels = [](const Piece* piece) { return piece->solid && piece->solid->label() >= 0; };
-  const double length = std::hypot(found.steps[0], found.steps[1], found.steps[2]);
-  if (!(least_net_share * std::hypot(found.sizes[0], found.sizes[1], found.sizes[2]) < length) ||
-      !std::ranges::all_of(tallies_, is_plain) || std::ranges::any_of(pieces, is_voxels))
+  const auto is_plain = [&](const Tally& tally) { return plain_[tally.substance]; };
+  if (found.cancel() || !std::ranges::all_of(tallies_, is_plain) || std::ranges::any_of(pieces, is_voxels))
     return {};
-  std::array<std::int8_t, 3> normal{};
+  const std::array<std::int8_t, 3> normal = in_normal_steps(found.steps);
   int slanted_axes = 0;
   for (int axis = 0; axis < 3; ++axis) {
-    const double size = std::floor(std::abs(found.steps[axis]) / length * normal_steps + 0.501);
-    normal[axis] = static_cast<std::int8_t>(std::copysign(size, found.steps[axis]));
     // A piece may be listed although it only comes near.
     slanted_axes +=
-        size > 0 && std::ranges::any_of(pieces, [&](const Piece* piece) {
+        normal[axis] != 0 && std::ranges::any_of(pieces, [&](const Piece* piece) {
           return piece->solid && piece->solid->varies_along(axis) &&
                  std::ranges::find(tallies_, piece->substance, &Tally::substance) != tallies_.end();
         });
   }
   return slanted_axes > 1 ? normal : std::array<std::int8_t, 3>{};
+}
+
+bool Averager::may_hold_film(int base, std::span<const Piece* const> pieces) const {
+  const auto suits = [&](int substance) { return plain_[substance] || scene_.substances[substance].metal; };
+  int curved_pieces = 0;
+  bool may_be_thin = false;
+  for (const Piece* piece : pieces) {
+    if (!suits(piece->substance) || is_voxels(piece)) return false;
+    if (!piece->solid || scene_.substances[piece->substance].metal) continue;
+    may_be_thin = may_be_thin || ++curved_pieces > 1 || piece->solid->intricate() || piece->solid->plate();
+  }
+  return may_be_thin && suits(base);
+}
+
+/// Empty unless a film crosses the box. The steps on its two sides cancel, so its direction comes from the
+/// normals of the surfaces themselves.
+std::optional<Mixture> Averager::average_film(const std::array<Stretch, 3>& box,
+                                              const std::array<bool, 3>& curved, int component, int base,
+                                              std::span<const Piece* const> pieces, const Shadows& found) {
+  FilmGauge::Samples samples{.positions = positions_, .weights = weights_};
+  double volume = 1;
+  for (int axis = 0; axis < 3; ++axis) {
+    samples.box.low[axis] = box[axis].low;
+    samples.box.high[axis] = box[axis].high;
+    samples.curved[axis] = curved[axis] && box[axis].low < box[axis].high;
+    volume *= std::reduce(weights_[axis].begin(), weights_[axis].end());
+  }
+  const bool sides_seen = found.sizes != Vec3{} && found.cancel();
+  if (!sides_seen && !films_.finds_film(samples, base, pieces)) return {};
+  auto [shares, normals] = films_.measure(samples, base, pieces);
+  if (shares.empty()) return {};
+  tallies_ = std::move(shares);
+  drop_metal();
+  if (tallies_.size() < 2) return {};
+
+  const double least = std::ranges::min(tallies_, {}, &Tally::volume).volume;
+  const auto unit = static_cast<unsigned>(std::max(1.001 * least * Mixture::whole / film_steps, 1.0));
+  Mixture mixture = rounded(std::min<int>(std::bit_floor(unit), Mixture::whole / sampled_steps));
+  if (mixture.parts[1].share == 0) return mixture;
+
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!samples.curved[axis]) normals[4 * axis] += found.areas[axis] / volume;
+    for (const int other : deck::axes_across(axis)) {
+      if (is_mirrored(box[axis])) normals[3 * axis + other] = normals[3 * other + axis] = 0;
+    }
+  }
+  const double area = normals[0] + normals[4] + normals[8];
+  mixture.across = in_share_steps(normals[4 * component] / area);
+  const Vec3 direction = main_direction(normals);
+  double facing = 0;
+  for (int i = 0; i < 9; ++i) facing += direction[i / 3] * normals[i] * direction[i % 3];
+  mixture.normal =
+      facing > least_parallel_share * area ? in_normal_steps(direction) : oblique_normal(found, pieces);
+  if (std::ranges::count(mixture.normal, 0) > 1) mixture.normal = {};
+  return mixture;
 }
 
 Mixture Averager::rounded(int unit) {
@@ -276,16 +364,17 @@ Mixture Averager::average(const std::array<Stretch, 3>& box, int component, int 
   tallies_.clear();
   sample(base, pieces);
   count();
+  const Shadows found = tallies_.size() < 2 ? Shadows{} : shadows(box);
+  if (smoothing_ && curved_axes > 1 && may_hold_film(base, pieces)) {
+    if (const auto film = average_film(box, curved, component, base, pieces, found)) return *film;
+  }
   if (tallies_.size() < 2) return Mixture::pure(tallies_.empty() ? Scene::background : tallies_[0].substance);
   Mixture mixture = rounded(smoothing_ && curved_axes > 0 ? Mixture::whole / sampled_steps : 1);
   if (mixture.parts[1].share == 0) return mixture;
-  const Shadows found = shadows(box);
   const Vec3& area = found.areas;
   if (smoothing_) mixture.normal = oblique_normal(found, pieces);
   const double all = area[0] * area[0] + area[1] * area[1] + area[2] * area[2];
-  const double across = all > 0 ? area[component] * area[component] / all : 0;
-  mixture.across =
-      Mixture::whole / normal_steps * static_cast<int>(std::floor(across * normal_steps + 0.501));
+  mixture.across = in_share_steps(all > 0 ? area[component] * area[component] / all : 0);
   mixture.oblique = (area[component] > 0 || std::ranges::count(area, 0.0) < 2) &&
                     std::ranges::any_of(tallies_, [&](const Tally& tally) {
                       return may_be_negative(deck_.materials[scene_.substances[tally.substance].material]);

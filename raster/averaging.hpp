@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "raster/mixture.hpp"
+#include "raster/films.hpp"
 
 namespace oth::model {
 
@@ -17,8 +17,8 @@ struct Stretch {
 /// The stretch of site `i`. In the PML it is a sliver inside the boundary, so that bodies go on through it.
 Stretch stretch_at(const Mesh& mesh, int axis, int i, bool node, bool smoothing);
 
-/// Finds what fills a box that surfaces cut. Boxes are measured exactly, and other shapes by sampling.
-/// Metal counts for nothing, so the edges beside it have the dielectric that is really there.
+/// Finds what fills a box that surfaces cut. Boxes are measured exactly, films by rays, and the rest by
+/// points. Metal counts for nothing, so the edges beside it have the dielectric that is really there.
 class Averager {
  public:
   Averager(const deck::Description& deck, const Scene& scene, const Mesh& mesh);
@@ -28,22 +28,27 @@ class Averager {
                   std::span<const Piece* const> pieces);
 
  private:
-  struct Tally {
-    int substance = 0;
-    double volume = 0;
-  };
+  using Tally = FilmGauge::Share;
 
   /// By axis: the areas of the interfaces' shadows, and their sums with the step in ln |eps| and its size.
   struct Shadows {
     Vec3 areas{}, steps{}, sizes{};
+
+    /// Whether the steps cancel, as those into and out of a film do.
+    bool cancel() const;
   };
 
   void divide_finely(int axis, const Stretch& stretch, std::span<const Piece* const> pieces, int steps);
   void divide_by_cells(int axis, const Stretch& stretch);
   void sample(int base, std::span<const Piece* const> pieces);
   void count();
+  void drop_metal();
   Shadows shadows(const std::array<Stretch, 3>& box) const;
   std::array<std::int8_t, 3> oblique_normal(const Shadows& found, std::span<const Piece* const> pieces) const;
+  bool may_hold_film(int base, std::span<const Piece* const> pieces) const;
+  std::optional<Mixture> average_film(const std::array<Stretch, 3>& box, const std::array<bool, 3>& curved,
+                                      int component, int base, std::span<const Piece* const> pieces,
+                                      const Shadows& found);
   Mixture rounded(int unit);
   void mark_stations(const std::array<Stretch, 3>& box, int component, int base,
                      std::span<const Piece* const> pieces, Mixture& mixture);
@@ -55,6 +60,9 @@ class Averager {
   /// By substance, in the middle of the band: the medium, and ln |eps|.
   std::vector<Medium> media_;
   std::vector<double> levels_;
+  /// By substance: whether its permittivity is positive and the same along all axes.
+  std::vector<bool> plain_;
+  FilmGauge films_;
   std::array<std::vector<double>, 3> positions_;
   std::array<std::vector<double>, 3> weights_;
   std::vector<double> breaks_;

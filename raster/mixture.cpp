@@ -74,6 +74,11 @@ double roughness_factor(double in_skin_depths) {
   return 1 + 2 / std::numbers::pi * std::atan(1.4 * in_skin_depths * in_skin_depths);
 }
 
+/// By metal or by a Mur face.
+bool is_altered(const Mixture& mixture) {
+  return mixture.mur_faces != 0 || mixture.conducts() || mixture.open != Rounded{1};
+}
+
 }  // namespace
 
 double vacuum_wavenumber(double hz) { return deck::angular_frequency(hz) / deck::speed_of_light; }
@@ -134,8 +139,7 @@ Phasor Media::added_to_face(const Conductor& part) const {
 
 std::optional<CellTerm::Edge> Media::tensor_of(const Mixture& mixture) const {
   const double length = std::hypot(mixture.normal[0], mixture.normal[1], mixture.normal[2]);
-  if (length == 0 || mixture.mur_faces != 0 || mixture.conducts() || mixture.open != Rounded{1})
-    return std::nullopt;
+  if (length == 0 || is_altered(mixture)) return std::nullopt;
   CellTerm::Edge edge;
   for (int axis = 0; axis < 3; ++axis) edge.interface.normal[axis] = mixture.normal[axis] / length;
   for (const Mixture::Part& part : mixture.parts) {
@@ -144,6 +148,13 @@ std::optional<CellTerm::Edge> Media::tensor_of(const Mixture& mixture) const {
     edge.interface.mean_inverse += share / full_[part.substance].eps;
   }
   return edge;
+}
+
+CellTerm::Edge Media::in_cell_term(const Mixture& mixture) const {
+  if (const std::optional<CellTerm::Edge> tensor = tensor_of(mixture)) return *tensor;
+  const Phasor eps = of(mixture).eps;
+  if (is_altered(mixture) || mixture.anisotropic_axis > 0 || eps.real() <= 0) return {};
+  return {eps, {.mean_inverse = 1.0 / eps}};
 }
 
 Medium Media::blend(const Mixture& mixture, const std::vector<Medium>& media) {

@@ -124,6 +124,8 @@ class Media {
   Phasor added_to_face(const Conductor& part) const;
   /// Of an edge whose permittivity is a tensor. `of` gives the best that its diagonal alone can do.
   std::optional<CellTerm::Edge> tensor_of(const Mixture& mixture) const;
+  /// Of any edge, as the term of its cell takes it. It is zero for one that can have no part in that.
+  CellTerm::Edge in_cell_term(const Mixture& mixture) const;
   /// Of a conductor's surface, over that of vacuum.
   Phasor sheet_admittance(int substance) const { return Phasor(0, wavenumber_) * skins_[substance].sheet; }
   /// As an absorbing boundary sees it.

@@ -51,6 +51,75 @@ TEST_P(Tensors, ALossySphereOfHighContrastScattersAndAbsorbsAsMieSays) {
   for (const double error : against_mie("11.3-1j", {11.3, -1}, 0.06, 8)) EXPECT_NEAR(error, 0, 0.025);
 }
 
+// The field in a thin plate is the incident one along it, and 1/eps of that across it. With only the tensor's
+// diagonal, the first would scatter half as much as it should, and the second three times as much.
+TEST_P(Tensors, AThinTurnedPlateScattersAsRayleighSaysAndNeedsNoMoreCells) {
+  const auto plate = [](const std::string& turns, const std::string& from, const std::string& polarization) {
+    return model_of(R"(units: mm
+frequency: 3 GHz
+materials: {d: {eps: 4}}
+geometry: [{material: d, box: {from: [-10, -0.01, -10], to: [10, 0.01, 10]}, transform: [)" +
+                    turns + "]}]\nplane_wave: {from: " + from + ", polarization: " + polarization + "}");
+  };
+  const auto cells_of = [](const Model& model) {
+    return model.cells()[0] * model.cells()[1] * model.cells()[2];
+  };
+  const int flat_cells = cells_of(plate("{move: [0, 0, 0]}", "{theta: 0, phi: 0}", "theta"));
+  const double unit = std::pow(model::vacuum_wavenumber(3e9), 4) * 8e-9 * 8e-9 / (4 * std::numbers::pi);
+  for (const auto& [turns, from] :
+       {std::pair{"{rotate: {axis: z, angle: 30}}", "{theta: 0, phi: 30}"},
+        {"{rotate: {axis: y, angle: 40}}, {rotate: {axis: z, angle: 25}}", "{theta: 40, phi: 25}"}}) {
+    for (const auto& [polarization, contrast] : {std::pair{"theta", 3.0}, {"phi", 0.75}}) {
+      const Model model = plate(turns, from, polarization);
+      const double forward = solve_at(device, model, 3e9).solves[0].cross_section.value().forward;
+      EXPECT_NEAR(figure("plate", forward / (unit * contrast * contrast)), 1, 0.025) << turns << polarization;
+      EXPECT_LT(cells_of(model), 2 * flat_cells);
+    }
+  }
+}
+
+// Two spheres make a shell of a twentieth of a cell. It is small, so its static polarisability says all.
+TEST_P(Tensors, AThinShellScattersAsItsPolarisabilitySays) {
+  constexpr double eps = 4, outer = 0.004, inner = 0.003975;
+  const double found = solve(R"(wavelength: 1
+mesh:
+  x: &side {lines: [0, 0.005, 0.01, 0.03, 0.1], cells: [10, 5, 5, 4]}
+  y: *side
+  z: {lines: [-0.1, -0.03, -0.01, -0.005, 0.005, 0.01, 0.03, 0.1], cells: [4, 5, 5, 20, 5, 5, 4]}
+boundary: {all: pml, xmin: pec, ymin: pmc}
+materials: {skin: {eps: 4}}
+geometry:
+  - {material: skin, sphere: {center: [0, 0, 0], radius: 0.004}}
+  - {material: vacuum, sphere: {center: [0, 0, 0], radius: 0.003975}}
+plane_wave: {from: {theta: 0, phi: 0}}
+)")
+                           .solves[0]
+                           .cross_section.value()
+                           .scattering;
+  const double hollow = std::pow(inner / outer, 3);
+  const double polarisability = std::pow(outer, 3) * (eps - 1) * (2 * eps + 1) * (1 - hollow) /
+                                ((eps + 2) * (2 * eps + 1) - 2 * hollow * (eps - 1) * (eps - 1));
+  const double exact =
+      8 * std::numbers::pi / 3 * std::pow(2 * std::numbers::pi, 4) * std::pow(polarisability, 2);
+  EXPECT_NEAR(figure("shell", found / exact), 1, 0.005);
+}
+
+// By coupled waves with 361 orders. T falls by 0.1 if the wavelength does by 0.6%.
+TEST_P(Tensors, ASiliconPillarBesideItsResonanceTransmitsAsCoupledWavesSay) {
+  const FrequencyResults found = solve(R"(units: um
+wavelength: 1.55
+boundary: {x: periodic, y: periodic}
+mesh: {region: {from: [-0.325, -0.325, -inf], to: [0.325, 0.325, inf]}}
+materials: {glass: {index: 1.45}, si: {index: 3.361}}
+geometry:
+  - {material: glass, layer: {z: [-inf, 0]}}
+  - {material: si, cylinder: {from: [0, 0, 0], to: [0, 0, 0.8], radius: 0.2515}}
+plane_wave: {from: {theta: 180, phi: 0}}
+)",
+                                       {.tolerance = 1e-4});
+  EXPECT_NEAR(figure("pillar", found.solves[0].transmittance.value()), 0.918, 0.02);
+}
+
 /// The index of the HE11 mode of a round core, whose radius is given times the wavenumber.
 double fibre_index(double core, double cladding, double radius) {
   const auto mismatch = [&](double index) {

@@ -115,21 +115,23 @@ void add_interface(const System& system, const Point3& cell, std::vector<Eigen::
     }
     const MaterialId id = system.map->edges()[layout.index(c, site)];
     const Interface& interface = system.table.interfaces[id];
-    if (id == fixed_edge || !interface.exists()) continue;
+    if (id == fixed_edge || interface.mean_inverse == 0) continue;
     const Number eps = to_std(system.table.permittivity[id]);
-    const Number excess = eps * to_std(interface.mean_inverse) - 1.0;
+    const Number excess = interface.exists() ? eps * to_std(interface.mean_inverse) - 1.0 : 0.0;
     edges.push_back({layout.index(c, site), c, eps, to_std(interface.mean_inverse), excess,
                      to_std(system.grid.edge_scale(c, site)), phase});
     const Eigen::Vector3d own(interface.normal.data());
     directions += std::abs(excess) * own * own.transpose();
     totals[c] += std::abs(excess);
   }
+  if (totals.sum() == 0) return;
   for (int squaring = 0; squaring < 3; ++squaring) directions *= directions;
   Index largest = 0;
   directions.diagonal().maxCoeff(&largest);
   const Eigen::Vector3d normal = directions.col(largest).normalized();
   const auto b = [&](const Crossed& e) {
-    return normal[e.component] * std::abs(e.excess) / totals[e.component];
+    if (totals[e.component] > 0) return normal[e.component] * std::abs(e.excess) / totals[e.component];
+    return std::ranges::count(edges, e.component, &Crossed::component) == 4 ? normal[e.component] / 4 : 0;
   };
   Number surplus;
   Number across;

@@ -93,6 +93,8 @@ class LocalRowsOfB : public DeviceTest {
     }
     std::vector<Interface>& interfaces = model->system.table.interfaces;
     interfaces.resize(model->system.table.permittivity.size());
+    for (MaterialId id = fixed_edge + 1; id < mixed[0]; ++id)
+      interfaces[id].mean_inverse = 1 / model->system.table.permittivity[id];
     interfaces[mixed[0]] = {{0.6, 0, 0.8}, {0.7, 0.02}};
     interfaces[mixed[1]] = {{-0.48, 0.6, -0.64}, 0.6};
     const Complex phase = model->system.grid.axes[0].phase;
