@@ -155,6 +155,7 @@ void SolidCutter::close_thin_walls() {
       for (const Run& run : lines[n]) close_wall(axis, line_start(nodes_, axis, n), run);
     }
   }
+  fill_notches();
 }
 
 /// Of a line through the cells' centres. Any way from one side of a thin wall to the other passes a centre in
@@ -197,8 +198,10 @@ void SolidCutter::close_face(const Edge& face, const Run& run, const Vec3& norma
        drawing_[part].thickness, drawing_.slack()});
   const bool square = is_square_to(normal, axis);
   for (const Edge& edge : edges_round(face)) {
-    for (const Point3& end : {edge.at, stepped(edge.at, edge.axis)})
+    for (const Point3& end : {edge.at, stepped(edge.at, edge.axis)}) {
+      if (!lattice_.holds(end)) wall_nodes_.push_back(end);
       lattice_.take(end, Lattice::in_wall, part);
+    }
     lattice_.make_metal(edge, {part, depth / dual_width, depth});
     if (!square && geometry::axis_of(normal) >= 0) continue;
     // A component of H has its loss only on the steps that it runs along.
@@ -206,6 +209,39 @@ void SolidCutter::close_face(const Edge& face, const Run& run, const Vec3& norma
     lattice_.cover(edge, axis, 0, square ? run.low.at : node, part, true_area);
     lattice_.cover(edge, axis, 1, square ? run.high.at : node, run.high.part, true_area);
   }
+}
+
+/// Whether an open edge is all that keeps a face open whose centre lies in a solid.
+bool SolidCutter::is_notch(const Edge& edge) const {
+  if (lattice_.is_metal(edge) || !lattice_.has(edge, false) || !lattice_.holds(edge.at) ||
+      !lattice_.holds(stepped(edge.at, edge.axis)))
+    return false;
+  for (int side = 0; side < 4; ++side) {
+    const int across = geometry::axes_across(edge.axis)[side / 2];
+    const Edge face{3 - edge.axis - across, stepped(edge.at, across, -(side % 2))};
+    const auto is_metal = [&](const Edge& other) { return lattice_.is_metal(other); };
+    if (std::ranges::count_if(edges_round(face), is_metal) < 3) continue;
+    Vec3 centre = mesh_.position(face.at);
+    for (const int axis : {edge.axis, across}) centre[axis] = mesh_.centre(axis, face.at[axis]);
+    const double reach = 4 * drawing_.slack();
+    if (!drawing_.solids(Ray::along(across, centre, {centre[across] - reach, centre[across] + reach}))
+             .empty())
+      return true;
+  }
+  return false;
+}
+
+/// Where a wall turns from thick to thin, as the cells grow along it, the first node of its staircase may lie
+/// beside one that is inside. An open edge between them would leave a groove that is a cell deep.
+void SolidCutter::fill_notches() {
+  std::vector<std::pair<Edge, int>> notches;
+  for (const Point3& node : wall_nodes_) {
+    for (int way = 0; way < 6; ++way) {
+      const Edge edge{way / 2, stepped(node, way / 2, -(way % 2))};
+      if (is_notch(edge)) notches.emplace_back(edge, lattice_.owner(node));
+    }
+  }
+  for (const auto& [edge, part] : notches) lattice_.make_metal(edge, {part, 0.5, mesh_.length(edge) / 2});
 }
 
 std::optional<int> SolidCutter::part_beside(const Point3& node, int axis, int side) const {
@@ -435,6 +471,9 @@ std::optional<Rim> SolidCutter::rim_at(int normal, int side, const Vec3& at, con
   const int below = mesh_.cell_at(normal, at[normal]);
   const bool on_line = std::abs(mesh_.node(normal, nearest) - at[normal]) < 2 * slack;
   rim.planes = on_line ? std::array{nearest, nearest} : std::array{below, below + 1};
+  // The field is that of a strip no thicker than it is wide, which at a sharp tip misses the node below.
+  const double to_node = std::abs(mesh_.node(normal, rim.planes[1 - side]) - at[normal]);
+  if (rim.width < to_node && to_node < behind[0].high.at) return {};
   // A sheet may carry the face or the wall on.
   Point3 outside{};
   for (int axis = 0; axis < 3; ++axis)

@@ -35,6 +35,8 @@ class SolidCutter {
   Leak leak_of(const Edge& edge, int part) const;
   void close_wall(int axis, Point3 at, const Run& run);
   void close_face(const Edge& face, const Run& run, const Vec3& normal);
+  bool is_notch(const Edge& edge) const;
+  void fill_notches();
   bool cut_edge(const Edge& edge);
   std::optional<RunEnd> wall_ahead(const Edge& edge) const;
   bool reach_wall(const Edge& edge);
@@ -51,6 +53,8 @@ class SolidCutter {
   Box nodes_;
   /// By axis: the metal along each mesh line through `nodes_`.
   std::array<std::vector<Runs>, 3> lines_;
+  /// Those that staircases have taken outside the solids.
+  std::vector<Point3> wall_nodes_;
   /// The flat faces, by normal, side and rounded height.
   std::map<std::tuple<int, int, long long>, Level> levels_;
 };

@@ -295,6 +295,32 @@ TEST_P(MetalBodies, TurnedNecksAndGapsStayAsDrawnOnACoarseMesh) {
     EXPECT_NEAR(figure("turned", scattering(between, "30") / scattering(between, "0")), 1, 0.1) << between;
 }
 
+// No field gets through the wall, so its thickness cannot matter. The cells outgrow it past the throat.
+TEST_P(MetalBodies, FlareReflectsAlikeWhateverTheThicknessOfItsWall) {
+  const auto reflection = [&](const std::string& thickness) {
+    return solve("parameters: {t: " + thickness + R"(}
+units: mm
+frequency: 9.37 GHz
+boundary: {x: pmc, y: pec, z: pml}
+mesh:
+  x: {lines: [0, 2], cells: [2]}
+  y: {lines: [0, 3.8, 5.08, 7.08, 8.49, 10.36, 31.8], cells: [2, 1, 2, 1, 1, 9]}
+  z: {lines: [-10.5, -3.3, -1.4, 0, 1.4, 3.27, 70, 76], cells: [3, 1, 1, 1, 1, 28, 3]}
+geometry:
+  - material: pec
+    prism:
+      axis: x
+      range: [-1, 3]
+      polygon: [[5.08, -20], [5.08 + t, -20], [5.08 + t, 0], [21.23 + t, 70], [60, 70], [60, 90], [21.23, 90], [21.23, 70], [5.08, 0]]
+ports: [{type: wave, from: [0, 0, -5.7], to: [2, 5.08, -5.7], direction: +z}]
+)")
+        .s[0][0];
+  };
+  const Phasor thick = reflection("30");
+  for (const char* thickness : {"0.3", "1", "1.5", "1.8", "2", "2.2", "2.6"})
+    EXPECT_LT(figure("flare", std::abs(reflection(thickness) - thick)), 0.018) << thickness;
+}
+
 OTH_ON_EACH_DEVICE(MetalBodies);
 
 }  // namespace
