@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "metal/map.hpp"
+#include "raster/wall_gaps.hpp"
 
 namespace oth::model {
 namespace {
@@ -42,42 +43,6 @@ std::vector<Point3> terminals_of(const Elements& elements, const Mesh& mesh) {
   throw deck::DeckError(
       second.where, subject + " do not touch, but the mesh joins their metal at " + messages.point(fault.at),
       "Refine the mesh in the gap, or make them touch");
-}
-
-/// A sheet or foil takes the nodes of a pec wall that is under half a cell away.
-void require_gaps_to_walls(const std::vector<metal::Part>& parts, const deck::Description& deck,
-                           const Mesh& mesh, const Messages& messages) {
-  const auto wall_node = [&](int face) { return face % 2 * mesh.cells(face / 2); };
-  const auto is_pec = [&](int face) { return mesh.end(face / 2, face % 2) == Boundary::pec; };
-  const auto slack = [&](int face) {
-    return metal::contact_resolution * mesh.width(face / 2, wall_node(face) - face % 2);
-  };
-  const auto reaches = [&](const metal::Part& part, int face) {
-    const double wall = mesh.node(face / 2, wall_node(face));
-    return face % 2 == 0 ? part.bounds.low[face / 2] <= wall + slack(face)
-                         : part.bounds.high[face / 2] >= wall - slack(face);
-  };
-  for (const metal::Part& part : parts) {
-    if (!part.adds || part.form != metal::Part::Form::plate || !part.bounds.meets(mesh.bounds())) continue;
-    bool grounded = false;
-    for (int face = 0; face < 6; ++face) grounded = grounded || (is_pec(face) && reaches(part, face));
-    for (int face = 0; face < 6 && !grounded; ++face) {
-      const int axis = face / 2;
-      const double end = (face % 2 == 0 ? part.bounds.low : part.bounds.high)[axis];
-      const int node = axis == part.axis ? part.planes[face % 2] : mesh.nearest_node(axis, end);
-      // Another body may fill the gap, or cut the part back from it.
-      const auto spans_gap = [&](const metal::Part& other) {
-        return reaches(other, face) && other.bounds.meets(part.bounds.grown(slack(face)));
-      };
-      if (!is_pec(face) || node != wall_node(face) || std::ranges::any_of(parts, spans_gap)) continue;
-      const deck::Body& body = deck.bodies[part.body];
-      throw deck::DeckError(body.where,
-                            "body " + quoted_name(body.name) + " does not touch the pec wall at " +
-                                "xyz"[axis] + " = " + messages.length(mesh.node(axis, node)) +
-                                ", but the mesh joins them",
-                            "Refine the mesh in the gap, or make them touch");
-    }
-  }
 }
 
 /// Whether a plate is there for its resistance: it is of an alloy, or thin enough to have 0.1 ohm per square.
@@ -259,7 +224,7 @@ class MetalWriter {
 void place_metal(Raster& raster, const deck::Description& deck, const Mesh& mesh, const Scene& scene,
                  const Elements& elements, std::vector<char>& seen, const Messages& messages) {
   if (scene.metal_parts.empty()) return;
-  require_gaps_to_walls(scene.metal_parts, deck, mesh, messages);
+  require_gaps_to_walls(scene.metal_parts, elements, deck, mesh, messages);
   const Slab& slab = raster.slab;
   const metal::Map map(scene.metal_parts, mesh, slab.planes().first, slab.planes().end,
                        terminals_of(elements, mesh));

@@ -61,6 +61,28 @@ geometry: [{material: pec, box: {from: )" +
   EXPECT_EQ(refusal_with("[2, 2, 3]", "[7.4, 7.7, 3]"), "");
 }
 
+TEST(JoinedMetal, IsFoundBetweenAWireAndAPecWall) {
+  const auto refusal_with = [](const std::string& points, const std::string& more = "") {
+    return oth::test::refusal_of(R"(
+units: mm
+frequency: 1 GHz
+mesh: {x: &axis {lines: [0, 8], cells: [8]}, y: *axis, z: *axis}
+boundary: {x: pmc, y: pmc, z: pec}
+currents: [{at: [7, 7, 6], moment: [0, 0, 1]}]
+geometry:
+  - {material: pec, wire: {points: [)" +
+                                 points + "]}}\n" + more);
+  };
+  const std::string hovering = "[2, 2, 0.3], [2, 2, 4]";
+  EXPECT_TRUE(mentions_all(refusal_with(hovering), {"pec wall at z = 0 mm", "[2, 2, 0.3] mm"}));
+  EXPECT_TRUE(mentions_all(refusal_with("[2, 2, 4], [2, 2, 7.8]"), {"pec wall at z = 8 mm"}));
+  EXPECT_TRUE(mentions_all(refusal_with("[2, 2, 0.2], [5, 2, 0.2]"), {"pec wall at z = 0 mm"}));
+  EXPECT_TRUE(mentions_all(refusal_with("[2, 2, 0], [2, 2, 4], [5, 2, 4], [5, 2, 0.3]"), {"[5, 2, 0.3] mm"}));
+  EXPECT_EQ(refusal_with("[2, 2, 0], [2, 2, 4], [5, 2, 4], [5, 2, 0.6]"), "");
+  EXPECT_EQ(refusal_with(hovering, "ports: [{from: [2, 2, 0], to: [2, 2, 0.3]}]"), "");
+  EXPECT_EQ(refusal_with(hovering, "  - {material: pec, box: {from: [1, 1, 0], to: [3, 3, 0.3]}}"), "");
+}
+
 TEST(JoinedMetal, IsFoundWhereSheetsMove) {
   const Bodies cases[] = {
       {floor_sheet, "box: {from: [0, 0, 0.1], to: [20, 20, 0.1]}"},
