@@ -159,7 +159,8 @@ class JobRun {
       run_.accuracy->target = *target;
       if (stored->met()) run_.accuracy->obstacle = "it was solved to a looser one";
     } else {
-      console_.notice("the mesh of the saved solves has not been checked for its accuracy");
+      console_.warn(run_.warnings.emplace_back(
+          "this version has not checked the mesh of the saved solves for its accuracy"));
     }
     if (!run_.accuracy) return;
     console_.say(accuracy_text(*run_.accuracy));

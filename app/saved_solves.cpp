@@ -93,7 +93,8 @@ void SavedSolves::open_fields() {
   }
   // The passes of one check make way for each other, whatever their meshes.
   const auto checked = FieldStore::format.read_accuracy(field_path_, unmeshed_);
-  if (checked && checked->target == unmeshed_.automatic_mesh.accuracy) return;
+  if (origin && !origin->outdated() && checked && checked->target == unmeshed_.automatic_mesh.accuracy)
+    return;
   fields_in_the_way_ =
       !origin || !origin->matches(origin_of(field_path_, deck::fingerprint, model_, unmeshed_));
   if (!fields_in_the_way_ || !origin || origin->deck.empty() || is_this_decks(*origin)) return;

@@ -70,6 +70,7 @@ void members(auto& archive, Is<deck::Refinement> auto& refinement) {
   archive(limits[0], limits[1], limits[2], thinned);
 }
 
+/// Other versions read the members before `refinement`, so new ones go last.
 void members(auto& archive, Is<MeshAccuracy> auto& accuracy) {
   auto& [target, estimate, quantity, hz, passes, obstacle, refinement] = accuracy;
   archive(target, estimate, quantity, hz, passes, obstacle, refinement);

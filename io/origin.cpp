@@ -15,6 +15,13 @@ std::string signature_of(std::string_view name, int number) {
 /// In the place of a solve's frequency and source.
 std::string accuracy_mark() { return pack(0.0, -1); }
 
+/// The part of a record that every version of these formats starts with.
+void unpack_verdict(std::string_view bytes, MeshAccuracy& accuracy) {
+  int passes = 0;
+  Archive<Unpacker>{{bytes}}(accuracy.target, accuracy.estimate, accuracy.quantity, accuracy.hz, passes,
+                             accuracy.obstacle);
+}
+
 }  // namespace
 
 std::string accuracy_record(const MeshAccuracy& accuracy) { return accuracy_mark() + pack(accuracy); }
@@ -79,14 +86,18 @@ std::optional<Origin> StoreFormat::read_origin(const std::filesystem::path& path
 std::optional<MeshAccuracy> StoreFormat::read_accuracy(const std::filesystem::path& path,
                                                        const deck::Description& unmeshed) const {
   const auto origin = read_origin(path);
-  if (!origin || origin->outdated() || origin->unmeshed != deck::fingerprint(unmeshed)) return std::nullopt;
+  if (!origin || origin->unmeshed != deck::fingerprint(unmeshed)) return std::nullopt;
   std::optional<MeshAccuracy> accuracy;
   RecordFile file(path, RecordFile::Access::read, RecordFile::identity_of(path).value());
   for (const RecordFile::Record& record : file.take_records()) {
-    if (is_accuracy_record(record.head))
-      unpack(std::string_view(record.head).substr(accuracy_mark().size()), accuracy.emplace());
+    if (!is_accuracy_record(record.head)) continue;
+    const std::string_view bytes = std::string_view(record.head).substr(accuracy_mark().size());
+    origin->outdated() ? unpack_verdict(bytes, accuracy.emplace()) : unpack(bytes, accuracy.emplace());
   }
-  return accuracy;
+  if (!accuracy || !origin->outdated()) return accuracy;
+  // Other rules cannot vouch for a mesh, but one that failed under them is not taken for sound either.
+  const std::optional<double>& target = unmeshed.automatic_mesh.accuracy;
+  return target && accuracy->ended() && accuracy->estimate > *target ? accuracy : std::nullopt;
 }
 
 RecordFile::Identity StoreFormat::identity(const std::filesystem::path& path, RecordFile::Access access,

@@ -64,7 +64,8 @@ struct StoreFormat {
   bool is_one(const std::filesystem::path& path) const;
   /// Nothing if the file is missing, damaged, or of neither format.
   std::optional<Origin> read_origin(const std::filesystem::path& path) const;
-  /// What the check of the mesh had found, if the file is of this deck and of the present rules.
+  /// What the check of the mesh had found, if the file is of this deck. Under other rules only a
+  /// missed target counts, and has no refinement.
   std::optional<MeshAccuracy> read_accuracy(const std::filesystem::path& path,
                                             const deck::Description& unmeshed) const;
   /// Throws deck::DeckError, with this cause and remedy, unless the file matches `now`.

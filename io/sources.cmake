@@ -3,8 +3,8 @@ oth_joined_sources(files atomic_file.cpp currents_file.cpp field_store.cpp field
 oth_sources(far_field_json.cpp)
 
 file(GLOB_RECURSE rule_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-  deck/*pp dosimetry/*pp geometry/*pp guides/*pp io/*pp materials/*pp mesh/*pp metal/*pp operators/*pp physics/*pp raster/*pp
-  reduced/*pp results/*pp solver/*pp text/*pp wires/*pp yaml/*pp)
+  deck/*pp dosimetry/*pp geometry/*pp guides/*pp io/*pp materials/*pp mesh/*pp metal/*pp network/*pp operators/*pp
+  physics/*pp raster/*pp reduced/*pp results/*pp session/*pp solver/*pp text/*pp wires/*pp yaml/*pp)
 add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/present_rules.cpp
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=${PROJECT_BINARY_DIR}/present_rules.cpp "-DSOURCES=${rule_sources}"
     -P ${CMAKE_CURRENT_LIST_DIR}/rules.cmake

@@ -1,5 +1,6 @@
 #include <csignal>
 
+#include "io/origin.hpp"
 #include "tests/app/program.hpp"
 
 namespace oth::test {
@@ -90,6 +91,46 @@ TEST_F(Accuracy, PostAndResumeUseTheFinalMesh) {
   solve({"-solver", "-resume", "-set", "accuracy=0.0005", "d.yaml"});
   EXPECT_GT(results("d.results")["cells"][2], solved["cells"][2]);
   EXPECT_TRUE(exists("d.results/oth.out.previous"));
+}
+
+/// As a version would have written it whose fields differ, and whose records of the check are longer.
+void pass_off_as_of_other_rules(const std::filesystem::path& path) {
+  RecordFile::Identity identity = RecordFile::identity_of(path).value();
+  RecordFile old(path, RecordFile::Access::read, identity);
+  identity.key.replace(identity.key.find(present_rules()), 5, "other");
+  RecordFile changed(path, RecordFile::Access::create, identity);
+  for (const RecordFile::Record& record : old.take_records()) {
+    changed.append(record.head + (is_accuracy_record(record.head) ? "more" : ""), record.body_bytes,
+                   [](std::span<char> piece, auto) { std::ranges::fill(piece, 0); });
+  }
+}
+
+TEST_F(Accuracy, UnderOtherRulesAMeshIsKeptAndAMissedTargetStaysMissed) {
+  write("d.yaml", coarse_slab_yaml());
+  for (const bool met : {true, false}) {
+    const Words deck{"-set",  "frequency=10.2 GHz",
+                     "-set",  met ? "mesh.min_cell=0.01" : "mesh.min_cell=1",
+                     "-set",  met ? "accuracy=0.02" : "accuracy=0.0001",
+                     "d.yaml"};
+    for (const Words& flags : {Words{"-post"}, {"-resume"}, {"-solver", "-resume"}}) {
+      SCOPED_TRACE(flags.front() + (met ? ", met" : ", missed"));
+      remove_all(folder / "d.results");
+      EXPECT_EQ(run(chain({"-solver"}, deck)).status, met ? 0 : 2);
+      const nlohmann::json solved = results("d.results");
+      for (const char* file : {"oth.out", "oth.journal"})
+        pass_off_as_of_other_rules(folder / "d.results" / file);
+
+      const Finished finished = run(chain(flags, deck));
+      EXPECT_EQ(finished.status, met ? 0 : 2);
+      const nlohmann::json again = results("d.results");
+      EXPECT_EQ(again["cells"], solved["cells"]);
+      EXPECT_LT(
+          std::abs(phasor(again["frequencies"][0]["s"][1][0]) - phasor(solved["frequencies"][0]["s"][1][0])),
+          1e-5);
+      EXPECT_TRUE(contains(again["warnings"].dump(),
+                           met ? "has not checked the mesh" : "does not meet the accuracy"));
+    }
+  }
 }
 
 TEST_F(Accuracy, AStoppedRunGoesOnInItsPass) {
