@@ -12,7 +12,10 @@ struct Bounds {
   Vec3 high{};
 
   static constexpr Bounds nowhere() { return {{0, 0, 0}, {-1, -1, -1}}; }
-  static Bounds between(const Vec3& a, const Vec3& b) { return Bounds{a, a}.joined({b, b}); }
+  static Bounds between(const Vec3& a, const Vec3& b) {
+    return {{std::min(a[0], b[0]), std::min(a[1], b[1]), std::min(a[2], b[2])},
+            {std::max(a[0], b[0]), std::max(a[1], b[1]), std::max(a[2], b[2])}};
+  }
 
   double size(int axis) const { return high[axis] - low[axis]; }
   double longest() const { return std::max({size(0), size(1), size(2)}); }

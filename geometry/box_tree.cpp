@@ -41,7 +41,12 @@ Bounds BoxTree::build(Item* first, Item* end, const std::function<Bounds(int)>& 
     node.end = static_cast<int>(order_.size());
   } else {
     Bounds spread{first->centre, first->centre};
-    for (const Item& item : std::span(first, end)) spread = spread.joined({item.centre, item.centre});
+    for (const Item& item : std::span(first, end)) {
+      for (int a = 0; a < 3; ++a) {
+        spread.low[a] = std::min(spread.low[a], item.centre[a]);
+        spread.high[a] = std::max(spread.high[a], item.centre[a]);
+      }
+    }
     int axis = 0;
     for (int other = 1; other < 3; ++other) axis = spread.size(other) > spread.size(axis) ? other : axis;
     Item* const middle = first + (end - first) / 2;

@@ -28,10 +28,22 @@ class BoxTree {
   template <class Visit>
   void for_each_along(const Vec3& from, const Vec3& to, double margin, const Visit& visit) const {
     const Bounds box = Bounds::between(from, to).grown(margin);
-    const bool square = axis_of(to - from) >= 0;
+    const Vec3 step = to - from, middle = 0.5 * (from + to);
+    const bool square = axis_of(step) >= 0;
+    const double rounding = box.rounding();
+    // Seen along some axis, a box that the line misses lies to one side of it.
     const auto crosses = [&](const Bounds& node) {
-      Span span;
-      return node.meets(box) && (square || clip_to_box(span, from, to, node.grown(margin)));
+      if (!node.meets(box)) return false;
+      if (square) return true;
+      const Bounds part = node.grown(margin).clipped(box);
+      const Vec3 aside = cross(step, part.centre() - middle);
+      for (int axis = 0; axis < 3; ++axis) {
+        const auto [u, v] = axes_across(axis);
+        if (std::abs(aside[axis]) > std::abs(step[u]) * (part.size(v) / 2 + rounding) +
+                                        std::abs(step[v]) * (part.size(u) / 2 + rounding))
+          return false;
+      }
+      return true;
     };
     any_where(crosses, [&](int item) { return visit(item), false; });
   }

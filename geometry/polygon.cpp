@@ -48,11 +48,14 @@ double area_of(const Region& region) {
 }
 
 Bounds bounds_of(const Region& region) {
-  Bounds bounds = Bounds::nowhere();
+  Vec2 low{HUGE_VAL, HUGE_VAL}, high{-HUGE_VAL, -HUGE_VAL};
   for (const Ring& ring : region) {
-    for (const Vec2& corner : ring) bounds = bounds.joined({lifted(2, corner, 0), lifted(2, corner, 0)});
+    for (const auto& [u, v] : ring) {
+      low = {std::min(low[0], u), std::min(low[1], v)};
+      high = {std::max(high[0], u), std::max(high[1], v)};
+    }
   }
-  return bounds;
+  return low[0] > high[0] ? Bounds::nowhere() : Bounds{lifted(2, low, 0), lifted(2, high, 0)};
 }
 
 bool encloses_area(const Ring& ring) {

@@ -44,6 +44,7 @@ class Mesher {
   }
 
   const Bounds& region() const { return region_; }
+  Parts parts() && { return std::move(survey_.united); }
 
   deck::MeshAxis mesh(int axis) const {
     deck::MeshAxis result =
@@ -142,10 +143,10 @@ class Mesher {
   /// The field at a rim varies on one scale, both across the rim and normal to its face.
   void refine_rims() {
     const double finer = density(survey_);
-    std::array<std::map<deck::Interval, double>, 3> cells;
+    std::array<std::vector<std::pair<deck::Interval, double>>, 3> cells;
     const auto ask = [&](int axis, const deck::Interval& range, double cell) {
-      double& least = cells[axis].try_emplace(range, cell).first->second;
-      least = std::min(least, cell);
+      if (cells[axis].empty() || cells[axis].back().first != range) cells[axis].emplace_back(range, cell);
+      cells[axis].back().second = std::min(cells[axis].back().second, cell);
     };
     for (int axis = 0; axis < 3; ++axis) {
       for (const Rim& rim : features_[axis].rims) {
@@ -157,12 +158,18 @@ class Mesher {
       }
     }
     for (int axis = 0; axis < 3; ++axis) {
+      // The finest cell that a range asks for comes first, and stays.
+      std::ranges::sort(cells[axis]);
+      const auto others = std::ranges::unique(cells[axis], {}, [](const auto& asked) { return asked.first; });
+      cells[axis].erase(others.begin(), others.end());
       for (const auto& [range, cell] : cells[axis]) {
         for (const auto& [distance, width] : gentle_growth) {
           const double reach = distance * cell * finer;
           features_[axis].limits.push_back({range[0] - reach, range[1] + reach, width * cell});
         }
       }
+      // Most of a layout's limits lie under others.
+      features_[axis].limits = field(axis).limits();
     }
   }
 
@@ -188,8 +195,9 @@ class Mesher {
 }  // namespace
 }  // namespace oth::model::automatic
 
-oth::deck::Description& oth::model::mesh_automatic_axes(deck::Description& deck, Messages& messages) {
-  if (!deck.has_automatic_axis()) return deck;
+std::optional<oth::model::Parts> oth::model::mesh_automatic_axes(deck::Description& deck,
+                                                                 Messages& messages) {
+  if (!deck.has_automatic_axis()) return {};
   give_wires_radii(deck);
   automatic::Mesher mesher(deck, messages);
   std::array<deck::MeshAxis, 3> axes = deck.mesh;
@@ -200,5 +208,5 @@ oth::deck::Description& oth::model::mesh_automatic_axes(deck::Description& deck,
   deck.mesh = std::move(axes);
   // The settings have done their work, and the saved deck holds the lines in their place.
   deck.automatic_mesh = {};
-  return deck;
+  return std::move(mesher).parts();
 }

@@ -66,15 +66,24 @@ class FeatureSet {
     all.body = std::max(all.body, anchor.body);
   }
 
-  void rim(int axis, const Rim& rim) { rims_[axis].insert(rim); }
+  /// They are sorted out whenever the list is full, since a tree of a layout's rims takes far longer.
+  void rim(int axis, const Rim& rim) {
+    std::vector<Rim>& rims = rims_[axis];
+    if (rims.size() == rims.capacity()) {
+      std::sort(rims.begin(), rims.end());
+      rims.erase(std::unique(rims.begin(), rims.end()), rims.end());
+      rims.reserve(4 * rims.size());
+    }
+    rims.push_back(rim);
+  }
 
-  Features listed() const {
+  Features listed() && {
     Features features;
     for (int axis = 0; axis < 3; ++axis) {
       for (const auto& [range, width] : limits_[axis])
         features[axis].limits.push_back({range[0], range[1], width});
       for (const auto& [key, anchor] : anchors_[axis]) features[axis].anchors.push_back(anchor);
-      features[axis].rims.assign(rims_[axis].begin(), rims_[axis].end());
+      features[axis].rims = std::move(rims_[axis]);
     }
     return features;
   }
@@ -82,7 +91,7 @@ class FeatureSet {
  private:
   std::array<std::map<deck::Interval, double>, 3> limits_;
   std::array<std::map<std::tuple<double, Rank, std::array<bool, 2>>, Anchor>, 3> anchors_;
-  std::array<std::set<Rim>, 3> rims_;
+  std::array<std::vector<Rim>, 3> rims_;
 };
 
 class FeatureFinder {
@@ -107,7 +116,7 @@ class FeatureFinder {
     }
     for (const Bounds& element : survey_.elements_on_edges) add_element(element);
     for (const deck::Probe& probe : survey_.deck.outputs.probes) add_probe(probe.at);
-    return found_.listed();
+    return std::move(found_).listed();
   }
 
  private:

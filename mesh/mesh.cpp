@@ -43,10 +43,9 @@ bool Mesh::stores(const Point3& at) const {
   return true;
 }
 
-double Mesh::node(int axis, int i) const {
+double Mesh::node_beyond(int axis, int i) const {
   const std::vector<double>& x = lines[axis];
   const int n = cells(axis);
-  if (i >= 0 && i <= n) return x[i];
   if (periodic(axis)) return i < 0 ? node(axis, i + n) - (x[n] - x[0]) : node(axis, i - n) + (x[n] - x[0]);
   return i < 0 ? x[0] + i * (x[1] - x[0]) : x[n] + (i - n) * (x[n] - x[n - 1]);
 }
@@ -76,13 +75,6 @@ double Mesh::widest_cell(const Bounds& bounds) const {
     }
   }
   return widest;
-}
-
-Edge Mesh::wrapped(Edge edge) const {
-  for (int axis = 0; axis < 3; ++axis) {
-    if (periodic(axis)) edge.at[axis] = (edge.at[axis] + cells(axis)) % cells(axis);
-  }
-  return edge;
 }
 
 bool Mesh::in_pec_wall(const Edge& edge) const {

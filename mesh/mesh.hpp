@@ -21,6 +21,32 @@ struct Edge {
   auto operator<=>(const Edge&) const = default;
 };
 
+inline Point3 stepped(Point3 at, int axis, int by = 1) {
+  at[axis] += by;
+  return at;
+}
+
+/// The two along each of the axes across the face's normal, the lower first.
+inline std::array<Edge, 4> edges_round(const Edge& face) {
+  const auto [u, v] = geometry::axes_across(face.axis);
+  return {{{u, face.at}, {u, stepped(face.at, v)}, {v, face.at}, {v, stepped(face.at, u)}}};
+}
+
+/// Among the sites of a box, x fastest.
+inline Index site_number(const Box& box, const Point3& at) {
+  return (Index{at[2] - box.low[2]} * box.size(1) + (at[1] - box.low[1])) * box.size(0) +
+         (at[0] - box.low[0]);
+}
+
+template <class Visit>
+void for_each_site(const Box& box, const Visit& visit) {
+  for (int z = box.low[2]; z < box.high[2]; ++z) {
+    for (int y = box.low[1]; y < box.high[1]; ++y) {
+      for (int x = box.low[0]; x < box.high[0]; ++x) visit(Point3{x, y, z});
+    }
+  }
+}
+
 struct Mesh {
   /// Without the PML.
   std::array<std::vector<double>, 3> lines;
@@ -56,7 +82,9 @@ struct Mesh {
   bool stores(const Point3& at) const;
 
   /// These go on past the ends: periodically, or in steps of the outermost cell.
-  double node(int axis, int i) const;
+  double node(int axis, int i) const {
+    return i >= 0 && i <= cells(axis) ? lines[axis][i] : node_beyond(axis, i);
+  }
   double centre(int axis, int i) const { return (node(axis, i) + node(axis, i + 1)) / 2; }
   double width(int axis, int i) const { return node(axis, i + 1) - node(axis, i); }
   double length(const Edge& edge) const { return width(edge.axis, edge.at[edge.axis]); }
@@ -75,10 +103,17 @@ struct Mesh {
   double widest_cell(const Bounds& bounds) const;
 
   /// The stored one of an edge's periodic images.
-  Edge wrapped(Edge edge) const;
+  Edge wrapped(Edge edge) const {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (periodic(axis)) edge.at[axis] = (edge.at[axis] + cells(axis)) % cells(axis);
+    }
+    return edge;
+  }
   bool in_pec_wall(const Edge& edge) const;
 
  private:
+  double node_beyond(int axis, int i) const;
+
   double tolerance_ = 0;
 };
 

@@ -41,7 +41,8 @@ bool Neighbours::hide(const geometry::Patch& face, int part) const {
     if (i == part || (own.drawing >= 0 && other.drawing == own.drawing) ||
         !other.solid->bounds().meets(before))
       return;
-    other.material == own.material ? alike.push_back(i) : void(last_other = std::max(last_other, i));
+    alike_[other.material] == alike_[own.material] ? alike.push_back(i)
+                                                   : void(last_other = std::max(last_other, i));
   });
   std::vector<const geometry::Solid*> covers;
   for (const int i : alike) {
@@ -68,12 +69,18 @@ double Neighbours::clearance(const Bounds& part, int axis, const Bounds& region,
   };
   if (survey_.deck.boundary[axis][0] == deck::Boundary::pec) consider(part.low[axis] - region.low[axis]);
   if (survey_.deck.boundary[axis][1] == deck::Boundary::pec) consider(region.high[axis] - part.high[axis]);
-  tree_.for_each_near(part.grown(farthest), [&](int i) {
+  const auto consider_part = [&](int i) {
     const Bounds& other = survey_.parts[i].solid->bounds();
     const double distance = std::max(other.low[axis] - part.high[axis], part.low[axis] - other.high[axis]);
     if (survey_.media[survey_.parts[i].material].metal && other.meets(part.grown(1.001 * distance)))
       consider(distance);
-  });
+  };
+  // The parts in its own plane, which may be many, do not count.
+  Bounds under = part.grown(farthest), over = under;
+  under.high[axis] = part.low[axis] - 5 * part.rounding();
+  over.low[axis] = part.high[axis] + 5 * part.rounding();
+  tree_.for_each_near(under, consider_part);
+  tree_.for_each_near(over, consider_part);
   return least;
 }
 

@@ -25,6 +25,7 @@ class Neighbours {
  private:
   const Survey& survey_;
   geometry::BoxTree tree_;
+  std::vector<int> alike_ = first_alike(survey_.deck.materials);
   /// By axis: the planes of dielectrics and elements, and those of metal that look down and up.
   std::array<std::set<double>, 3> planes_;
   std::array<std::array<std::set<double>, 2>, 3> metal_planes_;

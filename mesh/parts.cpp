@@ -124,20 +124,40 @@ class PartLister {
   Parts parts_;
 };
 
-/// Parts of one material and max_cell are united if `mark_of` gives them equal values.
-template <class MarkOf>
-Parts united_where_alike(const deck::Description& deck, Parts parts, const MarkOf& mark_of) {
-  std::map<std::tuple<int, double, std::invoke_result_t<MarkOf, Part>>, int> numbers;
+bool is_layer_in(const Part& part, const Bounds& domain) {
+  return part.solid->fills_bounds() && spans_as_layer(part.solid->bounds(), domain);
+}
+
+/// Parts of one material and max_cell are united, but no layer of the `domain` with any other part.
+Parts united_in(const deck::Description& deck, Parts parts, const Bounds& domain) {
+  const std::vector<int> alike = first_alike(deck.materials);
+  std::map<std::tuple<int, double, bool>, int> numbers;
   std::vector<int> kinds;
+  kinds.reserve(parts.list.size());
   for (const Part& part : parts.list) {
-    const double max_cell = deck.bodies[part.body].max_cell.value_or(0);
-    kinds.push_back(
-        numbers.try_emplace({part.material, max_cell, mark_of(part)}, numbers.size()).first->second);
+    const std::tuple kind{alike[part.material], deck.bodies[part.body].max_cell.value_or(0),
+                          !domain.empty() && is_layer_in(part, domain)};
+    kinds.push_back(numbers.try_emplace(kind, numbers.size()).first->second);
   }
+  parts.separate = parts.list;
   geometry::DisjointSets families(deck.bodies.size());
   for (const auto& [one, other] : unite_touching(parts.list, std::move(kinds))) families.join(one, other);
-  for (int& body : parts.family) body = families.leader(body);
+  for (int body = 0; body < std::ssize(parts.family); ++body) parts.family[body] = families.leader(body);
   return parts;
+}
+
+/// Whether a layer of the domain might have been united with another part.
+bool has_layer_to_unite(const deck::Description& deck, const std::vector<Part>& parts, const Bounds& domain) {
+  const std::vector<int> alike = first_alike(deck.materials);
+  return std::ranges::any_of(parts, [&](const Part& layer) {
+    const Bounds& bounds = layer.solid->bounds();
+    return is_layer_in(layer, domain) && std::ranges::any_of(parts, [&](const Part& other) {
+             return &other != &layer && alike[other.material] == alike[layer.material] &&
+                    other.solid->polygonal() &&
+                    other.solid->bounds().meets(
+                        bounds.grown(bounds.rounding() + other.solid->bounds().rounding()));
+           });
+  });
 }
 
 }  // namespace
@@ -147,17 +167,36 @@ Parts drawn_parts(const deck::Description& deck, double slack) {
 }
 
 Parts united_parts(const deck::Description& deck) {
-  return united_where_alike(deck, drawn_parts(deck), [](const Part& /*part*/) { return 0; });
+  return united_in(deck, drawn_parts(deck), Bounds::nowhere());
 }
 
-Parts parts_to_place(const deck::Description& deck, const Bounds& domain,
-                     bool (*lossy)(const deck::Material&)) {
-  Parts parts = PartLister(deck, 0, deck.plane_wave ? domain : everywhere).list();
-  return united_where_alike(deck, std::move(parts), [&](const Part& part) {
-    return std::pair(
-        lossy(deck.materials[part.material]) ? std::string_view(deck.bodies[part.body].name) : "",
-        spans_as_layer(part.solid->bounds(), domain) && part.solid->fills_bounds());
-  });
+Parts parts_to_place(const deck::Description& deck, const Bounds& domain, std::optional<Parts> united) {
+  // Under a plane wave, a difference may turn out to be a layer with holes.
+  const auto is_combined = [](const deck::Body& body) {
+    return !geometry::Copier(body.shape).gives_one_form();
+  };
+  if (!united || (deck.plane_wave && std::ranges::any_of(deck.bodies, is_combined)))
+    return united_in(deck, PartLister(deck, 0, deck.plane_wave ? domain : everywhere).list(), domain);
+  if (!has_layer_to_unite(deck, united->separate, domain)) return *std::move(united);
+  united->list = std::move(united->separate);
+  return united_in(deck, *std::move(united), domain);
+}
+
+std::vector<int> first_alike(const std::vector<deck::Material>& materials) {
+  // Only those are compared that agree at one frequency, which may be any.
+  constexpr double hz = 1e12;
+  std::map<std::array<double, 3>, std::vector<int>> similar;
+  std::vector<int> firsts;
+  for (deck::Material law : materials) {
+    std::vector<int>& others =
+        similar[{std::abs(law.permittivity(hz)), std::abs(law.permeability(hz)), law.density.value_or(0)}];
+    const auto same = std::ranges::find_if(others, [&](int other) {
+      law.name = materials[other].name;
+      return law == materials[other];
+    });
+    firsts.push_back(same != others.end() ? *same : others.emplace_back(static_cast<int>(firsts.size())));
+  }
+  return firsts;
 }
 
 }  // namespace oth::model

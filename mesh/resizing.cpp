@@ -66,17 +66,16 @@ Ruling thinned(const Ruling& ruling) {
 
 }  // namespace
 
-std::vector<Bounds> hairlines(const Survey& survey) {
+std::vector<Bounds> hairlines(const deck::Description& deck, const std::vector<Part>& parts,
+                              const std::vector<ThinWire>& wires) {
   std::vector<Bounds> lines;
-  const deck::Description& deck = survey.deck;
-  for (const Part& part : survey.parts) {
+  for (const Part& part : parts) {
     const std::optional<geometry::CentreLine> line = part.solid->centre_line();
     for (std::size_t i = 1; line && line->wire && line->radii[0] == 0 && i < line->points.size(); ++i)
       lines.push_back(Bounds::between(line->points[i - 1], line->points[i]));
   }
   const auto add_gap = [&](const deck::Gap& gap) {
-    if (const Bounds bounds{gap.from, gap.to};
-        bounds.flat_axes() == 2 && !gap_as_wire(gap, survey.wires, survey.parts))
+    if (const Bounds bounds{gap.from, gap.to}; bounds.flat_axes() == 2 && !gap_as_wire(gap, wires, parts))
       lines.push_back(bounds);
   };
   for (const deck::Port& port : deck.ports) add_gap(port.gap);
@@ -111,7 +110,8 @@ deck::MeshAxis resized_axis(const Survey& survey, int axis,
   for (const auto& [low, high, width] : refinement.limits[axis]) limits.push_back({low, high, width});
   if (!limits.empty()) ruled = rule(limits);
   Ruling ruling =
-      with_held_cells({ruled.lines, ruled.cells.nodes()}, first, held_cells(first, axis, hairlines(survey)));
+      with_held_cells({ruled.lines, ruled.cells.nodes()}, first,
+                      held_cells(first, axis, hairlines(survey.deck, survey.parts, survey.wires)));
   if (refinement.thinned) ruling = thinned(ruling);
   return compacted(ruling.nodes, ruling.lines);
 }

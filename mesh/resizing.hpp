@@ -11,7 +11,8 @@ namespace oth::model::automatic {
 
 /// Wires, ports and loads that have no width. They act as rods whose radius is a share of the cells beside
 /// them, so other cells there would make another model.
-std::vector<Bounds> hairlines(const Survey& survey);
+std::vector<Bounds> hairlines(const deck::Description& deck, const std::vector<Part>& parts,
+                              const std::vector<ThinWire>& wires);
 
 /// By cell of an axis: whether it lies beside a hairline.
 std::vector<bool> held_cells(const std::vector<double>& nodes, int axis,

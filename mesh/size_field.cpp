@@ -15,32 +15,35 @@ struct WidthStep {
   double after = 0;
 };
 
+/// There is a step only where the tightest limit changes, so those that others cover cost nothing later.
 std::vector<WidthStep> tightest_limits(const Limit& whole, const std::vector<Limit>& limits, double slope) {
   std::vector<Limit> inside{whole};
-  std::vector<double> ends{whole.low, whole.high};
   for (const Limit& limit : limits) {
     const double distance = std::max({0.0, whole.low - limit.high, limit.low - whole.high});
     const double width = limit.width + slope * distance;
     if (width >= whole.width) continue;
     inside.push_back(
         {std::clamp(limit.low, whole.low, whole.high), std::clamp(limit.high, whole.low, whole.high), width});
-    ends.insert(ends.end(), {inside.back().low, inside.back().high});
   }
   std::ranges::sort(inside, {}, &Limit::low);
-  std::ranges::sort(ends);
-  ends.erase(std::unique(ends.begin(), ends.end()), ends.end());
 
   using WidthAndEnd = std::pair<double, double>;
   std::priority_queue<WidthAndEnd, std::vector<WidthAndEnd>, std::greater<>> begun;
   std::vector<WidthStep> steps;
   auto next = inside.begin();
-  for (const double x : ends) {
-    for (; next != inside.end() && next->low <= x; ++next) begun.emplace(next->width, next->high);
+  for (double x = whole.low;;
+       x = std::min(next != inside.end() ? next->low : whole.high, begun.top().second)) {
+    for (; next != inside.end() && next->low <= x; ++next) {
+      if (begun.empty() || next->width < begun.top().first || next->high > begun.top().second)
+        begun.emplace(next->width, next->high);
+    }
     const double at = begun.top().first;
     while (!begun.empty() && begun.top().second <= x) begun.pop();
-    steps.push_back({x, at, begun.empty() ? whole.width : begun.top().first});
+    const double after = begun.empty() ? whole.width : begun.top().first;
+    if (steps.empty() || begun.empty() || at != steps.back().after || at != after)
+      steps.push_back({x, at, after});
+    if (begun.empty()) return steps;
   }
-  return steps;
 }
 
 /// log(1 + x) / x and (exp(x) - 1) / x.

@@ -68,7 +68,7 @@ void include_position(Bounds& bounds, int axis, double position) {
 
 Survey::Survey(const deck::Description& description)
     : deck(description),
-      parts(united_parts(deck).list),
+      united(united_parts(deck)),
       wires(find_thin_wires(deck, parts)),
       elements(element_bounds(deck, [](const deck::Gap& /*gap*/) { return true; })),
       elements_on_edges(

@@ -20,11 +20,13 @@ struct Scales {
 /// The sizes of a model, from which the region and the cells follow.
 struct Survey {
   explicit Survey(const deck::Description& description);
+  Survey(const Survey&) = delete;
 
   const deck::Description& deck;
   /// By material.
   std::vector<Scales> media;
-  std::vector<Part> parts;
+  Parts united;
+  const std::vector<Part>& parts = united.list;
   /// Those of the parts that ask for no lines.
   std::vector<ThinWire> wires;
   /// Ports, loads, currents and feeds, and those of them that are no piece of a thin wire.

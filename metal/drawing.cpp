@@ -60,7 +60,9 @@ Drawing::Drawing(std::vector<Part> parts, const Mesh& mesh)
       domain_(mesh.bounds()),
       slack_(touching_tolerances * mesh.tolerance()),
       reach_(reaches_of(parts_, mesh, slack_)),
-      tree_(static_cast<int>(reach_.size()), [&](int part) { return reach_[part]; }) {}
+      tree_(static_cast<int>(reach_.size()), [&](int part) { return reach_[part]; }),
+      has_solids_(std::ranges::any_of(
+          parts_, [](const Part& part) { return part.adds && part.form == Part::Form::solid; })) {}
 
 std::vector<int> Drawing::near(const Bounds& box) const {
   std::vector<int> found;
@@ -135,6 +137,7 @@ Runs Drawing::compose_solids(const Ray& ray) const {
 }
 
 Runs Drawing::solids(const Ray& ray) const {
+  if (!has_solids_) return {};
   return continued(ray, [&](const Ray& piece) { return compose_solids(piece); });
 }
 

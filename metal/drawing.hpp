@@ -55,6 +55,7 @@ class Drawing {
   /// By part: what it spans in the mesh, as drawn and as meshed.
   std::vector<Bounds> reach_;
   geometry::BoxTree tree_;
+  bool has_solids_;
 };
 
 }  // namespace oth::model::metal

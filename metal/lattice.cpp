@@ -7,15 +7,17 @@ namespace oth::model::metal {
 
 using namespace geometry::vectors;
 
-std::array<Edge, 4> edges_round(const Edge& face) {
-  const auto [u, v] = geometry::axes_across(face.axis);
-  return {{{u, face.at}, {u, stepped(face.at, v)}, {v, face.at}, {v, stepped(face.at, u)}}};
-}
-
 Lattice::Lattice(const Mesh& mesh, const Drawing& drawing, const Box& window)
-    : mesh(mesh), drawing(drawing), window(window), flags_(window.sites()), owners_(window.sites()) {}
+    : mesh(mesh),
+      drawing(drawing),
+      window(window),
+      edges(window),
+      faces(window),
+      leaks(window),
+      flags_(window.sites()),
+      owners_(window.sites()) {}
 
-Index Lattice::place(const Point3& node) const {
+Index Lattice::place_of_image(const Point3& node) const {
   Index at = 0;
   for (int axis = 2; axis >= 0; --axis) {
     int i = node[axis];
@@ -40,14 +42,6 @@ Box Lattice::nodes_round(const Bounds& bounds, int margin) const {
   return nodes;
 }
 
-bool Lattice::has(const Edge& site, bool face) const {
-  for (int axis = 0; axis < 3; ++axis) {
-    if ((axis == site.axis) != face && !mesh.periodic(axis) && site.at[axis] >= mesh.cells(axis))
-      return false;
-  }
-  return place(site.at) >= 0;
-}
-
 bool Lattice::is_closed(const Edge& face) const {
   return std::ranges::all_of(edges_round(face), [&](const Edge& edge) { return is_metal(edge); });
 }
@@ -69,11 +63,11 @@ void Lattice::make_metal(const Edge& edge, const Leak& leak) {
   const bool leaky = drawing[leak.part].leaky;
   if (leaky && !is_metal(edge)) {
     leaks[mesh.wrapped(edge)] = leak;
-  } else if (const auto known = leaks.find(mesh.wrapped(edge)); known != leaks.end()) {
+  } else if (Leak* const known = leaks.find(mesh.wrapped(edge))) {
     if (!leaky) {
-      leaks.erase(known);
-    } else if (leak.filled > known->second.filled) {
-      known->second = leak;
+      leaks.erase(mesh.wrapped(edge));
+    } else if (leak.filled > known->filled) {
+      *known = leak;
     }
   }
   flags_[place(edge.at)] |= 1 << edge.axis;

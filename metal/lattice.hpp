@@ -1,28 +1,22 @@
 #pragma once
 
 #include <cstdint>
-#include <unordered_map>
 
 #include "metal/drawing.hpp"
+#include "metal/site_map.hpp"
 
 namespace oth::model::metal {
 
-inline Point3 stepped(Point3 at, int axis, int by = 1) {
-  at[axis] += by;
-  return at;
-}
-
+/// As `for_each_site`, on the host's threads. Each row along x is visited by one of them.
 template <class Visit>
-void for_each_node(const Box& box, const Visit& visit) {
+void for_each_site_in_parallel(const Box& box, const Visit& visit) {
+#pragma omp parallel for collapse(2) schedule(dynamic, 8)
   for (int z = box.low[2]; z < box.high[2]; ++z) {
     for (int y = box.low[1]; y < box.high[1]; ++y) {
       for (int x = box.low[0]; x < box.high[0]; ++x) visit(Point3{x, y, z});
     }
   }
 }
-
-/// The two along each of the axes across the face's normal, the lower first.
-std::array<Edge, 4> edges_round(const Edge& face);
 
 /// What one surface of metal does to an edge or a face.
 struct Surface {
@@ -61,16 +55,6 @@ struct Leak {
   double thickness = 0;
 };
 
-struct EdgeHash {
-  std::size_t operator()(const Edge& edge) const {
-    const auto bits = [&](int axis) { return static_cast<std::size_t>(edge.at[axis]); };
-    return 3 * ((bits(2) * 8191 + bits(1)) * 8191 + bits(0)) + edge.axis;
-  }
-};
-
-template <class Value>
-using EdgeMap = std::unordered_map<Edge, Value, EdgeHash>;
-
 /// The metal on a window of the mesh's nodes. Periodic images are one site, and what lies outside is ignored.
 class Lattice {
  public:
@@ -82,15 +66,26 @@ class Lattice {
   const Mesh& mesh;
   const Drawing& drawing;
   const Box window;
-  EdgeMap<Weight> edges;
-  EdgeMap<Weight> faces;
-  EdgeMap<Leak> leaks;
+  SiteMap<Weight> edges;
+  SiteMap<Weight> faces;
+  SiteMap<Leak> leaks;
   std::vector<Clash> clashes;
 
   /// The window's nodes whose dual cells meet these bounds, and `margin` more on each side.
   Box nodes_round(const Bounds& bounds, int margin) const;
   /// Whether it starts in the window, and ends in the mesh.
-  bool has(const Edge& site, bool face) const;
+  bool has(const Edge& site, bool face) const {
+    for (int axis = 0; axis < 3; ++axis) {
+      if ((axis == site.axis) != face && site.at[axis] >= mesh.cells(axis) && !mesh.periodic(axis))
+        return false;
+    }
+    return place(site.at) >= 0;
+  }
+
+  /// The number of a node in the window. Negative outside it.
+  Index place(const Point3& node) const {
+    return window.contains(node) ? site_number(window, node) : place_of_image(node);
+  }
 
   bool holds(const Point3& node, Hold how = any_hold) const { return (flags(node) & how) != 0; }
   /// The first part to take a node that is metal.
@@ -109,8 +104,7 @@ class Lattice {
   void cover(const Edge& edge, int normal, int side, double height, int part, double true_area = 1);
 
  private:
-  /// Negative outside the window.
-  Index place(const Point3& node) const;
+  Index place_of_image(const Point3& node) const;
   std::uint8_t flags(const Point3& node) const {
     const Index at = place(node);
     return at < 0 ? 0 : flags_[at];

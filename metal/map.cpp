@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "metal/necks.hpp"
+
 namespace oth::model::metal {
 namespace {
 
@@ -79,8 +81,8 @@ Map::Map(std::vector<Part> parts, const Mesh& mesh, int first, int end, const st
   for (const PlatePlane& plane : planes) plane.add_rims(rims);
   weigh_rims(lattice_, rims);
   for (int part = 0; part < count; ++part) add_skin_of_line(part);
-  std::erase_if(lattice_.edges, [&](const auto& entry) { return lattice_.is_metal(entry.first); });
-  std::erase_if(lattice_.faces, [&](const auto& entry) { return lattice_.is_closed(entry.first); });
+  lattice_.edges.erase_if([&](const Edge& edge) { return lattice_.is_metal(edge); });
+  lattice_.faces.erase_if([&](const Edge& face) { return lattice_.is_closed(face); });
   weigh_inner_faces();
 
   for (const Clash& clash : lattice_.clashes) {
@@ -145,12 +147,14 @@ void Map::link_to_solids(const SolidCutter& solids, const std::vector<Point3>& t
       if (!lattice_.is_metal(edge)) lattice_.make_metal(edge, {*solid, 1, mesh_.length(edge)});
     }
   };
-  for_each_node(lattice_.window, [&](const Point3& node) {
-    if (!lattice_.holds(node) || lattice_.holds(node, Lattice::inside)) return;
+  for_each_site(lattice_.window, [&](const Point3& node) {
+    if (!lattice_.holds(node) || lattice_.holds(node, Lattice::inside) ||
+        lattice_.holds(node, Lattice::in_wall))
+      return;
     const int owner = lattice_.owner(node);
     link(node, [&](int axis, int solid) {
       const bool settled = drawing_[owner].form == Part::Form::plate && axis != drawing_[owner].axis;
-      return !settled && !lattice_.holds(node, Lattice::in_wall) && touch(owner, solid, mesh_.position(node));
+      return !settled && touch(owner, solid, mesh_.position(node));
     });
   });
   for (const Point3& node : terminals) {
@@ -169,10 +173,10 @@ void Map::add_skin_of_line(int index) {
       const double breadth =
           mesh_.centre(face.axis, face.at[face.axis]) - mesh_.centre(face.axis, face.at[face.axis] - 1);
       const double skin = 4 / part.girth * breadth / mesh_.width(across, face.at[across]);
-      const auto cut = lattice_.faces.find(mesh_.wrapped(face));
-      if (cut == lattice_.faces.end()) {
+      Weight* const cut = lattice_.faces.find(mesh_.wrapped(face));
+      if (cut == nullptr) {
         lattice_.add_surface(face, true, {geometry::unit_vector(across, 2 * (side % 2) - 1), 0, skin, index});
-      } else if (Surface& own = cut->second.surfaces[0]; drawing_[own.part].slender) {
+      } else if (Surface& own = cut->surfaces[0]; drawing_[own.part].slender) {
         own.skin = std::max(own.skin, skin);
       }
     }
@@ -182,7 +186,7 @@ void Map::add_skin_of_line(int index) {
 /// The flux in the outer half of a surface edge's metal is counted in the face outside it, and so not again
 /// in the face inside.
 void Map::weigh_inner_faces() {
-  for (const auto& [edge, leak] : lattice_.leaks) {
+  const auto weigh_round = [&](const Edge& edge, const Leak& leak) {
     for (int side = 0; side < 4; ++side) {
       const int across = geometry::axes_across(edge.axis)[side / 2];
       const Edge inner{3 - edge.axis - across, stepped(edge.at, across, side % 2 - 1)};
@@ -194,7 +198,8 @@ void Map::weigh_inner_faces() {
       lattice_.add_surface(inner, true,
                            {geometry::unit_vector(across, 2 * (side % 2) - 1), taken, 0, leak.part});
     }
-  }
+  };
+  for (Index row = 0; row < lattice_.leaks.rows(); ++row) lattice_.leaks.for_each_in_row(row, weigh_round);
 }
 
 double Map::depth_behind(const Edge& face, const Surface& surface) const {
@@ -202,9 +207,9 @@ double Map::depth_behind(const Edge& face, const Surface& surface) const {
   if (!part.leaky) return HUGE_VAL;
   double thickness = HUGE_VAL;
   for (const Edge& edge : edges_round(face)) {
-    const auto leak = lattice_.leaks.find(mesh_.wrapped(edge));
-    if (leak != lattice_.leaks.end() && drawing_[leak->second.part].substance == part.substance)
-      thickness = std::min(thickness, leak->second.thickness);
+    const Leak* const leak = lattice_.leaks.find(mesh_.wrapped(edge));
+    if (leak != nullptr && drawing_[leak->part].substance == part.substance)
+      thickness = std::min(thickness, leak->thickness);
   }
   if (std::isfinite(thickness)) return thickness / 2;
   const double least = std::min({part.bounds.size(0), part.bounds.size(1), part.bounds.size(2)});
@@ -237,6 +242,7 @@ bool Map::is_bridged(const Clash& clash) {
 
 /// A piece of a solid that is thinner than the cells in two directions may pass between all the lines.
 void Map::find_lost_parts() {
+  NeckFinder necks(lattice_);
   for (int index = 0; index < std::ssize(drawing_.parts()); ++index) {
     const Part& part = drawing_[index];
     if (!part.adds || part.form != Part::Form::solid || !part.solid || part.slender) continue;
@@ -244,7 +250,7 @@ void Map::find_lost_parts() {
     for (const Vec3& point : part.solid->surface_samples()) {
       if (!mesh_.bounds().contains(point)) continue;
       bool found = false;
-      for_each_node(lattice_.nodes_round({point, point}, 2), [&](const Point3& node) {
+      for_each_site(lattice_.nodes_round({point, point}, 2), [&](const Point3& node) {
         found = found || (small ? lattice_.holds(node) : is_in_body(lattice_, node));
       });
       const auto remains = [&](int axis) {
@@ -253,7 +259,7 @@ void Map::find_lost_parts() {
                     .solids_with_surfaces(Ray::along(axis, point, {point[axis] - reach, point[axis] + reach}))
                     .empty();
       };
-      if (!found && (remains(0) || remains(1) || remains(2)))
+      if (found ? necks.is_lost(point) : remains(0) || remains(1) || remains(2))
         note(Fault::Kind::broken, {index, index}, point);
     }
   }
@@ -270,7 +276,7 @@ bool Map::shows(int index) const {
   if (lattice_.window.empty()) return false;
   Box nodes = lattice_.nodes_round(part.form == Part::Form::line ? part.run : part.bounds, 0);
   bool found = false;
-  for_each_node(nodes, [&](const Point3& node) { found = found || lattice_.holds(node); });
+  for_each_site(nodes, [&](const Point3& node) { found = found || lattice_.holds(node); });
   return found;
 }
 

@@ -45,6 +45,13 @@ std::complex<double> half_plane_field(double out, double up, double thickness) {
   return {std::abs(field.real()), field.imag()};
 }
 
+/// The inverse sinh in the first quadrant. The library's spends most of its time on digits that no weight
+/// keeps.
+std::complex<double> plain_asinh(std::complex<double> z) {
+  const std::complex<double> sum = z + std::sqrt(z * z + 1.0);
+  return {std::log(std::norm(sum)) / 2, std::arg(sum)};
+}
+
 }  // namespace
 
 std::complex<double> RimField::operator()(double out, double up) const {
@@ -56,7 +63,7 @@ std::complex<double> RimField::operator()(double out, double up) const {
     // This is exact for a thin strip. The far half mirrors the near one.
     const double scale =
         std::numbers::sqrt2 * std::abs(half_plane_field(-width / 2, thickness / 2, thickness));
-    const auto of_strip = [&](double x) { return std::asinh(of_half_plane(x) / scale); };
+    const auto of_strip = [&](double x) { return plain_asinh(of_half_plane(x) / scale); };
     field = of_strip(std::max(out, -width - out));
     if (out < -width / 2) field.imag(2 * of_strip(-width / 2).imag() - field.imag());
   }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "metal/claims.hpp"
 #include "metal/rim_field.hpp"
 
 namespace oth::model::metal {
@@ -13,20 +14,8 @@ using namespace geometry::vectors;
 
 /// In cells. A strip that is wider has the field of a half plane, as far as the weights can tell.
 constexpr double farthest_other_rim = 6;
-/// A site whose field lies this nearly along the rim has no part in the singular field.
-constexpr double least_outward_part = 1e-3;
 /// A straight rim needs no more on cells of a fair shape. More would only come of a field that does not fit.
 constexpr double most_open = 10;
-
-bool spans_cell(const Edge& site, bool face, int axis) { return (axis == site.axis) != face; }
-
-Vec3 centre_of(const Mesh& mesh, const Edge& site, bool face) {
-  Vec3 centre;
-  for (int axis = 0; axis < 3; ++axis)
-    centre[axis] =
-        spans_cell(site, face, axis) ? mesh.centre(axis, site.at[axis]) : mesh.node(axis, site.at[axis]);
-  return centre;
-}
 
 /// The dual face of an edge, or the dual edge of a face.
 Bounds dual_of(const Mesh& mesh, const Edge& site, bool face) {
@@ -172,65 +161,6 @@ class RimOnGrid {
   RimField field_;
 };
 
-/// A rim's claim to weigh a site.
-struct Claim {
-  bool face = false;
-  Edge stored;
-  double distance = 0;
-  int rim = 0;
-  /// The periodic image that lies by the rim.
-  Edge site;
-
-  auto operator<=>(const Claim&) const = default;
-};
-
-/// Empty unless the site is abreast of the rim and within a cell of it.
-std::optional<double> distance_from(const Mesh& mesh, const Rim& rim, const Edge& site, bool face) {
-  const Vec3 centre = centre_of(mesh, site, face);
-  // Half way up the rim, its field has no part along the normal.
-  const double above_middle = centre[rim.normal] - (rim.heights[0] + rim.heights[1]) / 2;
-  if (spans_cell(site, face, rim.normal) &&
-      std::abs(above_middle) < mesh.width(rim.normal, site.at[rim.normal]) / 10)
-    return {};
-  const Vec3 offset = centre - rim.at;
-  const Vec3 tangent = cross(rim.outward, geometry::unit_vector(rim.normal));
-  const double out = dot(offset, rim.outward);
-  double cell = 0;
-  for (const int axis : geometry::axes_across(rim.normal)) {
-    const bool behind = !spans_cell(site, face, axis) && out * rim.outward[axis] > 0;
-    cell += std::abs(rim.outward[axis]) * mesh.width(axis, site.at[axis] - behind);
-  }
-  // Slanted pieces overlap, since they are unevenly spaced, and a plate takes nodes beyond its corners.
-  const double half = cells_along(mesh, rim.at, tangent) / 2;
-  const double beyond = std::max(std::abs(dot(offset, tangent)) - 1.001 * half, 0.0);
-  if (std::abs(out) > 0.999 * cell || beyond > (geometry::axis_of(tangent) < 0 ? 2 * half : 0)) return {};
-  return std::hypot(out, beyond, offset[rim.normal]);
-}
-
-void add_claims(const Lattice& lattice, const Rim& rim, int index, std::vector<Claim>& claims) {
-  const Mesh& mesh = lattice.mesh;
-  for (int kind = 0; kind < 6; ++kind) {
-    const bool face = kind >= 3;
-    const int axis = kind % 3;
-    if (axis != rim.normal && std::abs(rim.outward[axis]) < least_outward_part) continue;
-    Box sites;
-    for (const int a : geometry::axes_across(rim.normal)) {
-      const int reach = geometry::axis_of(rim.outward) < 0 ? 2 : 1;
-      sites.low[a] = mesh.cell_at(a, rim.at[a]) - reach;
-      sites.high[a] = sites.low[a] + 2 * reach + (spans_cell({axis, {}}, face, a) ? 1 : 2);
-    }
-    const bool stands = spans_cell({axis, {}}, face, rim.normal);
-    sites.low[rim.normal] = rim.planes[0] - (stands && rim.sides[0]);
-    sites.high[rim.normal] = rim.planes[1] + (!stands || rim.sides[1]);
-    for_each_node(sites, [&](const Point3& at) {
-      const Edge site{axis, at};
-      if (!lattice.has(site, face) || (face ? lattice.is_closed(site) : lattice.is_metal(site))) return;
-      if (const std::optional<double> distance = distance_from(mesh, rim, site, face))
-        claims.push_back({face, mesh.wrapped(site), *distance, index, site});
-    });
-  }
-}
-
 /// Says where the medium beside the rim is found, and how the edge would be weighed without the thickness.
 void add_thin_form(const Lattice& lattice, const Rim& rim, const Edge& edge, double inserted,
                    Weight& weight) {
@@ -275,10 +205,10 @@ std::optional<Weight> weigh_site(const Lattice& lattice, const Rim& rim, const C
   }
   if (!claim.face && drawn + inserted > 0) add_thin_form(lattice, rim, claim.site, inserted, weight);
 
-  const EdgeMap<Weight>& known = claim.face ? lattice.faces : lattice.edges;
-  const auto before = known.find(claim.stored);
-  if (before == known.end() || field.bridges_gap(claim.site, claim.face)) return weight;
-  for (const Surface& surface : before->second.surfaces) {
+  const SiteMap<Weight>& known = claim.face ? lattice.faces : lattice.edges;
+  const Weight* const before = known.find(lattice.mesh.wrapped(claim.site));
+  if (before == nullptr || field.bridges_gap(claim.site, claim.face)) return weight;
+  for (const Surface& surface : before->surfaces) {
     if (dot(normalised(surface.normal), own.normal) < -0.5) weight.surfaces[1] = surface;
   }
   return weight;
@@ -342,10 +272,9 @@ std::optional<Weight> settle_claims(const Lattice& lattice, const std::vector<Ri
   }
   Surface& own = weight->surfaces[0];
   Surface flat;
-  const EdgeMap<Weight>& known = first.face ? lattice.faces : lattice.edges;
-  if (const auto before = known.find(first.stored); before != known.end()) {
-    for (const Surface& surface : before->second.surfaces)
-      flat = surface.normal == own.normal ? surface : flat;
+  const SiteMap<Weight>& known = first.face ? lattice.faces : lattice.edges;
+  if (const Weight* const before = known.find(lattice.mesh.wrapped(first.site))) {
+    for (const Surface& surface : before->surfaces) flat = surface.normal == own.normal ? surface : flat;
   }
   const double base = std::max(1 - flat.taken, Weight::least_open);
   own.taken = 1 - std::min((1 - own.taken) * (1 - more->surfaces[0].taken) / base, most_open);
@@ -391,33 +320,8 @@ bool has_wall(const Lattice& lattice, const Rim& rim, int plane, int side) {
 }
 
 void weigh_rims(Lattice& lattice, const std::vector<Rim>& rims) {
-  std::vector<Claim> claims;
-#pragma omp parallel
-  {
-    std::vector<Claim> own;
-#pragma omp for schedule(dynamic, 64) nowait
-    for (std::size_t rim = 0; rim < rims.size(); ++rim)
-      add_claims(lattice, rims[rim], static_cast<int>(rim), own);
-#pragma omp critical
-    claims.insert(claims.end(), own.begin(), own.end());
-  }
-  std::sort(claims.begin(), claims.end());
-  std::vector<std::size_t> starts;
-  for (std::size_t n = 0; n < claims.size(); ++n) {
-    if (n == 0 || claims[n].face != claims[n - 1].face || claims[n].stored != claims[n - 1].stored)
-      starts.push_back(n);
-  }
-  std::vector<std::optional<Weight>> weights(starts.size());
-  starts.push_back(claims.size());
-#pragma omp parallel for schedule(dynamic, 64)
-  for (std::size_t n = 0; n < weights.size(); ++n)
-    weights[n] =
-        settle_claims(lattice, rims, std::span(claims).subspan(starts[n], starts[n + 1] - starts[n]));
-  for (std::size_t n = 0; n < weights.size(); ++n) {
-    const Claim& claim = claims[starts[n]];
-    if (const std::optional<Weight>& weight = weights[n])
-      (claim.face ? lattice.faces : lattice.edges)[claim.stored] = *weight;
-  }
+  weigh_claimed_sites(lattice, rims,
+                      [&](std::span<const Claim> claims) { return settle_claims(lattice, rims, claims); });
 }
 
 }  // namespace oth::model::metal

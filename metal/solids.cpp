@@ -31,6 +31,12 @@ Point3 line_start(const Box& nodes, int axis, Index n) {
                  static_cast<int>(n / nodes.size(u)));
 }
 
+/// The inverse of that, for any node on the line.
+Index line_number(const Box& nodes, int axis, const Point3& node) {
+  const auto [u, v] = geometry::axes_across(axis);
+  return Index{node[v] - nodes.low[v]} * nodes.size(u) + node[u] - nodes.low[u];
+}
+
 Index line_count(const Box& nodes, int axis) { return nodes.empty() ? 0 : nodes.sites() / nodes.size(axis); }
 
 bool is_square_to(const Vec3& normal, int axis) { return std::abs(normal[axis]) > 1 - 1e-10; }
@@ -63,11 +69,10 @@ Interval SolidCutter::range_of(const Edge& edge) const {
 
 const Runs& SolidCutter::line_through(int axis, const Point3& node) const {
   static const Runs none;
-  const auto [u, v] = geometry::axes_across(axis);
   Point3 at = mesh_.wrapped({axis, node}).at;
   at[axis] = nodes_.low[axis];
   if (!nodes_.contains(at)) return none;
-  return lines_[axis][Index{at[v] - nodes_.low[v]} * nodes_.size(u) + at[u] - nodes_.low[u]];
+  return lines_[axis][line_number(nodes_, axis, at)];
 }
 
 void SolidCutter::fill() {
@@ -81,7 +86,11 @@ void SolidCutter::fill() {
     }
     for (Index n = 0; n < count; ++n) fill_line(axis, line_start(nodes_, axis, n));
   }
-  for (auto& [edge, leak] : lattice_.leaks) leak = leak_of(edge, leak.part);
+  SiteMap<Leak>& leaks = lattice_.leaks;
+#pragma omp parallel for schedule(dynamic, 16)
+  for (Index row = 0; row < leaks.rows(); ++row)
+    leaks.for_each_in_row(
+        row, [&](const Edge& edge, const Leak& leak) { leaks[edge] = leak_of(edge, leak.part); });
 }
 
 void SolidCutter::fill_line(int axis, Point3 at) {
@@ -335,10 +344,10 @@ void SolidCutter::weigh_face_at_wall(const Edge& face) {
   Vec3 slant{};
   for (const Edge& edge : edges_round(face)) {
     if (lattice_.is_metal(edge)) continue;
-    const auto cut = lattice_.edges.find(mesh_.wrapped(edge));
-    areas[edge.axis] += cut == lattice_.edges.end() ? 0.5 : cut->second.open() / 2;
-    if (cut == lattice_.edges.end()) continue;
-    for (const Surface& surface : cut->second.surfaces) {
+    const Weight* const cut = lattice_.edges.find(mesh_.wrapped(edge));
+    areas[edge.axis] += cut == nullptr ? 0.5 : cut->open() / 2;
+    if (cut == nullptr) continue;
+    for (const Surface& surface : cut->surfaces) {
       if (!is_slanted(surface.normal)) continue;
       const Vec3 normal = normalised(surface.normal);
       wall = {wall.normal + normal, 0, 0, std::max(wall.part, surface.part)};
@@ -354,8 +363,8 @@ void SolidCutter::weigh_face_at_wall(const Edge& face) {
   const std::optional<double> corner = share_in_corner(face);
   const double open =
       corner ? *corner * 4 * areas[u] * areas[v] : dot(shares, areas) / (shares[u] + shares[v]);
-  const auto known = lattice_.faces.find(mesh_.wrapped(face));
-  wall.taken = (known == lattice_.faces.end() ? 1 : known->second.open()) - open;
+  const Weight* const known = lattice_.faces.find(mesh_.wrapped(face));
+  wall.taken = (known == nullptr ? 1 : known->open()) - open;
   lattice_.add_surface(face, true, wall);
 }
 
@@ -406,40 +415,41 @@ std::vector<Surface> SolidCutter::measure(const Edge& face) const {
   return surfaces;
 }
 
+void SolidCutter::cut_face(const Edge& face) {
+  const std::array<Edge, 4> edges = edges_round(face);
+  const std::array corners{edges[0].at, edges[1].at, edges[3].at, stepped(edges[1].at, edges[1].axis)};
+  if (std::ranges::any_of(corners,
+                          [&](const Point3& node) { return lattice_.holds(node, Lattice::in_wall); }))
+    return weigh_face_at_wall(face);
+  for (const Surface& surface : measure(face)) lattice_.add_surface(face, true, surface);
+}
+
+/// Each site writes only its own weight, and no face reads that of another.
 void SolidCutter::cut() {
-  std::vector<Edge> faces;
-  for (int axis = 0; axis < 3; ++axis) {
-    for (Index n = 0; n < line_count(nodes_, axis); ++n) {
-      Edge edge{axis, line_start(nodes_, axis, n)};
-      if (lines_[axis][n].empty()) continue;
-      for (; edge.at[axis] < nodes_.high[axis]; ++edge.at[axis]) {
-        if (!lattice_.has(edge, false) || !cut_edge(edge)) continue;
-        for (int side = 0; side < 4; ++side) {
-          const int across = geometry::axes_across(axis)[side / 2];
-          const Edge face{3 - axis - across, stepped(edge.at, across, -(side % 2))};
-          if (lattice_.has(face, true) && !lattice_.is_closed(face)) faces.push_back(mesh_.wrapped(face));
-        }
-      }
+  if (nodes_.empty()) return;
+  // By node: a bit for each of its edges that a solid takes some of.
+  std::vector<std::uint8_t> taken(lattice_.window.sites());
+  for_each_site_in_parallel(nodes_, [&](const Point3& node) {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (!lines_[axis][line_number(nodes_, axis, node)].empty() && lattice_.has({axis, node}, false) &&
+          cut_edge({axis, node}))
+        taken[lattice_.place(node)] |= 1 << axis;
     }
-  }
-  std::sort(faces.begin(), faces.end());
-  faces.erase(std::unique(faces.begin(), faces.end()), faces.end());
-  const auto is_at_wall = [&](const Edge& face) {
-    const std::array<Edge, 4> edges = edges_round(face);
-    return std::ranges::any_of(
-        std::array{edges[0].at, edges[1].at, edges[3].at, stepped(edges[1].at, edges[1].axis)},
-        [&](const Point3& node) { return lattice_.holds(node, Lattice::in_wall); });
+  });
+  const auto taken_at = [&](const Point3& node) {
+    const Index place = lattice_.place(node);
+    return place < 0 ? 0 : taken[place];
   };
-  for (const Edge& face : faces) {
-    if (is_at_wall(face)) weigh_face_at_wall(face);
-  }
-  std::erase_if(faces, is_at_wall);
-  std::vector<std::vector<Surface>> surfaces(faces.size());
-#pragma omp parallel for schedule(dynamic, 64)
-  for (std::size_t n = 0; n < faces.size(); ++n) surfaces[n] = measure(faces[n]);
-  for (std::size_t n = 0; n < faces.size(); ++n) {
-    for (const Surface& surface : surfaces[n]) lattice_.add_surface(faces[n], true, surface);
-  }
+  for_each_site_in_parallel(lattice_.nodes_round(bounds_, 2), [&](const Point3& node) {
+    const int own = taken_at(node);
+    const std::array next{taken_at(stepped(node, 0)), taken_at(stepped(node, 1)), taken_at(stepped(node, 2))};
+    for (int axis = 0; axis < 3; ++axis) {
+      const auto [u, v] = geometry::axes_across(axis);
+      const bool touched = (((own | next[v]) >> u | (own | next[u]) >> v) & 1) != 0;
+      if (touched && lattice_.has({axis, node}, true) && !lattice_.is_closed({axis, node}))
+        cut_face({axis, node});
+    }
+  });
 }
 
 /// `at` lies on the wall, level with a flat face that looks up if `side` is 1.

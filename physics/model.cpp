@@ -55,10 +55,11 @@ struct Model::Stages {
   std::vector<model::Guide> guides;
   std::vector<model::wires::Cluster> wires;
 
-  explicit Stages(deck::Description& deck)
-      : messages(deck.units),
-        mesh(model::mesh_automatic_axes(deck, messages)),
-        scene(model::rasteriser_of(deck).place_bodies(deck, mesh, messages)),
+  /// `deck` has its mesh lines, and `parts` are those that the mesher has found, if it ran.
+  Stages(const deck::Description& deck, std::optional<model::Parts> parts, model::Messages so_far)
+      : messages(std::move(so_far)),
+        mesh(deck),
+        scene(model::rasteriser_of(deck).place_bodies(deck, mesh, std::move(parts), messages)),
         elements(place_elements(deck, scene, mesh, messages)) {
     mesh.outermost = outermost_axis(scene, mesh);
     if (deck.plane_wave)
@@ -92,8 +93,10 @@ struct Model::Stages {
   }
 };
 
-Model::Model(deck::Description description)
-    : description_(std::move(description)), stages_(std::make_unique<Stages>(description_)) {
+Model::Model(deck::Description description) : description_(std::move(description)) {
+  model::Messages messages(description_.units);
+  std::optional<model::Parts> parts = model::mesh_automatic_axes(description_, messages);
+  stages_ = std::make_unique<Stages>(description_, std::move(parts), std::move(messages));
   warnings_ = stages_->messages.warnings();
   for (const deck::Port& port : description_.ports) source_names_.push_back(port.name);
   const bool currents = !elements().currents.empty();

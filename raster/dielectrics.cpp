@@ -30,6 +30,28 @@ struct AxisStretches {
   }
 };
 
+/// For each plane across an axis from `first` on: the first of those before it that have the same ids, as
+/// they do where bodies run straight through them. `lists` are the pieces that touch each.
+std::vector<int> first_equal_planes(const Scene& scene, int axis, const std::vector<Stretch>& exact,
+                                    const Stretches& inner, const std::vector<std::vector<int>>& lists,
+                                    int first) {
+  const auto halves = [&](int plane) {
+    return std::pair(exact[plane].low < exact[plane].middle, exact[plane].middle < exact[plane].high);
+  };
+  std::vector<int> equal(lists.size());
+  for (int plane = first; plane < std::ssize(lists); ++plane) {
+    const auto runs_through = [&](int index) {
+      const Piece& piece = scene.pieces[index];
+      return (!piece.solid || !piece.solid->varies_along(axis)) &&
+             piece.bounds.low[axis] <= inner.low[plane - 1] && piece.bounds.high[axis] >= inner.high[plane];
+    };
+    const bool repeats = plane > first && halves(plane) == halves(plane - 1) &&
+                         lists[plane] == lists[plane - 1] && std::ranges::all_of(lists[plane], runs_through);
+    equal[plane] = repeats ? equal[plane - 1] : plane;
+  }
+  return equal;
+}
+
 /// One thread's work on planes of one component. A site holds a piece, `no_piece`, or a link in a chain of
 /// the pieces that cut it.
 class PlaneAverager {
@@ -116,7 +138,12 @@ class PlaneAverager {
       cutting_.push_back(&scene_.pieces[link_of(entry).piece]);
     }
     std::ranges::reverse(cutting_);
-    const int base = substance_seen(entry);
+    int base = substance_seen(entry);
+    // Metal counts for nothing, so where only the background cuts it there is no more to find.
+    const auto is_empty = [&](const Piece* piece) {
+      return piece->substance == Scene::background || scene_.substances[piece->substance].metal;
+    };
+    if (scene_.substances[base].metal && std::ranges::all_of(cutting_, is_empty)) base = Scene::background;
     const auto adds_nothing = [&](const Piece* piece) {
       return piece->substance == base || scene_.substances[piece->substance].metal;
     };
@@ -164,24 +191,39 @@ void average_dielectrics(const deck::Description& deck, const Scene& scene, cons
   const std::array lists{pieces_by_plane(scene.pieces, outer, axes[outer].inner[0]),
                          pieces_by_plane(scene.pieces, outer, axes[outer].inner[1])};
   const Box stored = slab.slabs().layout().box;
+  const auto equal_planes = [&](bool node) {
+    return first_equal_planes(scene, outer, axes[outer].exact[node], axes[outer].inner[node], lists[node],
+                              stored.low[2]);
+  };
+  const std::array equal{equal_planes(false), equal_planes(true)};
+  const auto on_node = [&](int component, int axis) { return (axis == component) == faces; };
+  const auto ids_of = [&](int component, int plane) {
+    return ids + slab.index({component, stepped(mesh.sites().low, outer, plane)});
+  };
 #pragma omp parallel
   {
     PlaneAverager averager(deck, scene, mesh, faces, table);
-#pragma omp for schedule(dynamic) nowait
+#pragma omp for schedule(dynamic)
     for (int task = 3 * stored.low[2]; task < 3 * stored.high[2]; ++task) {
       const int plane = task / 3;
       const int component = task % 3;
-      const auto on_node = [&](int axis) { return (axis == component) == faces; };
+      if (equal[on_node(component, outer)][plane] != plane) continue;
       Canvas canvas{{}, {mesh.user_axis(0), mesh.user_axis(1), outer}};
       std::array<const std::vector<Stretch>*, 3> stretches{};
-      Point3 corner{};
       for (int axis = 0; axis < 3; ++axis) {
-        canvas.along[axis] = &axes[axis].inner[on_node(axis)];
-        stretches[axis] = &axes[axis].exact[on_node(axis)];
-        corner[axis] = mesh.first_site(axis) + (axis == outer ? plane : 0);
+        canvas.along[axis] = &axes[axis].inner[on_node(component, axis)];
+        stretches[axis] = &axes[axis].exact[on_node(component, axis)];
       }
-      averager.fill(canvas, stretches, component, plane, lists[on_node(outer)][plane],
-                    ids + slab.index({component, corner}));
+      averager.fill(canvas, stretches, component, plane, lists[on_node(component, outer)][plane],
+                    ids_of(component, plane));
+    }
+#pragma omp for schedule(static) nowait
+    for (int task = 3 * stored.low[2]; task < 3 * stored.high[2]; ++task) {
+      const int plane = task / 3;
+      const int component = task % 3;
+      if (const int first = equal[on_node(component, outer)][plane]; first != plane)
+        std::copy_n(ids_of(component, first), slab.slabs().layout().component_stride(),
+                    ids_of(component, plane));
     }
 #pragma omp critical
     for (std::size_t body = 0; body < seen.size(); ++body) seen[body] |= averager.seen()[body];

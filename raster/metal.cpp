@@ -16,7 +16,7 @@ std::vector<Point3> terminals_of(const Elements& elements, const Mesh& mesh) {
     for (const Branch& branch : element.branches) {
       const int axis = branch.edge.axis;
       for (int end = 0; end < 2; ++end) {
-        const Point3 node = metal::stepped(branch.edge.at, axis, end);
+        const Point3 node = stepped(branch.edge.at, axis, end);
         if (node[axis] ==
             mesh.nearest_node(axis, (end == 0 ? element.bounds.low : element.bounds.high)[axis]))
           nodes.push_back(node);
@@ -115,18 +115,47 @@ class MetalWriter {
 
   /// The weights come first, since they read the dielectrics that the metal then replaces.
   void write() {
-    std::vector<std::pair<Index, MaterialId>> weighted;
-    for (const auto& [edge, weight] : lattice_.edges) weigh_edge(edge, weight, weighted);
-    MaterialId* const ids = raster_.map.edges();
-    for (const auto& [index, id] : weighted) ids[index] = id;
-    weighted.clear();
-    for (const auto& [edge, leak] : lattice_.leaks) let_leak(edge, leak, weighted);
+    assign(raster_.map.edges(), ids_for(lattice_.edges, raster_.edges, &MetalWriter::weigh_edge));
+    const NewIds leaky = ids_for(lattice_.leaks, raster_.edges, &MetalWriter::let_leak);
     fix_edges();
-    for (const auto& [index, id] : weighted) ids[index] = id;
-    for (const auto& [face, weight] : lattice_.faces) weigh_face(face, weight);
+    assign(raster_.map.edges(), leaky);
+    assign(raster_.map.faces(), ids_for(lattice_.faces, raster_.faces, &MetalWriter::weigh_face));
   }
 
  private:
+  /// Places in the slab and their ids, by row of the lattice.
+  using NewIds = std::vector<std::vector<std::pair<Index, MaterialId>>>;
+  using NewMixtures = std::vector<std::pair<Edge, Mixture>>;
+
+  template <class Value>
+  NewIds ids_for(const metal::SiteMap<Value>& sites, MixtureTable& table,
+                 void (MetalWriter::*mix)(const Edge&, const Value&, NewMixtures&) const) {
+    // The table moves as it grows, so the threads read a copy.
+    before_ = table.mixtures();
+    NewIds ids(sites.rows());
+#pragma omp parallel
+    {
+      MixtureTable::Cache cache(table);
+      NewMixtures mixtures;
+#pragma omp for schedule(dynamic, 8)
+      for (Index row = 0; row < sites.rows(); ++row) {
+        mixtures.clear();
+        sites.for_each_in_row(
+            row, [&](const Edge& site, const Value& value) { (this->*mix)(site, value, mixtures); });
+        ids[row].reserve(mixtures.size());
+        for (const auto& [site, mixture] : mixtures)
+          ids[row].emplace_back(raster_.slab.index(site), cache.id(mixture));
+      }
+    }
+    return ids;
+  }
+
+  static void assign(MaterialId* ids, const NewIds& rows) {
+    for (const auto& row : rows) {
+      for (const auto& [index, id] : row) ids[index] = id;
+    }
+  }
+
   /// This rank's sites that take after one of the mesh: itself, and those in the PML beyond. What a surface
   /// does to the last cell does not go on across it.
   Box sites_after(const Edge& site, bool face, const Vec3& normal = {}) const {
@@ -142,7 +171,7 @@ class MetalWriter {
 
   double permittivity_at(const Edge& edge) const {
     const Edge stored = mesh_.wrapped(edge);
-    return mesh_.stores(stored.at) ? media_.of(raster_.edges[raster_.id_of(stored)]).eps.real() : HUGE_VAL;
+    return mesh_.stores(stored.at) ? media_.of(before_[raster_.id_of(stored)]).eps.real() : HUGE_VAL;
   }
 
   /// A foil on a substrate has its sides in the air, so what they add to a knife edge's flux counts for less.
@@ -151,7 +180,7 @@ class MetalWriter {
     const double own = permittivity_at({edge.axis, at});
     double beside = own;
     for (int side = 0; side < 2; ++side) {
-      Edge other{weight.beside.axis, metal::stepped(weight.beside.at, weight.beside.axis, side)};
+      Edge other{weight.beside.axis, stepped(weight.beside.at, weight.beside.axis, side)};
       for (int axis = 0; axis < 3; ++axis) other.at[axis] += at[axis];
       if (weight.beside_counts[side]) beside = std::min(beside, permittivity_at(other));
     }
@@ -159,25 +188,24 @@ class MetalWriter {
     return 1 / std::lerp(1 / weight.open_if_thin, 1 / weight.open(), beside / own);
   }
 
-  void weigh_edge(const Edge& edge, const metal::Weight& weight,
-                  std::vector<std::pair<Index, MaterialId>>& ids) {
+  void weigh_edge(const Edge& edge, const metal::Weight& weight, NewMixtures& mixtures) const {
     for_each_site(sites_after(edge, false, weight.surfaces[0].normal), [&](const Point3& at) {
-      Mixture mixture = raster_.edges[raster_.id_of({edge.axis, at})];
+      Mixture mixture = before_[raster_.id_of({edge.axis, at})];
       mixture.open = Rounded(open_in_dielectric(edge, at, weight));
-      ids.emplace_back(raster_.slab.index({edge.axis, at}), edge_ids_.id(mixture));
+      mixtures.push_back({{edge.axis, at}, mixture});
     });
   }
 
-  void let_leak(const Edge& edge, const metal::Leak& leak, std::vector<std::pair<Index, MaterialId>>& ids) {
+  void let_leak(const Edge& edge, const metal::Leak& leak, NewMixtures& mixtures) const {
     for_each_site(sites_after(edge, false), [&](const Point3& at) {
-      Mixture mixture = raster_.edges[raster_.id_of({edge.axis, at})];
+      Mixture mixture = before_[raster_.id_of({edge.axis, at})];
       mixture.conductors[0] = {lattice_.drawing[leak.part].substance, Rounded(leak.filled),
                                Rounded(leak.thickness)};
-      ids.emplace_back(raster_.slab.index({edge.axis, at}), edge_ids_.id(mixture));
+      mixtures.push_back({{edge.axis, at}, mixture});
     });
   }
 
-  void weigh_face(const Edge& face, const metal::Weight& weight) {
+  void weigh_face(const Edge& face, const metal::Weight& weight, NewMixtures& mixtures) const {
     std::array<Conductor, 2> conductors{};
     for (int count = 0; const metal::Surface& surface : weight.surfaces) {
       if (surface.skin == 0) continue;
@@ -186,28 +214,22 @@ class MetalWriter {
     }
     if (conductors[0] < conductors[1]) std::swap(conductors[0], conductors[1]);
     for_each_site(sites_after(face, true, weight.surfaces[0].normal), [&](const Point3& at) {
-      MaterialId& id = raster_.map.faces()[raster_.slab.index({face.axis, at})];
-      Mixture mixture = raster_.faces[id];
+      Mixture mixture = before_[raster_.map.faces()[raster_.slab.index({face.axis, at})]];
       mixture.open = Rounded(weight.open());
       mixture.conductors = conductors;
-      id = face_ids_.id(mixture);
+      mixtures.push_back({{face.axis, at}, mixture});
     });
   }
 
   void fix_edges() {
-    const Box& window = lattice_.window;
-#pragma omp parallel for schedule(dynamic)
-    for (int z = window.low[2]; z < window.high[2]; ++z) {
-      for_each_site({{window.low[0], window.low[1], z}, {window.high[0], window.high[1], z + 1}},
-                    [&](const Point3& node) {
-                      for (int axis = 0; axis < 3; ++axis) {
-                        if (!lattice_.is_metal({axis, node})) continue;
-                        for_each_site(sites_after({axis, node}, false), [&](const Point3& at) {
-                          raster_.map.edges()[raster_.slab.index({axis, at})] = fixed_edge;
-                        });
-                      }
-                    });
-    }
+    metal::for_each_site_in_parallel(lattice_.window, [&](const Point3& node) {
+      for (int axis = 0; axis < 3; ++axis) {
+        if (!lattice_.is_metal({axis, node})) continue;
+        for_each_site(sites_after({axis, node}, false), [&](const Point3& at) {
+          raster_.map.edges()[raster_.slab.index({axis, at})] = fixed_edge;
+        });
+      }
+    });
   }
 
   Raster& raster_;
@@ -215,8 +237,8 @@ class MetalWriter {
   const metal::Lattice& lattice_;
   const Mesh& mesh_;
   const Media& media_;
-  MixtureTable::Cache edge_ids_{raster_.edges};
-  MixtureTable::Cache face_ids_{raster_.faces};
+  /// Those of the edges or the faces, as the step in hand found them.
+  std::vector<Mixture> before_;
 };
 
 }  // namespace

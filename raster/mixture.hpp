@@ -57,7 +57,7 @@ struct Mixture {
     auto operator<=>(const Part&) const = default;
   };
 
-  /// By rising substance. Unused ones have no shares.
+  /// Unused ones come last, and have no shares.
   std::array<Part, most_parts> parts{};
   /// The square of the interface's normal along the field, in units of `whole`.
   int across = 0;

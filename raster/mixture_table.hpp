@@ -37,6 +37,7 @@ class MixtureTable {
   /// Metal is `fixed_edge` on edges. On faces it has the background's permeability.
   MaterialId pure(int substance) const { return pure_[substance]; }
   const Mixture& operator[](MaterialId id) const { return mixtures_[id]; }
+  const std::vector<Mixture>& mixtures() const { return mixtures_; }
   MaterialId size() const { return static_cast<MaterialId>(mixtures_.size()); }
 
  private:

@@ -28,8 +28,7 @@ class NativeSceneBuilder final : public SceneBuilder {
     }
   }
 
-  Scene build_checked() {
-    Parts parts = parts_to_place(deck_, domain_, may_absorb);
+  Scene build_checked(Parts parts) {
     const std::vector<Bounds> drawn = parts.drawn;
     for (body_ = 0; body_ < std::ssize(drawn); ++body_) {
       if (body().is_stl() && body().placement.repeat.copies() == 1) check_scale(drawn[body_]);
@@ -280,8 +279,10 @@ double area_round(const Mesh& mesh, int axis, const Edge& edge) {
 }
 
 class NativeRasteriser final : public Rasteriser {
-  Scene place_bodies(const deck::Description& deck, const Mesh& mesh, Messages& messages) const override {
-    return NativeSceneBuilder(deck, mesh, messages).build_checked();
+  Scene place_bodies(const deck::Description& deck, const Mesh& mesh, std::optional<Parts> united,
+                     Messages& messages) const override {
+    return NativeSceneBuilder(deck, mesh, messages)
+        .build_checked(parts_to_place(deck, mesh.bounds(), std::move(united)));
   }
 
   void fill(Raster& raster, const deck::Description& deck, const Mesh& mesh, const Scene& scene,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "raster/booking.hpp"
 #include "raster/connections.hpp"
 #include "raster/rasteriser.hpp"
 
@@ -88,6 +89,8 @@ Raster::Raster(const deck::Description& deck, const Mesh& mesh, const Scene& sce
   for (int face = 0; face < 6; ++face) {
     if (mesh.end(face / 2, face % 2) == Boundary::mur) mark_mur_face(*this, mesh, face / 2, face % 2);
   }
+  // After the patches are known, which go by ids.
+  book_by_name(*this, deck, scene, mesh);
   place_lumped(*this, deck, elements);
   map.close_boundaries();
   check_connections(*this, deck, scene, mesh, elements, messages);

@@ -14,8 +14,10 @@ class Rasteriser {
  public:
   virtual ~Rasteriser() = default;
 
-  /// The cheap stage. Throws DeckError for a body that these rules would lose.
-  virtual Scene place_bodies(const deck::Description& deck, const Mesh& mesh, Messages& messages) const = 0;
+  /// The cheap stage. Throws DeckError for a body that these rules would lose. `united` is as for
+  /// `parts_to_place`.
+  virtual Scene place_bodies(const deck::Description& deck, const Mesh& mesh, std::optional<Parts> united,
+                             Messages& messages) const = 0;
 
   /// Collective. Gives each edge of the raster's slab its material, and each face if the model is magnetic.
   /// Marks the bodies that show in `seen`.

@@ -4,6 +4,13 @@
 
 namespace oth::model {
 
+int Scene::booked_at(int substance, const Vec3& point) const {
+  const auto last = std::find_if(members.rbegin(), members.rend(), [&](const Piece& member) {
+    return substances[member.substance].whole == substance && member.contains(point);
+  });
+  return last == members.rend() ? substance : last->substance;
+}
+
 bool reaches(const Bounds& bounds, int axis, int end, const Mesh& mesh) {
   return !bounds.empty() && (end == 0 ? bounds.low[axis] <= mesh.lines[axis].front() + mesh.tolerance()
                                       : bounds.high[axis] >= mesh.lines[axis].back() - mesh.tolerance());

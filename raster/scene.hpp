@@ -20,6 +20,8 @@ struct Substance {
   Bounds bounds;
   /// Of a conductor. Infinite if no field gets through it.
   double thickness = 0;
+  /// Of one of the scene's `members`: the substance of its union. Otherwise -1.
+  int whole = -1;
 
   /// Metal with a surface impedance.
   bool conductor() const { return metal && !owner.empty(); }
@@ -52,6 +54,15 @@ struct Scene {
   std::vector<ThinWire> wires;
   /// As Parts::family.
   std::vector<int> family;
+  /// Lossy bodies of several names that were united go on the mesh as one substance, so that their names
+  /// change no field. These are those bodies as they were drawn, in that order, and serve only to book the
+  /// loss.
+  std::vector<Piece> members;
+  /// Keeps their solids.
+  std::vector<Part> separate_parts;
+
+  /// The substance that takes the loss in `substance` at a point: a member of it, or itself.
+  int booked_at(int substance, const Vec3& point) const;
 };
 
 /// Whether a piece is a box that spans the mesh on the two axes across this one.

@@ -1,9 +1,12 @@
 #include "raster/scene_builder.hpp"
 
+#include <set>
+
 #include <algorithm>
 #include <cmath>
 
 #include "deck/bare_wires.hpp"
+#include "geometry/box_tree.hpp"
 #include "raster/mixture.hpp"
 
 namespace oth::model {
@@ -19,28 +22,79 @@ Scene SceneBuilder::build(Parts parts) {
   scene_.drawn_bounds = scene_.body_bounds;
   scene_.parts = std::move(parts.list);
   scene_.family = std::move(parts.family);
+  several_names_.resize(deck_.bodies.size());
+  for (body_ = 0; body_ < std::ssize(deck_.bodies); ++body_) {
+    if (body().name != deck_.bodies[scene_.family[body_]].name) several_names_[scene_.family[body_]] = true;
+  }
   while (part_ < std::ssize(scene_.parts)) {
     Snapper snapper(mesh_);
     for (body_ = part().body; part_ < std::ssize(scene_.parts) && part().body == body_; ++part_)
       place_part(snapper);
     snapper.report(messages_, body().where, subject());
   }
+  if (!unions_.empty()) {
+    scene_.separate_parts = std::move(parts.separate);
+    add_members();
+  }
   return std::move(scene_);
 }
 
-int SceneBuilder::substance_of(int material, const std::string& name, double thickness) {
+int SceneBuilder::substance_of(int material, const std::string& name, double thickness, int group) {
   const deck::Material& law = deck_.materials[material];
   const std::string owner = may_absorb(law) ? name : "";
   const auto [entry, added] =
-      substance_ids_.try_emplace({material, owner, thickness}, scene_.substances.size());
+      substance_ids_.try_emplace({material, owner, thickness, group}, scene_.substances.size());
   if (added)
     scene_.substances.push_back({material, law.pec || thickness > 0, owner, Bounds::nowhere(), thickness});
   return entry->second;
 }
 
+int SceneBuilder::substance_of_part(double thickness) {
+  const int family = scene_.family[body_];
+  if (!several_names_[family] || !may_absorb(deck_.materials[part().material]))
+    return substance_of(part().material, body().name, thickness);
+  const int substance = substance_of(part().material, deck_.bodies[family].name, thickness, family);
+  const Solid& solid = *part().solid;
+  const Piece piece{solid.fills_bounds() ? nullptr : &solid, {}, solid.bounds(), body_, substance, part_};
+  if (!is_incident_layer(substance, piece)) unions_.push_back(piece);
+  return substance;
+}
+
+/// The loss in the layers of a plane wave is not booked by name, but for that of metal in a periodic cell.
+bool SceneBuilder::is_incident_layer(int substance, const Piece& piece) const {
+  return deck_.plane_wave && std::ranges::any_of(std::array{0, 1, 2}, [&](int axis) {
+           const bool cell = mesh_.periodic((axis + 1) % 3) && mesh_.periodic((axis + 2) % 3);
+           return is_layer(piece, axis, mesh_) && !(cell && scene_.substances[substance].metal);
+         });
+}
+
+void SceneBuilder::add_members() {
+  const geometry::BoxTree tree(unions_.size(), [&](int n) { return unions_[n].bounds; });
+  for (const Part& member : scene_.separate_parts) {
+    const Solid& solid = *member.solid;
+    const Bounds near = solid.bounds().grown(mesh_.tolerance());
+    if (!near.meets(domain_)) continue;
+    std::set<int> wholes;
+    tree.for_each_near(near, [&](int n) {
+      if (scene_.family[unions_[n].body] == scene_.family[member.body] && unions_[n].bounds.meets(near))
+        wholes.insert(unions_[n].substance);
+    });
+    for (const int whole : wholes) {
+      const int own = substance_of(scene_.substances[whole].material, deck_.bodies[member.body].name,
+                                   scene_.substances[whole].thickness, -2 - whole);
+      // The faces that carry the loss of metal lie a cell or two outside it.
+      Substance& substance = scene_.substances[own];
+      substance.whole = whole;
+      substance.bounds = substance.bounds.joined(near.grown(2 * mesh_.widest_cell(near)).clipped(domain_));
+      add_images({solid.fills_bounds() ? nullptr : &solid, {}, solid.bounds(), member.body, own},
+                 scene_.members);
+    }
+  }
+}
+
 Piece SceneBuilder::piece_of(double thickness) {
   const Solid& solid = *part().solid;
-  substance_ = substance_of(part().material, body().name, thickness);
+  substance_ = substance_of_part(thickness);
   Bounds& drawn = scene_.drawn_bounds[body_];
   // Of a layer with holes, only the holes can be cut off by an end of the mesh.
   if (part().material != body().material && std::isinf(drawn.longest())) drawn = Bounds::nowhere();
@@ -75,7 +129,7 @@ bool SceneBuilder::place_thin_wire() {
   }
   const ThinWire* wire = wire_of(scene_.wires, part_);
   if (wire == nullptr) return false;
-  substance_ = substance_of(part().material, body().name, law.pec ? 0 : HUGE_VAL);
+  substance_ = substance_of_part(law.pec ? 0 : HUGE_VAL);
   scene_.wires[wire - scene_.wires.data()].substance = substance_;
   scene_.drawn_bounds[body_] = scene_.drawn_bounds[body_].joined(wire->bounds());
   note_extent(wire->bounds().grown(mesh_.tolerance() / 2));
@@ -88,8 +142,14 @@ void SceneBuilder::note_extent(const Bounds& bounds) {
   scene_.substances[substance_].bounds = scene_.substances[substance_].bounds.joined(inside);
 }
 
+void SceneBuilder::add_piece(const Piece& piece) {
+  const std::size_t first = scene_.pieces.size();
+  add_images(piece, scene_.pieces);
+  for (const Piece& image : std::span(scene_.pieces).subspan(first)) note_extent(image.bounds);
+}
+
 /// A periodic model is its cell repeated, so what lies at the far end is also met before the near end.
-void SceneBuilder::add_piece(Piece piece, int from_axis) {
+void SceneBuilder::add_images(Piece piece, std::vector<Piece>& pieces, int from_axis) const {
   for (int axis = from_axis; axis < 3; ++axis) {
     if (!mesh_.periodic(axis)) continue;
     piece.bounds.low[axis] = std::max(piece.bounds.low[axis], domain_.low[axis] - periodic_margin_);
@@ -106,10 +166,9 @@ void SceneBuilder::add_piece(Piece piece, int from_axis) {
     Piece image = piece;
     image.bounds = piece.bounds.moved(back);
     image.offset[axis] += back[axis];
-    add_piece(image, axis + 1);
+    add_images(image, pieces, axis + 1);
   }
-  note_extent(piece.bounds);
-  scene_.pieces.push_back(piece);
+  pieces.push_back(piece);
 }
 
 }  // namespace oth::model

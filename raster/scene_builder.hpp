@@ -43,7 +43,7 @@ class SceneBuilder {
   std::vector<Piece> runs_along(const std::vector<Vec3>& points, Snapper& snapper, Bounds& course) const;
   /// Places the part if it is among the scene's thin wires. Throws DeckError for a lossy wire with no radius.
   bool place_thin_wire();
-  void add_piece(Piece piece, int from_axis = 0);
+  void add_piece(const Piece& piece);
   void note_extent(const Bounds& bounds);
 
   const deck::Description& deck_;
@@ -56,10 +56,20 @@ class SceneBuilder {
   int substance_ = 0;
 
  private:
-  int substance_of(int material, const std::string& name, double thickness);
+  /// `group` tells apart substances of one name: a union's is its family, and any other's is negative.
+  int substance_of(int material, const std::string& name, double thickness, int group = -1);
+  int substance_of_part(double thickness);
+  bool is_incident_layer(int substance, const Piece& piece) const;
+  void add_members();
+  /// Appends the piece and its periodic images.
+  void add_images(Piece piece, std::vector<Piece>& pieces, int from_axis = 0) const;
 
   double periodic_margin_;
-  std::map<std::tuple<int, std::string, double>, int> substance_ids_;
+  std::map<std::tuple<int, std::string, double, int>, int> substance_ids_;
+  /// By family: whether its bodies have more than one name.
+  std::vector<bool> several_names_;
+  /// The lossy parts of those, each with its substance.
+  std::vector<Piece> unions_;
 };
 
 }  // namespace oth::model

@@ -50,20 +50,6 @@ OTH_HD Point3 nth_site(const Box& box, Index n) {
           box.low[2] + static_cast<int>(row / box.size(1))};
 }
 
-inline Index site_number(const Box& box, const Point3& at) {
-  return (Index{at[2] - box.low[2]} * box.size(1) + (at[1] - box.low[1])) * box.size(0) +
-         (at[0] - box.low[0]);
-}
-
-template <class Visit>
-void for_each_site(const Box& box, const Visit& visit) {
-  for (int z = box.low[2]; z < box.high[2]; ++z) {
-    for (int y = box.low[1]; y < box.high[1]; ++y) {
-      for (int x = box.low[0]; x < box.high[0]; ++x) visit(Point3{x, y, z});
-    }
-  }
-}
-
 Box common_sites(const Box& a, const Box& b);
 
 /// This rank's share of the grid, in the user's axes.

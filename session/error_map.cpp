@@ -6,6 +6,7 @@
 
 #include "mesh/automatic.hpp"
 #include "mesh/resizing.hpp"
+#include "raster/scene.hpp"
 
 namespace oth {
 namespace {
@@ -31,7 +32,7 @@ double ErrorMap::Layer::error(double order) const { return share * std::pow(widt
 ErrorMap::ErrorMap(const deck::Description& unmeshed, const Model& fine, const Model& coarse)
     : unmeshed_(unmeshed) {
   const std::vector<model::Bounds> hairlines =
-      model::automatic::hairlines(model::automatic::Survey(fine.description()));
+      model::automatic::hairlines(fine.description(), fine.scene().parts, fine.scene().wires);
   for (int axis = 0; axis < 3; ++axis) {
     sites_[axis] = fine.mesh().axes[axis].sites();
     if (!unmeshed.mesh[axis].automatic()) continue;

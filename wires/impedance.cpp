@@ -112,7 +112,7 @@ void ClusterLaw::for_terms(const Visit& visit) const {
                         copies_in_walls(mesh_, segment.rod);
     for_slopes(n, n, {}, [&](const Slope& a, const Slope& b, Phasor phase) {
       visit(a.unknown, b.unknown, phase * ohms * a.peak * b.peak / (a.end == b.end ? 3.0 : 6.0),
-            segment.substance, n);
+            scene_.booked_at(segment.substance, segment.rod.at(0.5)), n);
     });
   }
   const double k = vacuum_wavenumber(hz_);
@@ -152,7 +152,7 @@ void ClusterLaw::for_dipoles(const Visit& visit) const {
             sheath.absorber, crowded.segment);
       visit(crowded.magnetic[across],
             Phasor(0, -k * deck::eta0) * sheath.medium.mu * volume * expelled / (1.0 + expelled * feedback),
-            lossy ? segment.substance : sheath.absorber, crowded.segment);
+            lossy ? scene_.booked_at(segment.substance, rod.at(0.5)) : sheath.absorber, crowded.segment);
     }
   }
 }

@@ -13,12 +13,8 @@ namespace {
 constexpr int longest_lead = 1;
 
 bool is_metal_face(const Raster& raster, const Mesh& mesh, const Edge& face) {
-  for (int side = 0; side < 4; ++side) {
-    Edge edge{deck::axes_across(face.axis)[side / 2], face.at};
-    edge.at[3 - face.axis - edge.axis] += side % 2;
-    if (!raster.is_metal(raster.id_of(mesh.wrapped(edge)))) return false;
-  }
-  return true;
+  return std::ranges::all_of(
+      edges_round(face), [&](const Edge& edge) { return raster.is_metal(raster.id_of(mesh.wrapped(edge))); });
 }
 
 /// Whether this rank has a metal face of a plane straight above or below a point.

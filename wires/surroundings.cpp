@@ -119,7 +119,7 @@ int Surroundings::medium_at(Vec3 point) const {
   for (int axis = 0; axis < 3; ++axis)
     point[axis] = std::clamp(point[axis], inside.low[axis], inside.high[axis]);
   const auto found = std::ranges::find_if(media_, [&](const Piece* piece) { return piece->contains(point); });
-  return found == media_.end() ? Scene::background : (*found)->substance;
+  return found == media_.end() ? Scene::background : scene_.booked_at((*found)->substance, point);
 }
 
 }  // namespace oth::model::wires

@@ -64,7 +64,8 @@ bool ends_strip(const Scene& scene, const Mesh& mesh, int axis, int end) {
 }
 
 class OpenFdtdRasteriser final : public Rasteriser {
-  Scene place_bodies(const deck::Description& deck, const Mesh& mesh, Messages& messages) const override {
+  Scene place_bodies(const deck::Description& deck, const Mesh& mesh, std::optional<Parts> /*united*/,
+                     Messages& messages) const override {
     Scene scene = OpenFdtdSceneBuilder(deck, mesh, messages).build(drawn_parts(deck, openfdtd_slack));
     check_joined_metal(deck, scene, mesh, messages);
     return scene;

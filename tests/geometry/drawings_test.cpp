@@ -291,6 +291,104 @@ TEST(Drawings, OfALossyBodyInSlicesThinnerThanACellGiveOneResult) {
   expect_same_field(slices, {"brine, box: {from: [-4, 0, -2], to: [4, 2, 2]}"});
 }
 
+SolveResults lit_from_above(const std::string& material, const std::string& geometry) {
+  const std::string deck =
+      "units: mm\nfrequency: 1 GHz\nmaterials: {one: " + material + ", same: " + material + R"(}
+plane_wave: {from: {theta: 0}, polarization: phi}
+mesh: {x: &a {lines: [-12, 12], cells: 16}, y: *a, z: {lines: [-9, 9], cells: 8}}
+boundary: mur
+outputs: {probes: [[1, 1, -2]]}
+geometry:
+)" + geometry;
+  return oth::test::solve_at(Device::cpu(), oth::test::model_of(deck), 1e9, {.tolerance = 1e-10}).solves[0];
+}
+
+TEST(Drawings, OfALossyBodyGiveOneResultWhateverThePiecesAreCalled) {
+  for (const auto& [material, range] : {std::pair("{eps: -6-2j}", "[-1.3, 1.7]"),
+                                        {"{eps: 4-1j, mu: 2-1j}", "[-1.3, 1.7]"},
+                                        {"{sigma: 5.8e7}", "[0, 0.035]"},
+                                        {"{sigma: 1e6, thickness: 1 um}", "[0, 0]"}}) {
+    SCOPED_TRACE(material);
+    const auto prism = [range = range](const std::string& keys, const std::string& corners) {
+      return fmt::format("- {{{}, prism: {{axis: z, range: {}, polygon: [{}]}}}}\n", keys, range, corners);
+    };
+    const SolveResults whole =
+        lit_from_above(material, prism("material: one", "[-7, -7], [7, -7], [7, 7], [-7, 7]"));
+    const SolveResults halves =
+        lit_from_above(material, prism("name: lower, material: one", "[-7, -7], [7, -7], [7, 7]") +
+                                     prism("name: upper, material: same", "[-7, -7], [7, 7], [-7, 7]"));
+    EXPECT_NEAR(halves.cross_section->scattering / whole.cross_section->scattering, 1, 1e-8);
+    EXPECT_NEAR(halves.cross_section->absorption / whole.cross_section->absorption, 1, 1e-8);
+    EXPECT_LT(std::abs(halves.probes[0].e[1] / whole.probes[0].e[1] - 1.0), 1e-8);
+  }
+}
+
+// A body that hardly differs from vacuum, and a film of high resistance, lie in a uniform field. Copper is
+// cut in the middle.
+TEST(Drawings, OfALossyBodyInPiecesBookItsLossByTheirNames) {
+  for (const auto& [material, top, seam] : {std::tuple("{eps: 1-1e-4j}", 2.0, -3.3),
+                                            {"{sigma: 0.1, thickness: 1 um}", 0.0, -3.75},
+                                            {"{sigma: 5.8e7}", 0.035, 0.0}}) {
+    const Model model = oth::test::model_of(fmt::format(R"(units: mm
+frequency: 1 GHz
+materials: {{one: {0}}}
+currents: [{{from: [-12, -12, 4.5], to: [12, 12, 4.5], density: [0, 1, 0]}}]
+mesh: {{x: &a {{lines: [-12, 12], cells: 16}}, y: *a, z: {{lines: [-9, 9], cells: 8}}}}
+boundary: {{x: pmc, y: pec, z: mur}}
+geometry:
+  - {{name: left, material: one, box: {{from: [-6.75, -6, 0], to: [{2}, 6, {1}]}}}}
+  - {{name: right, material: one, box: {{from: [{2}, -6, 0], to: [6.75, 6, {1}]}}}}
+)",
+                                                        material, top, seam));
+    const PowerBalance power =
+        *oth::test::solve_at(Device::cpu(), model, 1e9, {.tolerance = 1e-10}).solves[0].power;
+    ASSERT_EQ(power.lost_by_body.size(), 2U) << material;
+    EXPECT_EQ(power.lost_by_body[0].first, "left");
+    EXPECT_NEAR(power.lost_by_body[0].second / power.lost, (seam + 6.75) / 13.5, 1e-5) << material;
+  }
+}
+
+/// Two blocks with six sides on the x axis, and between them a neck of this length and radius, if that is
+/// positive.
+std::string dumbbell(double length, double radius) {
+  const std::vector<Vec2> outline{{-length / 2 - 9, 0},  {-length / 2 - 8, 5}, {-length / 2, 4},
+                                  {-length / 2, radius}, {length / 2, radius}, {length / 2, 4},
+                                  {length / 2 + 8, 5},   {length / 2 + 9, 0}};
+  std::vector<Triangle> facets;
+  for (std::size_t n = 0; n + 1 < outline.size(); ++n) {
+    for (int side = 0; side < 6; ++side) {
+      const auto corner = [&](int along, int round) {
+        const auto [x, r] = outline[n + along];
+        const double angle = (side + round) % 6 * std::numbers::pi / 3;
+        return Vec3{x, r * std::cos(angle) + 0.0, r * std::sin(angle) + 0.0};
+      };
+      if (outline[n][1] > 0) facets.push_back({corner(0, 0), corner(0, 1), corner(1, 0)});
+      if (outline[n + 1][1] > 0) facets.push_back({corner(0, 1), corner(1, 1), corner(1, 0)});
+    }
+  }
+  return ascii_stl(facets);
+}
+
+TEST(Drawings, OfANeckThatTheMeshWouldBreakAreRefused) {
+  const Folder folder;
+  const std::string start = in_a_wave + "mesh: {x: &a {lines: [-14, 14], cells: 28}, y: *a, z: *a}\n";
+  const auto refusal_of = [&](double length, double radius, int angle) {
+    folder.write("body.stl", dumbbell(length, radius));
+    const std::string body = fmt::format(
+        "stl: {{file: body.stl}}, transform: [rotate: {{axis: [0, 1, 2], angle: {}}}, move: [0.2, 0.3, 0.4]]",
+        angle);
+    return refusal([&] { model_in(folder, start, "pec", {body}).rasterise(); });
+  };
+  for (const int angle : {0, 35}) {
+    for (const double length : {2.5, 4.0, 5.5}) {
+      SCOPED_TRACE(fmt::format("{} long at {} degrees", length, angle));
+      EXPECT_TRUE(mentions_all(refusal_of(length, 0.05, angle), {"narrower than its cells"}));
+      EXPECT_EQ(refusal_of(length, 1.2, angle), "(accepted)");
+      EXPECT_EQ(refusal_of(length, 0, angle), "(accepted)");
+    }
+  }
+}
+
 TEST(Drawings, KeepASheetThatTwoLaterBodiesOnlyTouch) {
   const std::string strip = "pec, box: {from: [-4, -4, 0], to: [4, 4, 0]}",
                     below = "glass, box: {from: [-6, -6, -2], to: [6, 6, 0]}",
