@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <csignal>
 #include <cstdint>
@@ -12,8 +13,10 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <random>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #include "deck/deck.hpp"
 #include "deck/imports.hpp"
@@ -182,6 +185,33 @@ extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
   fuzz_target = targets.at(name ? name : "yaml");
   if (const char* seconds = std::getenv("OTH_FUZZ_SECONDS")) last_tick = std::atol(seconds) * CLOCKS_PER_SEC;
   return 0;
+}
+
+extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t most);
+
+/// Most changes of bytes only break the syntax. So every other one replaces numbers, with an extreme or with
+/// another from the same text, which makes points coincide.
+extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::size_t most,
+                                               unsigned seed) {
+  static constexpr std::array extremes{"0",   "-1",     "0.5",   "90",  "180",       "1e-9",
+                                       "1e9", "1e-300", "1e300", "inf", "1.0000001", "2147483648"};
+  std::mt19937 random(seed);
+  std::string text(data, data + size);
+  if (random() % 2 == 0) return LLVMFuzzerMutate(data, size, most);
+  for (auto changes = 1 + random() % 4; changes > 0; --changes) {
+    std::vector<std::pair<std::size_t, std::size_t>> numbers;
+    for (std::size_t end = 0, start = 0;
+         (start = text.find_first_of("0123456789", end)) != std::string::npos;) {
+      end = std::min(text.find_first_not_of("0123456789.e-", start), text.size());
+      numbers.emplace_back(start, end - start);
+    }
+    if (numbers.empty()) return LLVMFuzzerMutate(data, size, most);
+    const auto [start, length] = numbers[random() % numbers.size()];
+    const auto [other, other_length] = numbers[random() % numbers.size()];
+    text.replace(start, length,
+                 random() % 2 == 0 ? extremes[random() % extremes.size()] : text.substr(other, other_length));
+  }
+  return text.copy(reinterpret_cast<char*>(data), most);
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
