@@ -33,6 +33,8 @@ std::vector<std::string> distinct_names(const std::vector<std::string>& decks) {
 Path output_folder(const Options& options, const std::string& deck, const std::string& name) {
   const bool alone = options.decks.size() == 1;
   if (!options.folder.empty()) return alone ? Path(options.folder) : Path(options.folder) / name;
+  // The results of a whole solve are not to be lost for a look at the modes.
+  if (options.action == Options::Action::modes) return name + ".modes";
   return alone && deck::is_openthfd_path(deck) ? "." : name + ".results";
 }
 

@@ -4,6 +4,7 @@
 
 #include "app/check_log.hpp"
 #include "app/deck_copy.hpp"
+#include "app/modes_job.hpp"
 #include "app/outcome.hpp"
 #include "app/signals.hpp"
 #include "app/summary.hpp"
@@ -326,6 +327,7 @@ Model job_model(const Job& job, const Options& options) {
 }
 
 ExitStatus run_job(Job& job, Crew& crew, const Options& options, Console& console) {
+  if (options.action == Options::Action::modes) return run_modes_job(job, options, console);
   if (!job.description.has_source()) return run_eigenmode_job(job, crew, options, console);
   Passes passes;
   if (!checks_mesh(job, options)) return JobRun(job, crew, options, console, passes).run();

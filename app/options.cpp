@@ -96,6 +96,8 @@ constexpr Flag flags[] = {
      [](Parser& p) { p.choose(Action::check); }},
     {"geom", nullptr, "check the deck, and draw the meshed model into report.html",
      [](Parser& p) { p.choose(Action::geometry); }},
+    {"modes", nullptr, "solve and draw only the modes of the wave ports, into NAME.modes",
+     [](Parser& p) { p.choose(Action::modes); }},
     {"convert", nullptr, "print the deck as YAML with every default filled in",
      [](Parser& p) { p.choose(Action::convert); }},
     {"solver", nullptr, "solve and save the fields, leaving patterns and near fields to -post",

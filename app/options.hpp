@@ -17,7 +17,7 @@ class UsageError : public std::runtime_error {
 };
 
 struct Options {
-  enum class Action { run, solve_only, post, check, geometry, convert, schema, help, version };
+  enum class Action { run, solve_only, post, check, geometry, modes, convert, schema, help, version };
   enum class Processor { automatic, gpu, cpu };
 
   Action action = Action::run;

@@ -90,12 +90,10 @@ ExitStatus run_study(const Job& job, JobQueue& queue, const Options& options, Co
   }
 
   const std::filesystem::path folder = job.order.folder;
-  const bool solves = options.solves(job.description);
   std::optional<StudyFolder> gathered;
-  if (solves) {
-    queue.require_device();
+  if (options.solves(job.description)) queue.require_device();
+  if (options.solves(job.description) || options.action == Options::Action::modes)
     gathered.emplace(job, names, options, console);
-  }
   StudyReport report(job.description, job.name());
   OutcomeTable table;
   for (std::size_t i = 0; i < points.size(); ++i) {
@@ -119,7 +117,7 @@ ExitStatus run_study(const Job& job, JobQueue& queue, const Options& options, Co
   }
   queue.drain();
   console.say(table.text("study"));
-  if (solves) {
+  if (gathered) {
     gathered->finish(report, table.status());
     console.say(
         fmt::format("The study is gathered in {}: study.csv, report.html", one_line(folder.string())));

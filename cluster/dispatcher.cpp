@@ -15,7 +15,8 @@ void Dispatcher::submit(Job job, std::size_t jobs, Ended ended) {
   Entry entry{.ended = std::move(ended), .on_results = std::move(job.on_results)};
   const Outcome outcome = outcome_of([&] {
     auto model = std::make_unique<Model>(job_model(job, options_));
-    const int slabs = choose_slabs(*model, options_, resources_, jobs);
+    const bool modes_alone = options_.action == Options::Action::modes;
+    const int slabs = modes_alone ? 1 : choose_slabs(*model, options_, resources_, jobs);
     if (entry.on_results) entry.model = std::move(model);
     job.order.digest = deck_digest(job.description);
     const int ranks = options_.action == Options::Action::check ? 1 : slabs;

@@ -105,9 +105,14 @@ void members(auto& archive, Is<MeshedElement> auto& element) {
   archive(kind, name, extent, is_line);
 }
 
+void members(auto& archive, Is<ModePicture> auto& picture) {
+  auto& [port, hz, index, axes, columns, rows, e, outlines] = picture;
+  archive(port, hz, index, axes, columns, rows, e, outlines);
+}
+
 void members(auto& archive, Is<MeshedGeometry> auto& geometry) {
-  auto& [materials, elements, thin_wires] = geometry;
-  archive(materials, elements, thin_wires);
+  auto& [materials, elements, thin_wires, modes] = geometry;
+  archive(materials, elements, thin_wires, modes);
 }
 
 void members(auto& archive, Is<FrequencyResults> auto& frequency) {

@@ -51,6 +51,10 @@ struct WavePort {
   bool renormalize = false;
   /// An effective index, in the middle of the band. Positive.
   std::optional<double> target_index;
+  /// Of the guide, at the rectangle's centre. It is negative if the centre of the bend has the higher
+  /// coordinate. The axis of the bend lies outside the rectangle, and along one of its sides.
+  std::optional<double> bend_radius;
+  int bend_axis = 2;
 
   bool asks_same_mode(const WavePort& other) const {
     return mode == other.mode && target_index == other.target_index;

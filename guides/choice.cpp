@@ -6,6 +6,7 @@
 
 #include "guides/line.hpp"
 #include "guides/modes.hpp"
+#include "guides/warp.hpp"
 #include "text/limits.hpp"
 
 namespace oth::model {
@@ -42,9 +43,19 @@ ModeChoice space_at_centre(const PortSections& port) {
   return {std::move(spaces.front())};
 }
 
-/// Where a mode reaches furthest into the bodies that an isolation takes away, or nothing if it hardly does.
-std::optional<int> node_in_others(const GuideSection& whole, const Isolation& isolation,
-                                  const GuideMode& mode) {
+/// How a mode reaches into some of the bodies that an isolation takes away.
+struct Intrusion {
+  /// Of its energy.
+  double share = 0;
+  /// Where it is strongest.
+  int node = 0;
+
+  bool matters() const { return share > most_energy_in_others; }
+};
+
+template <class Counts>
+Intrusion intrusion(const GuideSection& whole, const Isolation& isolation, const GuideMode& mode,
+                    const Counts& counts) {
   const auto energy = [&](int edge) {
     return is_dielectric(whole.eps[edge])
                ? whole.eps[edge].real() * std::norm(mode.e[edge]) * whole.area(edge)
@@ -55,11 +66,11 @@ std::optional<int> node_in_others(const GuideSection& whole, const Isolation& is
   double in_others = 0;
   std::pair<double, int> strongest;
   for (const auto& [edge, source] : isolation.edge_copies) {
+    if (!counts(edge)) continue;
     in_others += energy(edge);
     strongest = std::max(strongest, {std::norm(mode.e[edge]), edge % whole.nodes()});
   }
-  if (in_others <= most_energy_in_others * total) return {};
-  return strongest.second;
+  return {in_others / total, strongest.second};
 }
 
 double share_within(const CoreWindow& window, const GuideSection& section, const GuideMode& mode) {
@@ -77,9 +88,22 @@ ModeChoice choose_in_isolation(const PortSections& port, const Isolation& space,
     Isolation isolation = window.isolating(space);
     ModeChoice choice = choose(isolation.applied_to(port.lossy), alone);
     choice.isolation = std::move(isolation);
-    const std::optional<int> reached = node_in_others(port.lossy, choice.isolation, *choice.mode);
-    if (!reached) return choice;
-    window.widen_to(*reached);
+    const auto in_substrate = [&](int edge) {
+      return window.in_endless_substrate(edge % port.lossy.nodes());
+    };
+    // A substrate that the mode leaks into would only add modes of the rectangle's walls.
+    const bool leaks =
+        can_leak(port.lossy, port.wavenumber, choice.mode->wavenumber.real() / port.wavenumber);
+    const Intrusion reached = intrusion(port.lossy, choice.isolation, *choice.mode,
+                                        [&](int edge) { return !(leaks && in_substrate(edge)); });
+    if (reached.matters()) {
+      window.widen_to(reached.node);
+      continue;
+    }
+    choice.energy_in_substrates = intrusion(port.lossy, choice.isolation, *choice.mode, in_substrate).share;
+    window.widen_to_substrates();
+    if (choice.energy_in_substrates > 0) choice.with_substrates = window.isolating(space);
+    return choice;
   }
 }
 
@@ -144,7 +168,8 @@ ModeChoice mode_at_centre(const PortSections& port) {
   const GuideSection lossy = plain.isolation.applied_to(port.lossy);
   if (!plain.mode) plain.mode = solve_modes(lossy, port.wavenumber, 1).front();
   const std::optional<LiveConductors> line = live_conductors(lossy, conductors, *plain.mode);
-  if ((line && !line->plates) || !node_in_others(lossy, alone, *plain.mode)) return plain;
+  if ((line && !line->plates) || !intrusion(lossy, alone, *plain.mode, [](int) { return true; }).matters())
+    return plain;
 
   return choose_in_isolation(port, plain.isolation, window, [&](const GuideSection& section, bool one_core) {
     return one_core ? ModeChoice{{}, 1, solve_modes(section, port.wavenumber, 1).front()}

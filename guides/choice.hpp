@@ -16,6 +16,10 @@ struct ModeChoice {
   int number = 1;
   /// Empty if the choice took no solve.
   std::optional<GuideMode> mode;
+  /// If the isolation takes away a substrate that runs on past the rectangle: one that keeps it, and the
+  /// share of the mode's energy that lies where it was.
+  std::optional<Isolation> with_substrates;
+  double energy_in_substrates = 0;
 };
 
 /// A port's rectangle at one frequency.

@@ -244,6 +244,24 @@ void CoreWindow::widen_to(int node) {
   }
 }
 
+void CoreWindow::widen_to_substrates() {
+  for (int side = 0; side < 4; ++side) {
+    const int axis = side / 2;
+    const int end = side % 2;
+    const int last = end * (section_.nodes(axis) - 1);
+    if (section_.endless_side[axis][end] && all_guides_[axis][end] != last) range_[axis][end] = last;
+  }
+}
+
+bool CoreWindow::in_endless_substrate(int node) const {
+  const auto beyond = [&](int axis) {
+    const int at = section_.coordinate(node, axis);
+    return (section_.endless_side[axis][0] && at < all_guides_[axis][0]) ||
+           (section_.endless_side[axis][1] && at > all_guides_[axis][1]);
+  };
+  return beyond(0) || beyond(1);
+}
+
 bool CoreWindow::holds(int node) const {
   const auto within = [&](int axis) {
     const int at = section_.coordinate(node, axis);

@@ -42,7 +42,10 @@ class CoreWindow {
   void widen_to(int node);
   /// Leaves out only the substrates.
   void widen_to_all_guides() { range_ = all_guides_; }
+  /// Takes in those that run on past the rectangle.
+  void widen_to_substrates();
   bool holds(int node) const;
+  bool in_endless_substrate(int node) const;
 
  private:
   const GuideSection& section_;

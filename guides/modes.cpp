@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 
 #include "blas/dense.hpp"
 #include "guides/couplings.hpp"
@@ -21,12 +22,15 @@ using Field = std::vector<Phasor>;
 struct Stencil {
   int node = 0;
   double area = 0;
-  std::vector<std::pair<int, double>> edges;
+  std::array<std::pair<int, double>, 4> terms{};
+  std::size_t count = 0;
+
+  std::span<const std::pair<int, double>> edges() const { return {terms.data(), count}; }
 
   template <class Value>
   Phasor operator()(const Value& value) const {
     Phasor sum;
-    for (const auto& [edge, weight] : edges) sum += weight * value(edge);
+    for (const auto& [edge, weight] : edges()) sum += weight * value(edge);
     return sum;
   }
 };
@@ -38,45 +42,26 @@ class GuideOperator {
     for (int edge = 0; edge < std::ssize(unknown_); ++edge) {
       if (section.free_edge[edge]) unknown_[edge] = order_++;
     }
+    curls_.reserve(section.nodes());
+    divergences_.reserve(section.nodes());
     for (int node = 0; node < section.nodes(); ++node) add_stencils(node);
   }
 
   /// The eigenpairs of Z Y. At cut-off those of -k^2 are wanted, which are those of Z Y at k = 0 over mu eps.
   std::vector<EigenPair> eigenpairs(double wavenumber, const EigenSearch& search) const {
-    std::vector<SparseEntry> entries;
-    const auto add = [&](int row, int column, Phasor value) {
-      const Phasor medium = section_.mu_across[row] * section_.eps[row];
-      entries.push_back({unknown_[row], unknown_[column], wavenumber > 0 ? value : value / medium});
-    };
-    // Adds a factor times a row of eps. A cut-off is found with its diagonal alone.
-    const auto add_eps = [&](int row, int edge, Phasor factor) {
-      add(row, edge, factor * section_.eps[edge]);
-      if (wavenumber > 0)
-        couplings_.for_row(edge, [&](int column, Phasor eps) { add(row, column, factor * eps); });
-    };
-    for (int edge = 0; edge < std::ssize(unknown_); ++edge) {
-      if (section_.free_edge[edge]) add_eps(edge, edge, wavenumber * wavenumber * section_.mu_across[edge]);
-    }
-    for (const bool curl : {true, false}) {
-      for (const Stencil& stencil : curl ? curls_ : divergences_) {
-        const Phasor medium = (curl ? section_.mu_along : section_.eps_along)[stencil.node] * stencil.area;
-        for (const auto& [row, left] : stencil.edges) {
-          for (const auto& [column, right] : stencil.edges) {
-            const Phasor factor = -left * right / section_.area(row) / medium;
-            curl ? add(row, column, factor * section_.mu_across[row]) : add_eps(row, column, factor);
-          }
-        }
-      }
-    }
-    std::vector<EigenPair> pairs = eigenpairs_near(order_, entries, search);
-    for (EigenPair& pair : pairs) {
-      Field on_edges(unknown_.size());
-      for (std::size_t edge = 0; edge < unknown_.size(); ++edge) {
-        if (unknown_[edge] >= 0) on_edges[edge] = pair.vector[unknown_[edge]];
-      }
-      pair.vector = std::move(on_edges);
-    }
+    std::vector<EigenPair> pairs = eigenpairs_near(order_, matrix(wavenumber), search);
+    for (EigenPair& pair : pairs) pair.vector = on_edges(pair.vector);
     return pairs;
+  }
+
+  std::optional<EigenPair> pair_like(double wavenumber, double shift, const Field& e) const {
+    Field start(order_);
+    for (std::size_t edge = 0; edge < unknown_.size(); ++edge) {
+      if (unknown_[edge] >= 0) start[unknown_[edge]] = e[edge];
+    }
+    std::optional<EigenPair> pair = eigenpair_like(matrix(wavenumber), shift, start);
+    if (pair) pair->vector = on_edges(pair->vector);
+    return pair;
   }
 
   /// Y e.
@@ -86,7 +71,7 @@ class GuideOperator {
     for (const Stencil& curl : curls_) {
       const Phasor axial =
           curl([&](int edge) { return e[edge]; }) / (wavenumber * section_.mu_along[curl.node] * curl.area);
-      for (const auto& [edge, weight] : curl.edges) h[edge] -= weight * axial / section_.area(edge);
+      for (const auto& [edge, weight] : curl.edges()) h[edge] -= weight * axial / section_.area(edge);
     }
     return h;
   }
@@ -104,7 +89,54 @@ class GuideOperator {
     return sum;
   }
 
+  /// By node: the integrals of curl e over the cell above it, and of div eps e round it.
+  std::array<Field, 2> curls_and_charges(const Field& e) const {
+    std::array found{Field(section_.nodes()), Field(section_.nodes())};
+    for (const Stencil& curl : curls_) found[0][curl.node] = curl([&](int edge) { return e[edge]; });
+    for (const Stencil& divergence : divergences_)
+      found[1][divergence.node] = divergence([&](int edge) { return displacement(e, edge); });
+    return found;
+  }
+
  private:
+  std::vector<SparseEntry> matrix(double wavenumber) const {
+    std::vector<SparseEntry> entries;
+    entries.reserve(order_ + 16 * (curls_.size() + divergences_.size()));
+    const auto add = [&](int row, int column, Phasor value) {
+      const Phasor medium = section_.mu_across[row] * section_.eps[row];
+      entries.push_back({unknown_[row], unknown_[column], wavenumber > 0 ? value : value / medium});
+    };
+    // Adds a factor times a row of eps. A cut-off is found with its diagonal alone.
+    const auto add_eps = [&](int row, int edge, Phasor factor) {
+      add(row, edge, factor * section_.eps[edge]);
+      if (wavenumber > 0)
+        couplings_.for_row(edge, [&](int column, Phasor eps) { add(row, column, factor * eps); });
+    };
+    for (int edge = 0; edge < std::ssize(unknown_); ++edge) {
+      if (section_.free_edge[edge]) add_eps(edge, edge, wavenumber * wavenumber * section_.mu_across[edge]);
+    }
+    for (const bool curl : {true, false}) {
+      for (const Stencil& stencil : curl ? curls_ : divergences_) {
+        const Phasor medium = (curl ? section_.mu_along : section_.eps_along)[stencil.node] * stencil.area;
+        for (const auto& [row, left] : stencil.edges()) {
+          for (const auto& [column, right] : stencil.edges()) {
+            const Phasor factor = -left * right / section_.area(row) / medium;
+            curl ? add(row, column, factor * section_.mu_across[row]) : add_eps(row, column, factor);
+          }
+        }
+      }
+    }
+    return entries;
+  }
+
+  Field on_edges(const Field& unknowns) const {
+    Field field(unknown_.size());
+    for (std::size_t edge = 0; edge < unknown_.size(); ++edge) {
+      if (unknown_[edge] >= 0) field[edge] = unknowns[unknown_[edge]];
+    }
+    return field;
+  }
+
   /// eps e on one edge.
   Phasor displacement(const Field& e, int edge) const {
     Phasor sum = section_.eps[edge] * e[edge];
@@ -116,7 +148,8 @@ class GuideOperator {
     const GuideSection& s = section_;
     const std::array at{s.coordinate(node, 0), s.coordinate(node, 1)};
     const auto add = [&](Stencil& stencil, int axis, int from, double weight) {
-      if (s.free_edge[axis * s.nodes() + from]) stencil.edges.emplace_back(axis * s.nodes() + from, weight);
+      if (s.free_edge[axis * s.nodes() + from])
+        stencil.terms[stencil.count++] = {axis * s.nodes() + from, weight};
     };
     if (at[0] + 1 < s.nodes(0) && at[1] + 1 < s.nodes(1)) {
       Stencil& curl = curls_.emplace_back(Stencil{node, s.widths[0][at[0]] * s.widths[1][at[1]]});
@@ -227,10 +260,44 @@ GuideMode normalised_mode(const GuideSection& section, const GuideOperator& guid
     mode.h[edge] /= mode.wavenumber * deck::eta0;
     if (section.free_edge[edge]) product += mode.e[edge] * mode.h[edge] * section.area(edge);
   }
-  const Phasor scale = 1.0 / std::sqrt(product);
-  for (Phasor& value : mode.e) value *= scale;
-  for (Phasor& value : mode.h) value *= scale;
+  mode.scale(1.0 / std::sqrt(product));
   return mode;
+}
+
+/// Absorbing cells may give a mode with hardly any loss a little gain, which would turn it round.
+Phasor without_gain(Phasor square) { return square.real() > 0 && square.imag() > 0 ? square.real() : square; }
+
+double node_area(const GuideSection& section, int node) {
+  return section.dual_widths[0][section.coordinate(node, 0)] *
+         section.dual_widths[1][section.coordinate(node, 1)];
+}
+
+/// e Y e + h Z h, in which the curl of e and the divergence of h are given. For a mode it is twice its
+/// wavenumber, and a small error of the fields does not change it.
+Phasor stationary_sum(const SectionAt& at, const GuideMode& mode, const Field& curls,
+                      const Field& divergences) {
+  const GuideSection& s = at.section;
+  const Couplings couplings(s);
+  Phasor transverse;
+  Phasor axial;
+  for (int edge = 0; edge < s.edges(); ++edge) {
+    if (!s.free_edge[edge]) continue;
+    const Phasor h = deck::eta0 * mode.h[edge];
+    Phasor displacement = s.eps[edge] * s.eps_weight[edge] * mode.e[edge];
+    couplings.for_row(edge, [&](int column, Phasor eps) { displacement += eps * mode.e[column]; });
+    transverse +=
+        (mode.e[edge] * displacement + s.mu_across[edge] * s.mu_across_weight[edge] * h * h) * s.area(edge);
+  }
+  for (int node = 0; node < s.nodes(); ++node) {
+    const double cell = s.widths[0][s.coordinate(node, 0)] * s.widths[1][s.coordinate(node, 1)];
+    if (curls[node] != 0.0)
+      axial += curls[node] * curls[node] / (s.mu_along[node] * s.mu_along_weight[node] * cell);
+    if (s.free_node[node]) {
+      axial += divergences[node] * divergences[node] /
+               (s.eps_along[node] * s.eps_along_weight[node] * node_area(s, node));
+    }
+  }
+  return (at.wavenumber * transverse - axial / at.wavenumber) / deck::eta0;
 }
 
 /// eps mu, if each is the same wherever the guide has a field.
@@ -268,9 +335,58 @@ std::vector<GuideMode> solve_modes(const GuideSection& section, double wavenumbe
       modes.push_back(
           normalised_mode(section, guide, wavenumber, square,
                           equals.size() == 1 ? equals[0] : separated(section, guide, equals, rank)));
+      modes.back().has_twin = equals.size() > 1;
     }
   }
   return modes;
+}
+
+std::optional<GuideMode> mode_like(const GuideSection& section, double wavenumber, const GuideMode& guess) {
+  // A guess may be exact, and the matrix then singular.
+  const double shift = (guess.wavenumber * guess.wavenumber).real() + 1e-5 * wavenumber * wavenumber;
+  const GuideOperator guide(section);
+  std::optional<EigenPair> pair = guide.pair_like(wavenumber, shift, guess.e);
+  if (!pair) return {};
+  return normalised_mode(section, guide, wavenumber, without_gain(pair->value), std::move(pair->vector));
+}
+
+std::vector<GuideMode> modes_near(const GuideSection& section, double wavenumber, double index, int count) {
+  const EigenSearch search{std::pow(index * wavenumber, 2), count, ceiling_for(section, wavenumber)};
+  const GuideOperator guide(section);
+  std::vector<GuideMode> modes;
+  for (EigenPair& pair : guide.eigenpairs(wavenumber, search))
+    modes.push_back(
+        normalised_mode(section, guide, wavenumber, without_gain(pair.value), std::move(pair.vector)));
+  return modes;
+}
+
+Phasor wavenumber_slope(const SectionAt& own, const GuideMode& mode, const SectionAt& below,
+                        const SectionAt& above) {
+  // At low frequencies h has too much rounding in it to give its own divergence.
+  auto [curls, divergences] = GuideOperator(own.section).curls_and_charges(mode.e);
+  for (Phasor& value : divergences) value *= own.wavenumber / mode.wavenumber;
+  Phasor product;
+  for (int edge = 0; edge < own.section.edges(); ++edge) {
+    if (own.section.free_edge[edge]) product += mode.e[edge] * mode.h[edge] * own.section.area(edge);
+  }
+  return (stationary_sum(above, mode, curls, divergences) - stationary_sum(below, mode, curls, divergences)) /
+         (2 * (above.wavenumber - below.wavenumber) * product);
+}
+
+std::vector<Phasor> admitted(const GuideSection& section, double wavenumber, const std::vector<Phasor>& e) {
+  Field rate = GuideOperator(section).admitted(e, wavenumber);
+  for (Phasor& value : rate) value /= deck::eta0;
+  return rate;
+}
+
+std::vector<Phasor> axial_field(const GuideSection& section, const GuideMode& mode) {
+  Field field = GuideOperator(section).curls_and_charges(mode.e)[1];
+  for (int node = 0; node < section.nodes(); ++node) {
+    if (!section.free_node[node]) continue;
+    field[node] /= Phasor(0, 1) * mode.wavenumber * section.eps_along[node] * section.eps_along_weight[node] *
+                   node_area(section, node);
+  }
+  return field;
 }
 
 std::vector<Phasor> wavenumbers_near_cutoff(const GuideSection& section, double wavenumber, int count) {

@@ -45,8 +45,13 @@ double growth_to_open_side(const GuideSection& section, int edge, double decay) 
   const int node = section.ends(edge)[0];
   const int at = section.coordinate(node, across);
   const int step = at == 1 ? -1 : at == section.nodes(across) - 2 ? 1 : 0;
-  if (step == 0 || !section.in_open_side[node + step * section.stride(across)] || section.in_side[node])
-    return 0;
+  if (step == 0) return 0;
+  // In a section of one cell between walls, every node lies in those.
+  const bool open =
+      section.nodes(1 - across) == 2
+          ? section.open_side[across][step > 0]
+          : section.in_open_side[node + step * section.stride(across)] && !section.in_side[node];
+  if (!open) return 0;
   const bool has_tail = decay * section.positions(across).back() > 1;
   return has_tail ? 1 / std::sinh(decay * section.widths[across][std::min(at, at + step)]) : 0;
 }
@@ -62,6 +67,14 @@ std::vector<double> GuideSection::positions(int axis) const {
   std::vector<double> all(widths[axis].size());
   std::exclusive_scan(widths[axis].begin(), widths[axis].end(), all.begin(), 0.0);
   return all;
+}
+
+std::vector<int> GuideSection::edges_beside(int axis, int end) const {
+  const int along = 1 - axis;
+  std::vector<int> found(nodes(along) - 1);
+  for (int i = 0; i < std::ssize(found); ++i)
+    found[i] = along * nodes() + line_beside(axis, end) * stride(axis) + i * stride(along);
+  return found;
 }
 
 GuideSection GuideSection::weighted() const {
@@ -97,9 +110,25 @@ bool GuideSection::closed() const {
   return true;
 }
 
-void GuideMode::reverse_sign() {
-  for (Value& value : e) value = -value;
-  for (Value& value : h) value = -value;
+bool GuideSection::reaches_open_side() const {
+  const auto is_free = [&](int edge) { return free_edge[edge] && is_dielectric(eps[edge]); };
+  for (int side = 0; side < 4; ++side) {
+    if (open_side[side / 2][side % 2] && std::ranges::any_of(edges_beside(side / 2, side % 2), is_free))
+      return true;
+  }
+  return false;
+}
+
+bool GuideSection::holds_metal() const {
+  for (int edge = 0; edge < edges(); ++edge) {
+    if (!free_edge[edge] && length(edge) > 0 && !in_side[edge % nodes()]) return true;
+  }
+  return false;
+}
+
+void GuideMode::scale(Value factor) {
+  for (Value& value : e) value *= factor;
+  for (Value& value : h) value *= factor;
 }
 
 std::vector<Slice> slices(const GuideSection& section, int axis, double wavenumber) {
@@ -109,8 +138,13 @@ std::vector<Slice> slices(const GuideSection& section, int axis, double wavenumb
   std::vector<Slice> found;
   std::vector<double> eps(section.nodes(along));
   for (int line = 0; line < section.nodes(axis); ++line) {
+    // Between PEC walls one cell apart, no edge tells what lies in an open side.
+    const int end = line > 0;
+    const bool blind =
+        section.nodes(along) == 2 && section.open_side[axis][end] && line == end * (section.nodes(axis) - 1);
     for (int i = 0; i < section.nodes(along); ++i)
-      eps[i] = all[line * section.stride(axis) + i * section.stride(along)];
+      eps[i] = all[(blind ? section.line_beside(axis, end) : line) * section.stride(axis) +
+                   i * section.stride(along)];
     auto [low, high] = std::ranges::minmax(eps);
     // A corner of two walls has no edge to take after.
     const bool uniform = std::ranges::all_of(eps.begin() + 1, eps.end() - 1,
@@ -141,6 +175,13 @@ std::complex<double> wave_impedance(const GuideSection& section, const GuideMode
   for (int edge = 0; edge < section.edges(); ++edge)
     sum += mode.e[edge] * mode.e[edge] * section.eps_weight[edge] * section.area(edge);
   return sum;
+}
+
+double share_along_u(const GuideSection& section, const GuideMode& mode) {
+  std::array<double, 2> squares{};
+  for (int edge = 0; edge < section.edges(); ++edge)
+    squares[section.axis_of(edge)] += std::norm(mode.e[edge]) * section.eps_weight[edge] * section.area(edge);
+  return squares[0] / (squares[0] + squares[1]);
 }
 
 double share_at_open_sides(const GuideSection& section, const GuideMode& mode, double wavenumber) {

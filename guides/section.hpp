@@ -39,6 +39,10 @@ struct GuideSection {
   /// By node: whether it lies in a PEC side of the rectangle, and whether the model has no wall there.
   std::vector<bool> in_side;
   std::vector<bool> in_open_side;
+  /// By axis and end: whether that side is open anywhere, and whether its media then run on unchanged, as a
+  /// substrate does and a neighbouring guide does not.
+  std::array<std::array<bool, 2>, 2> open_side{};
+  std::array<std::array<bool, 2>, 2> endless_side{};
 
   /// Modes are sought up to this index at least. Those of plasmonic metal exceed that of every material.
   double expected_index = 0;
@@ -55,6 +59,9 @@ struct GuideSection {
   double area(int edge) const;
   /// Of the nodes along an axis, from the first.
   std::vector<double> positions(int axis) const;
+  /// The line of nodes that lies next to a side, and the edges along it.
+  int line_beside(int axis, int end) const { return end == 0 ? 1 : nodes(axis) - 2; }
+  std::vector<int> edges_beside(int axis, int end) const;
 
   /// With the weights taken into the materials.
   GuideSection weighted() const;
@@ -66,6 +73,9 @@ struct GuideSection {
   }
   /// Whether real walls surround all of its field.
   bool closed() const;
+  bool reaches_open_side() const;
+  /// Apart from its sides. The metal must be perfect.
+  bool holds_metal() const;
 };
 
 /// Fields by transverse edge, for a wave that runs forwards as exp(-j wavenumber s).
@@ -77,8 +87,10 @@ struct GuideMode {
   std::vector<Value> e;
   /// H x s, which is parallel to E. The sum of e h area is 1.
   std::vector<Value> h;
+  /// Whether another mode has the same wavenumber, so that only a convention tells them apart.
+  bool has_twin = false;
 
-  void reverse_sign();
+  void scale(Value factor);
   bool propagates() const { return wavenumber.real() > -wavenumber.imag(); }
 };
 
@@ -97,6 +109,9 @@ std::complex<double> likeness(const GuideSection& section, const GuideMode& a, c
 
 /// Transverse E over H.
 std::complex<double> wave_impedance(const GuideSection& section, const GuideMode& mode);
+
+/// The share of the square of its transverse E that lies along u.
+double share_along_u(const GuideSection& section, const GuideMode& mode);
 
 /// The largest E that a side cuts off where the model has no wall, as a share of the largest anywhere.
 double share_at_open_sides(const GuideSection& section, const GuideMode& mode, double wavenumber);

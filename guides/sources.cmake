@@ -1,2 +1,3 @@
-oth_joined_sources(guiding choice.cpp isolation.cpp line.cpp couplings.cpp modes.cpp section.cpp sign.cpp)
+oth_joined_sources(guiding arc.cpp choice.cpp isolation.cpp line.cpp couplings.cpp matched_layer.cpp modes.cpp section.cpp sign.cpp
+  warp.cpp warped_mode.cpp)
 oth_sources(sparse_eigen.cpp)

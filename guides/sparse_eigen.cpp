@@ -17,6 +17,7 @@ using Column = Eigen::Matrix<Scalar, Eigen::Dynamic, 1>;
 /// Starting from several vectors finds that many equal eigenvalues.
 constexpr int block_size = 3;
 constexpr int most_steps = 800;
+constexpr int most_steps_from_a_start = 150;
 constexpr double eigen_tolerance = 1e-9;
 /// Of the sum of the magnitudes at one place: less than this is what rounding leaves of entries that cancel.
 constexpr double cancelled_share = 1e-14;
@@ -87,6 +88,10 @@ class KrylovSpace {
       for (Scalar& value : start) value = random() / 4294967296.0 - 0.5;
       append(std::move(start));
     }
+  }
+
+  explicit KrylovSpace(Column<Scalar> start) : order_(static_cast<int>(start.size())) {
+    append(std::move(start));
   }
 
   int steps() const { return static_cast<int>(images_.size()); }
@@ -188,16 +193,46 @@ std::vector<EigenPair> search_in(int order, const std::vector<SparseEntry>& matr
   throw std::runtime_error("the search for it did not converge");
 }
 
+template <class Scalar>
+std::optional<EigenPair> search_from(const std::vector<SparseEntry>& matrix, double shift,
+                                     Column<Scalar> start) {
+  const ShiftedInverse<Scalar> inverse(static_cast<int>(start.size()), matrix, shift);
+  KrylovSpace<Scalar> space(std::move(start));
+  for (int steps = 3; steps < most_steps_from_a_start; steps += 1 + steps / 6) {
+    while (space.steps() < steps && !space.exhausted()) space.step(inverse);
+    const EigenPairs ritz = eigen_pairs(space.projection());
+    // The start is the first vector of the basis.
+    int best = 0;
+    for (int n = 1; n < space.steps(); ++n) {
+      if (abs2(ritz.vectors(0, n)) > abs2(ritz.vectors(0, best))) best = n;
+    }
+    const Complex* combination = &ritz.vectors.values[static_cast<std::size_t>(best) * space.steps()];
+    if (space.residual(combination) <= eigen_tolerance * magnitude(ritz.values[best]))
+      return EigenPair{shift + to_std(1 / ritz.values[best]), space.combined(combination)};
+  }
+  return {};
+}
+
+bool is_real(const std::vector<SparseEntry>& matrix) {
+  return std::ranges::all_of(matrix, [](const SparseEntry& entry) { return entry.value.imag() == 0; });
+}
+
 }  // namespace
 
 std::vector<EigenPair> eigenpairs_near(int order, const std::vector<SparseEntry>& matrix,
                                        const EigenSearch& search) {
   if (search.count > order)
     throw std::runtime_error("its mesh has only " + std::to_string(order) + " free edges");
-  const bool real =
-      std::ranges::all_of(matrix, [](const SparseEntry& entry) { return entry.value.imag() == 0; });
-  return real ? search_in<double>(order, matrix, search)
-              : search_in<std::complex<double>>(order, matrix, search);
+  return is_real(matrix) ? search_in<double>(order, matrix, search)
+                         : search_in<std::complex<double>>(order, matrix, search);
+}
+
+std::optional<EigenPair> eigenpair_like(const std::vector<SparseEntry>& matrix, double shift,
+                                        const std::vector<std::complex<double>>& start) {
+  const auto peak = std::ranges::max(start, {}, [](std::complex<double> value) { return std::norm(value); });
+  const Eigen::VectorXcd scaled = Eigen::VectorXcd::Map(start.data(), std::ssize(start)) / peak;
+  return is_real(matrix) ? search_from<double>(matrix, shift, scaled.real())
+                         : search_from<std::complex<double>>(matrix, shift, scaled);
 }
 
 }  // namespace oth::model

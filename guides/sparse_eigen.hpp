@@ -1,6 +1,7 @@
 #pragma once
 
 #include <complex>
+#include <optional>
 #include <vector>
 
 namespace oth::model {
@@ -33,5 +34,10 @@ struct EigenSearch {
 /// equal the last. Up to three may be equal. Throws std::runtime_error if they cannot be found.
 std::vector<EigenPair> eigenpairs_near(int order, const std::vector<SparseEntry>& matrix,
                                        const EigenSearch& search);
+
+/// The eigenpair whose vector is most like `start`, if it can be found from this shift. It takes far fewer
+/// steps than a search that has only the shift to go by.
+std::optional<EigenPair> eigenpair_like(const std::vector<SparseEntry>& matrix, double shift,
+                                        const std::vector<std::complex<double>>& start);
 
 }  // namespace oth::model

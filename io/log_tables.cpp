@@ -36,22 +36,6 @@ std::string impedance_block(const RunResults& run, const Frequencies& frequencie
   return text;
 }
 
-std::string modes_block(const RunResults& run) {
-  std::string rows;
-  for (const FrequencyResults& frequency : run.frequencies) {
-    for (const PortMode& mode : frequency.modes) {
-      append(rows, "  {:13.5e} {:11.6f} {:11.3e} {:11.3f} {:11.3f} {:12.5e}  {}{}\n", frequency.hz,
-             mode.index.real(), mode.index.imag(), mode.impedance.real(), mode.impedance.imag(),
-             mode.cutoff_hz, one_line(run.description().ports[mode.port].name),
-             mode.cut_off ? "  CUT OFF" : "");
-    }
-  }
-  if (rows.empty()) return {};
-  return "=== port modes ===\n  frequency[Hz]   Re(index)   Im(index)  Re(Z)[ohm]  Im(Z)[ohm]   cutoff[Hz]  "
-         "port\n" +
-         rows;
-}
-
 /// Entries [m][n] of a table at each frequency, in decibels and degrees, named by n and m.
 std::string phasor_block(
     const char* heading, char letter, const Frequencies& frequencies,
@@ -170,6 +154,27 @@ std::string eigenmode_block(const RunResults& run) {
 
 }  // namespace
 
+std::string port_mode_tables(const RunResults& run) {
+  std::array<std::string, 2> rows;
+  for (const FrequencyResults& frequency : run.frequencies) {
+    for (const PortMode& mode : frequency.modes) {
+      const std::string name = one_line(run.description().ports[mode.port].name);
+      append(rows[0], "  {:13.5e} {:11.6f} {:11.3e} {:11.3f} {:11.3f} {:12.5e}  {}{}\n", frequency.hz,
+             mode.index.real(), mode.index.imag(), mode.impedance.real(), mode.impedance.imag(),
+             mode.cutoff_hz, name, mode.cut_off ? "  CUT OFF" : "");
+      if (mode.cut_off) continue;
+      append(rows[1], "  {:13.5e} {:11.6f} {:11.4e} {:11.4f}  {}\n", frequency.hz, mode.group_index,
+             mode.loss_db_per_m(frequency.hz), mode.te_fraction, name);
+    }
+  }
+  if (rows[0].empty()) return {};
+  return "=== port modes ===\n  frequency[Hz]   Re(index)   Im(index)  Re(Z)[ohm]  Im(Z)[ohm]   cutoff[Hz]  "
+         "port\n" +
+         rows[0] +
+         "=== group index and loss ===\n  frequency[Hz] group-index  loss[dB/m] TE-fraction  port\n" +
+         rows[1];
+}
+
 std::string log_tables(const RunResults& run) {
   const deck::Description& description = run.description();
   Frequencies swept;
@@ -181,7 +186,7 @@ std::string log_tables(const RunResults& run) {
     return fmt::format("  {:12.4e}  {:12.4e}", solve.cross_section->backward, solve.cross_section->forward);
   };
 
-  std::string text = modes_block(run) + impedance_block(run, swept);
+  std::string text = port_mode_tables(run) + impedance_block(run, swept);
   text += phasor_block("S-parameters", 'S', swept, s_columns);
   text += phasor_block("coupling", 'C', swept, &FrequencyResults::coupling);
   text += solve_block(run, "cross section", "backward[m*m]  forward[m*m]", cross_section_row);

@@ -140,9 +140,12 @@ std::string solve_text(const Model& model, const FrequencyResults& frequency, in
   return with_list(json, "far_field", far_field_lines(solve));
 }
 
-Json mode_json(const PortMode& mode, const deck::Description& description) {
+Json mode_json(const PortMode& mode, double hz, const deck::Description& description) {
   return {{"port", description.ports[mode.port].name},
           {"index", mode.index},
+          {"group_index", mode.group_index},
+          {"loss_db_per_m", mode.loss_db_per_m(hz)},
+          {"te_fraction", mode.te_fraction},
           {"impedance", mode.impedance},
           {"cutoff_hz", mode.cutoff_hz},
           {"cut_off", mode.cut_off}};
@@ -168,7 +171,7 @@ void add_circuit_values(Json& json, const RunResults& run, const FrequencyResult
 std::vector<std::string> entry_ends(const RunResults& run) {
   std::vector<std::string> ends(run.frequencies.size(), "}");
   const auto ports = static_cast<int>(run.description().ports.size());
-  if (!run.complete || ends.size() < 2 || ports == 0) return ends;
+  if (!run.complete || ends.size() < 2 || ports == 0 || run.port_modes_alone()) return ends;
   const GroupDelay delay(run.model, run.frequencies);
   for (std::size_t row = 0; row < ends.size(); ++row) {
     std::vector<std::vector<double>> delays(ports);
@@ -191,11 +194,12 @@ Json tdr_json(const Tdr& tdr) {
 std::string frequency_entry(const RunResults& run, const FrequencyResults& frequency) {
   const deck::Description& description = run.description();
   Json json{{"hz", frequency.hz}};
-  if (frequency.solves.empty()) json["interpolated"] = true;
-  for (const PortMode& mode : frequency.modes) json["modes"].push_back(mode_json(mode, description));
+  if (frequency.interpolated()) json["interpolated"] = true;
+  for (const PortMode& mode : frequency.modes)
+    json["modes"].push_back(mode_json(mode, frequency.hz, description));
   for (const InputImpedance& zin : frequency.zin) json["zin"].push_back(zin.impedance);
   set_if_any(json, "s", frequency.s);
-  add_circuit_values(json, run, frequency);
+  if (!frequency.modes_alone()) add_circuit_values(json, run, frequency);
   set_if_any(json, "point_s", frequency.point_s);
   set_if_any(json, "coupling", frequency.coupling);
   std::vector<std::string> solves;

@@ -53,6 +53,8 @@ struct Mesh {
   std::array<AxisMesh, 3> axes;
   /// The solver's z. Its x and y follow in cyclic order, which keeps the sign of the curl.
   int outermost = 2;
+  /// Whether it is only a few planes of a model's mesh, so that bodies may well lie outside it.
+  bool is_slice = false;
 
   explicit Mesh(const deck::Description& deck);
   int user_axis(int solver_axis) const { return (outermost + 1 + solver_axis) % 3; }

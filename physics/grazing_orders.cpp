@@ -5,9 +5,9 @@
 #include <numeric>
 
 #include "deck/conventions.hpp"
+#include "guides/matched_layer.hpp"
 #include "physics/exterior.hpp"
 #include "physics/incident.hpp"
-#include "physics/matched_layer.hpp"
 #include "raster/raster.hpp"
 
 namespace oth::model {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "deck/conventions.hpp"
-#include "physics/matched_layer.hpp"
+#include "guides/matched_layer.hpp"
 #include "physics/wave_port.hpp"
 #include "raster/raster.hpp"
 

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "physics/metal_reader.hpp"
+#include "physics/wave_port.hpp"
 #include "raster/painter.hpp"
 #include "raster/raster.hpp"
 #include "raster/rectangles.hpp"
@@ -213,6 +214,8 @@ MeshedGeometry meshed_geometry(const Model& model) {
     material.material = index;
     geometry.materials.push_back(std::move(material));
   }
+  for (const model::Guide& guide : model.guides())
+    geometry.modes.push_back(guide.picture(model.description(), model.scene()));
   const model::Elements& elements = model.elements();
   for (const model::Element& element : elements.lumped) {
     const Extent extent =

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <complex>
 #include <string>
 #include <vector>
 
@@ -36,12 +37,30 @@ struct MeshedElement {
   bool is_line = false;
 };
 
+/// The mode of a wave port, over its rectangle.
+struct ModePicture {
+  /// Index into the description's ports.
+  int port = 0;
+  double hz = 0;
+  double index = 0;
+  /// The two across the port, and its mesh lines along each.
+  std::array<int, 2> axes{};
+  std::vector<double> columns;
+  std::vector<double> rows;
+  /// In V/m for 1 W, in the middle of each cell, row by row.
+  std::vector<std::array<std::complex<double>, 3>> e;
+  /// The two ends of each edge that parts two materials, along `axes`.
+  std::vector<std::array<double, 4>> outlines;
+};
+
 struct MeshedGeometry {
   /// Those that appear, the background aside.
   std::vector<MeshedMaterial> materials;
   std::vector<MeshedElement> elements;
   /// The two ends of each straight run, which need not lie on the mesh.
   std::vector<std::array<std::array<double, 3>, 2>> thin_wires;
+  /// Of each wave port, in the middle of the band.
+  std::vector<ModePicture> modes;
 };
 
 MeshedGeometry meshed_geometry(const Model& model);

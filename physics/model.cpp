@@ -5,11 +5,11 @@
 #include <stdexcept>
 
 #include "blas/profile.hpp"
+#include "guides/arc.hpp"
 #include "mesh/automatic.hpp"
 #include "physics/beam.hpp"
 #include "physics/checks.hpp"
 #include "physics/exterior.hpp"
-#include "physics/in_parallel.hpp"
 #include "physics/incident.hpp"
 #include "physics/requests.hpp"
 #include "physics/wave_port.hpp"
@@ -77,16 +77,11 @@ struct Model::Stages {
 
   void find_guides(const deck::Description& deck) {
     for (const model::WavePort& port : elements.waves)
-      guides.emplace_back(deck, scene, mesh, *raster, port, messages);
-    model::in_parallel(guides.size(), [&](std::size_t n) { guides[n].choose_mode(); });
-    model::in_parallel(2 * guides.size(), [&](std::size_t job) {
-      job % 2 == 0 ? guides[job / 2].find_reference_mode() : guides[job / 2].find_cutoff();
-    });
-    for (std::size_t n = 0; n < guides.size(); ++n) {
-      guides[n].fix_sign_and_check();
-      check_requests(deck, guides[n]);
-      for (std::size_t earlier = 0; earlier < n; ++earlier)
-        guides[n].require_other_mode_than(guides[earlier]);
+      require_arc(deck.ports[port.index], scene, mesh, port, messages);
+    guides = model::find_guides(deck, scene, mesh, *raster, elements, messages);
+    for (const model::Guide& guide : guides) {
+      guide.require_little_radiation();
+      check_requests(deck, guide);
     }
     for (const model::Guide& guide : guides) guide.shield_line(raster->map.edges());
     if (!guides.empty()) raster->map.close_boundaries();

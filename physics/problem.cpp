@@ -134,8 +134,11 @@ const model::PortWave& Problem::wave(int guide) const { return waves_.at(guide);
 
 void Problem::solve_modes() {
   const std::vector<model::Guide>& guides = model_->guides();
+  if (guides.empty()) return;
   waves_.resize(guides.size());
-  model::in_parallel(guides.size(), [&](std::size_t n) { waves_[n] = guides[n].wave(*media_, hz_); });
+  const model::Dispersion dispersion(model_->description(), model_->scene().substances, hz_);
+  model::in_parallel(guides.size(),
+                     [&](std::size_t n) { waves_[n] = guides[n].wave(*media_, dispersion, hz_); });
 }
 
 void Problem::build_grid() {

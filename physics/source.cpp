@@ -143,6 +143,7 @@ void Source::drive_by_incident_wave() {
 /// Two current sheets with the pattern of the mode's H, in the port's plane and one cell behind it, send the
 /// mode forwards and nothing backwards.
 void Source::launch(const Guide& guide, const PortWave& wave) {
+  if (!wave.h_rate.empty()) return launch_from_aperture(guide, wave);
   const WavePort& port = guide.port();
   const Mesh& mesh = problem_.model().mesh();
   const Axis& axis = problem_.axis(port.axis);
@@ -160,6 +161,40 @@ void Source::launch(const Guide& guide, const PortWave& wave) {
     for (const Phasor& sheet : sheets) {
       add_current(edge, scale * sheet * wave.mode.h[transverse.number] * transverse.area);
       edge.at[port.axis] -= port.sign;
+    }
+  }
+}
+
+/// An electric sheet in the port's plane and a magnetic one in the cell behind it need no straight guide, and
+/// bear a mode that the rectangle cuts. The magnetic current acts by its curl.
+void Source::launch_from_aperture(const Guide& guide, const PortWave& wave) {
+  const WavePort& port = guide.port();
+  const Mesh& mesh = problem_.model().mesh();
+  const Raster& raster = problem_.model().raster();
+  const Axis& axis = problem_.axis(port.axis);
+  const int first = mesh.first_site(port.axis);
+  const int back_cell = port.front_cell() - port.sign;
+  const double front = mesh.width(port.axis, port.front_cell());
+  const Phasor behind = to_std(axis.widths[back_cell - first]);
+  const Phasor way_back = to_std(axis.dual_widths[port.plane - first]) - front / 2;
+  const Phasor share = wave.flux_share(front);
+  const Phasor amplitude = waves_[port.index] * std::sqrt(2 * available_power / share);
+  const auto add = [&](const Edge& edge, Phasor moment) {
+    if (raster.slab.owns(edge.at) && raster.id_of(mesh.wrapped(edge)) != fixed_edge)
+      add_current(edge, amplitude * moment);
+  };
+  for (const auto& [n, edge, area] : guide.edges()) {
+    const Phasor h = share * wave.mode.h[n] + Phasor(0, 1) * way_back * wave.h_rate[n];
+    const Phasor magnetic = Phasor(0, area / (problem_.system().wavenumber * deck::eta0)) * wave.e_over_mu[n];
+    add(edge, magnetic / behind - h * area);
+    Edge other = edge;
+    other.at[port.axis] -= port.sign;
+    add(other, -magnetic / behind);
+    other = {port.axis, edge.at};
+    other.at[port.axis] = back_cell;
+    for (const int sense : {port.sign, -port.sign}) {
+      add(other, sense / mesh.length(edge) * magnetic);
+      ++other.at[edge.axis];
     }
   }
 }

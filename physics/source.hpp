@@ -43,6 +43,7 @@ class Source final : public Excitation {
   void drive_by_incident_wave();
   void drive(const WireCircuit& wire);
   void launch(const Guide& guide, const PortWave& wave);
+  void launch_from_aperture(const Guide& guide, const PortWave& wave);
   void add_current(const Edge& edge, Phasor moment);
 
   const Problem& problem_;

@@ -30,7 +30,7 @@ class NativeSceneBuilder final : public SceneBuilder {
 
   Scene build_checked(Parts parts) {
     const std::vector<Bounds> drawn = parts.drawn;
-    for (body_ = 0; body_ < std::ssize(drawn); ++body_) {
+    for (body_ = 0; body_ < std::ssize(drawn) && !mesh_.is_slice; ++body_) {
       if (body().is_stl() && body().placement.repeat.copies() == 1) check_scale(drawn[body_]);
       if (drawn[body_].empty() || !drawn[body_].meets(domain_.grown(mesh_.tolerance())))
         refuse_lost_body(drawn[body_]);
@@ -40,7 +40,7 @@ class NativeSceneBuilder final : public SceneBuilder {
     std::vector<bool> placed(drawn.size());
     for (std::size_t i = 0; i < drawn.size(); ++i)
       placed[scene.family[i]] = placed[scene.family[i]] || !scene.body_bounds[i].empty();
-    for (body_ = 0; body_ < std::ssize(drawn); ++body_) {
+    for (body_ = 0; body_ < std::ssize(drawn) && !mesh_.is_slice; ++body_) {
       if (!placed[scene.family[body_]]) refuse_lost_body(drawn[body_]);
     }
     return scene;

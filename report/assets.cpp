@@ -10,6 +10,7 @@ asm(".pushsection .rodata\n"
     ".incbin \"" OTH_WEB_DIR "/sweep.js\"\n"
     ".incbin \"" OTH_WEB_DIR "/patterns.js\"\n"
     ".incbin \"" OTH_WEB_DIR "/fields.js\"\n"
+    ".incbin \"" OTH_WEB_DIR "/modes.js\"\n"
     ".incbin \"" OTH_WEB_DIR "/study.js\"\n"
     "oth_plotly_script:\n"
 #ifdef OTH_PLOTLY_JS

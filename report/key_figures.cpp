@@ -425,6 +425,8 @@ std::vector<std::string> plotted_groups(const RunResults& run, const std::vector
            std::ranges::any_of(one.values, [](double ratio) { return ratio < roundest_linear_field; });
   };
   if (std::ranges::none_of(series, is_round)) hidden.emplace_back(groups::axial_ratio);
+  // Beside a solve of the field, the table of the modes is enough.
+  if (!run.port_modes_alone()) hidden.insert(hidden.end(), {groups::group_index, groups::mode_loss});
 
   std::vector<std::string> plotted;
   const auto offer = [&](const std::string& group) {

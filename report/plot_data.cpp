@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "report/key_figures.hpp"
+#include "report/port_modes.hpp"
 #include "report/result_tables.hpp"
 #include "report/thinning.hpp"
 #include "results/polarisation.hpp"
@@ -195,7 +196,7 @@ PlotJson sweep_data(const RunResults& run, const std::vector<Series>& all_series
                 {"smith", PlotJson::array()}};
   for (const std::size_t row : rows) {
     data["hz"].push_back(run.frequencies[row].hz);
-    data["solved"].push_back(!run.frequencies[row].solves.empty());
+    data["solved"].push_back(!run.frequencies[row].interpolated());
   }
   const std::size_t charted = is_light(run.frequencies[0].hz) ? 0 : run.frequencies[0].zin.size();
   for (std::size_t terminal = 0; terminal < std::min<std::size_t>(charted, 8); ++terminal) {
@@ -293,22 +294,8 @@ PlotJson patterns_data(const RunResults& run) {
   return data;
 }
 
-/// Six numbers a node, each as the signed root of its share of `scale` in 9999ths: four digits that span 160
-/// dB.
 PlotJson field_values(const std::vector<Phasor3>& field, const std::vector<std::size_t>& kept) {
-  std::vector<double> parts;
-  parts.reserve(6 * kept.size());
-  for (const std::size_t node : kept) {
-    for (const Phasor& value : field[node]) parts.insert(parts.end(), {value.real(), value.imag()});
-  }
-  double scale = std::numeric_limits<double>::min();
-  for (const double part : parts) scale = std::max(scale, std::abs(part));
-  std::vector<int> roots(parts.size());
-  std::ranges::transform(parts, roots.begin(), [&](double part) {
-    return std::isfinite(part)
-               ? static_cast<int>(std::copysign(9999 * std::sqrt(std::abs(part) / scale) + 0.5, part))
-               : 0;
-  });
+  const auto [scale, roots] = signed_roots(field, kept);
   return {{"scale", scale}, {"roots", roots}};
 }
 
@@ -418,6 +405,7 @@ std::string run_plot_data(const RunResults& run, const MeshedGeometry& geometry,
   data["model"]["currents"] = currents_data(run);
   if (run.tdr) data["tdr"] = tdr_data(run);
   if (!series.empty()) data["sweep"] = sweep_data(run, series);
+  data["modes"] = port_mode_plot_data(run, geometry.modes);
   data["patterns"] = patterns_data(run);
   data["fields"] = fields_data(run);
   data["solver"] = convergence_data(run);

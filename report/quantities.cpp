@@ -6,6 +6,7 @@
 
 #include "network/circuit_values.hpp"
 #include "network/mixed_mode.hpp"
+#include "report/port_modes.hpp"
 #include "results/polarisation.hpp"
 #include "results/text.hpp"
 #include "text/constants.hpp"
@@ -44,7 +45,15 @@ void add_network(Quantities& all, const FrequencyResults& frequency, const deck:
     all.push_back({"VSWR", "VSWR" + suffix, "", zin.vswr()});
   }
   for (const PortMode& mode : frequency.modes) {
-    all.push_back({"Effective index of the port modes", "Index " + names[mode.port], "", mode.index.real()});
+    const std::string& name = names[mode.port];
+    all.push_back({"Effective index of the port modes", "Index " + name, "", mode.index.real()});
+    if (mode.cut_off) continue;
+    all.push_back({groups::group_index, "Group index " + name, "", mode.group_index});
+    const auto [unit, metres] = loss_unit(description.frequencies.front());
+    all.push_back({groups::mode_loss, "Loss " + name, unit, mode.loss_db_per_m(frequency.hz) * metres});
+    if (!frequency.modes_alone()) continue;
+    all.push_back({"Impedance of the port modes", "Impedance " + name, "ohm", mode.impedance.real()});
+    all.push_back({"TE fraction of the port modes", "TE fraction " + name, "", mode.te_fraction});
   }
   for (std::size_t feed = 0; feed < frequency.coupling.size(); ++feed) {
     const auto& to_points = frequency.coupling[feed];
@@ -188,6 +197,10 @@ std::vector<std::vector<Quantity>> quantities_of(const RunResults& run) {
   std::vector<Quantities> rows;
   for (const FrequencyResults& frequency : run.frequencies) {
     Quantities& all = rows.emplace_back();
+    if (frequency.modes_alone()) {
+      add_network(all, frequency, description);
+      continue;
+    }
     const auto suffix_of = [&](const SolveResults& solve) {
       return frequency.solves.size() > 1 ? ", " + solve.source : "";
     };

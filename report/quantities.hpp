@@ -30,6 +30,8 @@ inline constexpr const char* gain = "Gain, in the directions computed";
 inline constexpr const char* efficiency = "Efficiency";
 inline constexpr const char* axial_ratio = "Axial ratio at the peak";
 inline constexpr const char* beam = "Coupling into the beam";
+inline constexpr const char* group_index = "Group index of the port modes";
+inline constexpr const char* mode_loss = "Loss of the port modes";
 inline constexpr const char* sar = "Peak SAR";
 }  // namespace groups
 

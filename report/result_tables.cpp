@@ -15,15 +15,6 @@ using Row = std::vector<std::string>;
 
 constexpr std::size_t most_columns = 24;
 
-/// Without a part that is only rounding.
-std::string phasor_text(Phasor value) {
-  const double noise = 1e-13 * std::abs(value);
-  if (std::abs(value.real()) < noise) value.real(0);
-  if (std::abs(value.imag()) < noise) value.imag(0);
-  return value.imag() == 0 ? number_text(value.real())
-                           : fmt::format("{:.5g}{:+.5g}j", value.real(), value.imag());
-}
-
 /// Calls `work` with each solve and the first cells of a row about it.
 template <class Work>
 void for_each_solve(const RunResults& run, const Work& work) {
@@ -45,20 +36,6 @@ void drop_empty_columns(Table& table) {
     table.columns.erase(table.columns.begin() + column);
     for (Row& row : table.rows) row.erase(row.begin() + column);
   }
-}
-
-Table mode_table(const RunResults& run) {
-  Table modes{"Port modes",
-              {"Frequency", "Port", "Effective index", "Impedance (ohm)", "Cut-off", "Propagates"}};
-  for (const FrequencyResults& frequency : run.frequencies) {
-    for (const PortMode& mode : frequency.modes) {
-      modes.rows.push_back({spectral_text(frequency.hz), run.description().ports[mode.port].name,
-                            phasor_text(mode.index), phasor_text(mode.impedance),
-                            mode.cutoff_hz > 0 ? spectral_text(mode.cutoff_hz) : "none",
-                            mode.cut_off ? "NO" : "yes"});
-    }
-  }
-  return modes;
 }
 
 std::string optional_text(const std::optional<double>& value) {
@@ -116,6 +93,14 @@ Table active_table(const RunResults& run) {
 }  // namespace
 
 std::string number_text(double value) { return std::isnan(value) ? "\u2013" : fmt::format("{:.5g}", value); }
+
+std::string phasor_text(Phasor value) {
+  const double noise = 1e-13 * std::abs(value);
+  if (std::abs(value.real()) < noise) value.real(0);
+  if (std::abs(value.imag()) < noise) value.imag(0);
+  return value.imag() == 0 ? number_text(value.real())
+                           : fmt::format("{:.5g}{:+.5g}j", value.real(), value.imag());
+}
 
 std::span<const Series> add_columns(Table& table, const std::vector<Series>& series) {
   const auto shown = std::span(series).first(std::min(series.size(), most_columns));
@@ -225,7 +210,7 @@ std::vector<Table> sweep_tables(const RunResults& run, const std::vector<Series>
   for (std::size_t i = 0; i < run.frequencies.size() && !shown.empty(); ++i) {
     const FrequencyResults& frequency = run.frequencies[i];
     Row& row = values.rows.emplace_back(
-        Row{spectral_text(frequency.hz) + (frequency.solves.empty() ? " (interpolated)" : "")});
+        Row{spectral_text(frequency.hz) + (frequency.interpolated() ? " (interpolated)" : "")});
     for (const Series& column : shown) row.push_back(number_text(column.values[i]));
   }
 
@@ -244,7 +229,7 @@ std::vector<Table> sweep_tables(const RunResults& run, const std::vector<Series>
            number_text(order.theta), number_text(order.phi), number_text(order.power)});
     }
   });
-  return {values, active_table(run), mode_table(run), losses, orders};
+  return {values, active_table(run), losses, orders};
 }
 
 std::vector<Table> pattern_tables(const RunResults& run) {

@@ -8,6 +8,8 @@ namespace oth {
 
 /// To five digits; a dash if it is not a number.
 std::string number_text(double value);
+/// Without a part that is only rounding.
+std::string phasor_text(Phasor value);
 
 /// Its Q, or why it has none.
 std::string q_text(const Eigenmode& mode);

@@ -1,5 +1,5 @@
 oth_joined_sources(report assets.cpp key_figures.cpp page.cpp plot_data.cpp quantities.cpp report.cpp result_tables.cpp
-  study_report.cpp thinning.cpp)
+  port_modes.cpp study_report.cpp thinning.cpp)
 
 # Plotly.js comes from an installed package: the active Python's (PyPI or conda-forge), or else Debian's.
 if(NOT OTH_PLOTLY_JS AND NOT OTH_PLOTLY_JS STREQUAL "OFF")

@@ -49,7 +49,7 @@ void StudyReport::add_case(const std::string& folder, const std::vector<deck::Pa
     // No parameter can have this name.
     coordinates.push_back(
         {"", "frequency (Hz)", "", frequency != nullptr ? frequency->hz : description_.eigenmodes->near});
-    notes_.push_back({folder, run.converged(), frequency != nullptr && frequency->solves.empty()});
+    notes_.push_back({folder, run.converged(), frequency != nullptr && frequency->interpolated()});
   }
 }
 

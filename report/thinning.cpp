@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace oth {
 namespace {
@@ -105,6 +106,25 @@ DrawnGeometry thin_geometry(const std::vector<MeshedMaterial>& materials, const 
     return material.faces.empty() && material.wires.empty();
   });
   return drawn;
+}
+
+std::pair<double, std::vector<int>> signed_roots(
+    const std::vector<std::array<std::complex<double>, 3>>& field, const std::vector<std::size_t>& kept) {
+  std::vector<double> parts;
+  parts.reserve(6 * kept.size());
+  for (const std::size_t node : kept) {
+    for (const std::complex<double>& value : field[node])
+      parts.insert(parts.end(), {value.real(), value.imag()});
+  }
+  double scale = std::numeric_limits<double>::min();
+  for (const double part : parts) scale = std::max(scale, std::abs(part));
+  std::vector<int> roots(parts.size());
+  std::ranges::transform(parts, roots.begin(), [&](double part) {
+    return std::isfinite(part)
+               ? static_cast<int>(std::copysign(9999 * std::sqrt(std::abs(part) / scale) + 0.5, part))
+               : 0;
+  });
+  return {scale, std::move(roots)};
 }
 
 }  // namespace oth

@@ -14,6 +14,11 @@ std::vector<std::size_t> spread(std::size_t count, std::size_t most);
 /// The same along both sides of a grid, so that about `most` of its points are kept at most.
 std::array<std::vector<std::size_t>, 2> spread_grid(std::array<std::size_t, 2> counts, std::size_t most);
 
+/// Six numbers for each point that is kept, each as the signed root of its share of a scale in 9999ths: four
+/// digits that span 160 dB. The scale comes first.
+std::pair<double, std::vector<int>> signed_roots(
+    const std::vector<std::array<std::complex<double>, 3>>& field, const std::vector<std::size_t>& kept);
+
 /// The lowest and the highest corner, as indices of mesh lines.
 using NodeExtent = std::array<int, 6>;
 

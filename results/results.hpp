@@ -37,6 +37,12 @@ struct PortMode {
   bool cut_off = false;
   /// In radians, from the port to its reference plane.
   Phasor deembedded_phase;
+  /// Not a number if it is cut off.
+  double group_index = 0;
+  /// The share of its transverse E that lies along the first of x, y and z across the port.
+  double te_fraction = 0;
+
+  double loss_db_per_m(double hz) const;
 };
 
 /// In watts. `radiated` leaves through the boundary of the mesh; `lost` heats bodies, loads and idle ports.
@@ -272,6 +278,10 @@ struct FrequencyResults {
   /// Both include those of the solves, each once.
   std::vector<std::string> warnings;
   std::vector<std::string> faults;
+
+  /// Whether only the ports' modes were solved.
+  bool modes_alone() const { return !modes.empty() && s.empty(); }
+  bool interpolated() const { return solves.empty() && !modes_alone(); }
 };
 
 }  // namespace oth

@@ -95,6 +95,7 @@ struct RunResults {
   std::span<const Eigenmode> modes() const {
     return eigenmodes ? eigenmodes->modes : std::span<const Eigenmode>{};
   }
+  bool port_modes_alone() const { return !frequencies.empty() && frequencies.front().modes_alone(); }
   /// The most that any rank held on its device.
   std::size_t memory_bytes() const;
   bool solves_converged() const;

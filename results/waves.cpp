@@ -1,6 +1,13 @@
 #include "results/waves.hpp"
 
+#include <cmath>
+#include <numbers>
+
 #include "raster/raster.hpp"
+
+double oth::PortMode::loss_db_per_m(double hz) const {
+  return 20 / std::numbers::ln10 * model::vacuum_wavenumber(hz) * std::abs(index.imag());
+}
 
 namespace oth::analysis {
 namespace {
@@ -41,21 +48,29 @@ Terminal as_line(const Problem& problem, int guide, const Terminal& amplitudes) 
   // H is known half a cell on, where the forward wave is later and the backward wave earlier.
   const double width = problem.model().mesh().width(port.axis, port.front_cell());
   const Phasor share = wave.flux_share(width);
-  const Phasor current = (ahead + Phasor(0, width / 2) * wave.mode.wavenumber * voltage) / share;
+  const Phasor current = (ahead + Phasor(0, width / 2) * wave.normal_wavenumber * voltage) / share;
   const Phasor root = std::sqrt(wave.impedance);
   return {std::sqrt(share) * voltage * root, std::sqrt(share) * current / root};
 }
 
 }  // namespace
 
+PortMode port_mode(const model::Guide& guide, const model::PortWave& wave, double hz) {
+  const bool cut_off = !wave.mode.propagates();
+  return {.port = guide.port().index,
+          .index = wave.mode.wavenumber / model::vacuum_wavenumber(hz),
+          .impedance = wave.impedance,
+          .cutoff_hz = guide.cutoff_hz(),
+          .cut_off = cut_off,
+          .deembedded_phase = guide.deembedded_phase(wave),
+          .group_index = cut_off ? std::nan("") : wave.group_index,
+          .te_fraction = wave.te_fraction};
+}
+
 std::vector<PortMode> port_modes(const Problem& problem) {
   std::vector<PortMode> modes;
-  for (int n = 0; const model::Guide& guide : problem.model().guides()) {
-    const model::PortWave& wave = problem.wave(n++);
-    const Phasor index = wave.mode.wavenumber / problem.system().wavenumber;
-    modes.push_back({guide.port().index, index, wave.impedance, guide.cutoff_hz(),
-                     index.real() < -index.imag(), guide.deembedded_phase(wave)});
-  }
+  for (int n = 0; const model::Guide& guide : problem.model().guides())
+    modes.push_back(port_mode(guide, problem.wave(n++), problem.hz()));
   return modes;
 }
 
@@ -78,9 +93,18 @@ std::array<Functional, 2> terminal_functionals(const Problem& problem, int guide
 
 double power_behind(const Solution& solution, int guide) {
   const model::WavePort& port = solution.problem().model().guides()[guide].port();
-  const auto [voltage, current] =
-      project_on_mode(solution, guide, port.back_end() * solution.mesh().cells(port.axis));
   const Phasor impedance = solution.problem().wave(guide).impedance;
+  const int face = port.back_end() * solution.mesh().cells(port.axis);
+  if (solution.problem().model().guides()[guide].bent() && port.plane != face) {
+    // At the face the guide has moved aside, so the mode is read in the port, less the wave that starts
+    // there.
+    const auto [voltage, current] = wave_terminal(solution, guide);
+    const Phasor root = std::sqrt(impedance);
+    const Phasor launched =
+        solution.source().wave_into(port.index) * std::sqrt(2 * model::Source::available_power);
+    return -((voltage - launched * root) * std::conj(current - launched / root)).real() / 2;
+  }
+  const auto [voltage, current] = project_on_mode(solution, guide, face);
   return -(voltage * std::conj(current) * impedance).real() / (2 * std::abs(impedance));
 }
 

@@ -4,6 +4,7 @@
 
 namespace oth::analysis {
 
+PortMode port_mode(const model::Guide& guide, const model::PortWave& wave, double hz);
 /// Of each wave port.
 std::vector<PortMode> port_modes(const Problem& problem);
 

@@ -58,6 +58,14 @@ void settle_gap(const Keys& keys, Gap& gap, bool wave) {
   gap = {box.low, box.high, gap.direction, gap.slanted};
 }
 
+void check_bend(const Keys& keys, const Gap& gap, const WavePort& wave) {
+  keys.refuse(wave.bend_axis == gap.direction.axis, "bends round its own direction",
+              "Set 'bend_axis' to the normal of the plane in which the guide turns");
+  const int radial = 3 - wave.bend_axis - gap.direction.axis;
+  keys.refuse_key(2 * std::abs(*wave.bend_radius) <= gap.to[radial] - gap.from[radial], "bend_radius",
+                  "must exceed half the width of the rectangle, or that would hold the centre of the bend");
+}
+
 void port_keys(Keys& keys, Port& port) {
   static constexpr std::string_view types[] = {"lumped", "wave"};
   if (keys.reading()) port.name = "port " + std::to_string(keys.deck().ports.size());
@@ -73,10 +81,15 @@ void port_keys(Keys& keys, Port& port) {
   of_wave().optional("deembed", wave.deembed, form::length);
   of_wave().optional("target_index", wave.target_index, form::positive(),
                      "Takes the mode nearest to this effective index.");
+  of_wave().optional("bend_radius", wave.bend_radius, form::length,
+                     "At the rectangle's centre. Negative if the bend's centre has the higher coordinate.");
+  keys.only_if(wave.bend_radius.has_value(), "applies only beside 'bend_radius'")
+      .optional("bend_axis", wave.bend_axis, form::axis, "The normal of the bend's plane (z).");
   keys.written_if(!is_wave || wave.renormalize)
       .optional("impedance", port.impedance, form::positive(dimension::resistance), "In ohms (50).");
   if (!keys.reading()) return;
   settle_gap(keys, port.gap, is_wave);
+  if (wave.bend_radius) check_bend(keys, port.gap, wave);
   wave.renormalize = keys.has("impedance");
   if (is_wave) port.wave = wave;
 }

@@ -10,7 +10,7 @@ from .design import Design, Order, Probe, S
 from .errors import DeckError, DeckWarning, FaultyResults, NotConverged, ResourceError
 from .model import Model
 from .results import Results
-from .solving import Progress, solve
+from .solving import Progress, modes, solve
 
 __all__ = [
     "DeckError",
@@ -28,5 +28,6 @@ __all__ = [
     "__version__",
     "built_with_cuda",
     "gpu_count",
+    "modes",
     "solve",
 ]

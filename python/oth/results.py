@@ -152,6 +152,22 @@ class Results:
         )
 
     @cached_property
+    def modes(self) -> "xarray.Dataset":
+        """The modes of the wave ports, by port and by each hz that was solved."""
+        import xarray
+
+        points = [point for point in self.data["frequencies"] if "modes" in point]
+        if not points:
+            raise ValueError("there are no modes without wave ports")
+        first = points[0]["modes"]
+        table = xarray.Dataset(coords={"hz": [point["hz"] for point in points], "port": [m["port"] for m in first]})
+        for name in (key for key in first[0] if key != "port"):
+            values = [[mode[name] for mode in point["modes"]] for point in points]
+            kind = bool if name == "cut_off" else float
+            table[name] = ("hz", "port"), _complex(values) if name in ("index", "impedance") else np.array(values, kind)
+        return table
+
+    @cached_property
     def eigenmodes(self) -> "xarray.Dataset":
         """hz, q, linewidth, and e and h at any probes, by mode from 1. q is infinite without loss, or NaN if unknown."""
         import xarray

@@ -69,9 +69,23 @@ def solve(
     resume:   Keep what an earlier run in `folder` finished.
     progress: Whether to show a bar, which by default a terminal or a notebook gets, or a function to call.
     """
-    text = DeckText(deck, set)
     if resume and folder is None:
         raise ValueError("resume needs the folder of the earlier run")
+    return _run(DeckText(deck, set), ["-resume"] * resume, device, folder, progress)
+
+
+def modes(deck: Deck, *, set: Mapping[str, Any] | None = None, folder: str | os.PathLike[str] | None = None) -> Results:
+    """Solves only the modes of the deck's wave ports, on the CPU. The results have `modes` and a `report`."""
+    return _run(DeckText(deck, set), ["-modes"], "cpu", folder, False)
+
+
+def _run(
+    text: DeckText,
+    flags: list[str],
+    device: str | None,
+    folder: str | os.PathLike[str] | None,
+    progress: bool | Callable[[Progress], None] | None,
+) -> Results:
     if not text.text:
         raise DeckError(f"{text.path}: the deck is empty")
     temporary = _TemporaryFolder() if folder is None else None
@@ -79,7 +93,7 @@ def solve(
     ordinal = gpu_ordinal(device)
     arguments = ["-dir", str(path), *(word for override in text.overrides for word in ("-set", override))]
     arguments += ["-cpu"] if device == "cpu" else [] if ordinal is None else ["-device", str(ordinal)]
-    arguments += ["-resume"] * resume + ["--", text.path]
+    arguments += [*flags, "--", text.path]
 
     log: list[str] = []
     latest: deque[Progress] = deque(maxlen=1)

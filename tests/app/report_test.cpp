@@ -126,6 +126,27 @@ outputs: {tdr: true}
     EXPECT_TRUE(contains(balun, figure));
 }
 
+TEST_F(Browser, PortModesAreDrawnAloneAndBesideASolve) {
+  write("d.yaml", waveguide_yaml("[6 GHz, 10 GHz, 12 GHz]"));
+  solve({"d.yaml"});
+  solve({"-modes", "-set", std::string("ports.in.name=\"") + markup + "\"", "d.yaml"});
+  EXPECT_TRUE(contains(read("d.results/report.html"), "<section id=\"modes\">"));
+  const Shown shown = show("d.modes/report.html", try_every_menu);
+  EXPECT_EQ(shown.console, "");
+  EXPECT_EQ(plots(shown, "mode"), 2);
+  EXPECT_EQ(plots(shown, "model"), 0);
+  EXPECT_TRUE(contains(shown.body, ">Group index of the port modes<"));
+
+  const nlohmann::json alone = results("d.modes");
+  EXPECT_TRUE(alone["converged"]);
+  const nlohmann::json& point = alone["frequencies"][1];
+  EXPECT_FALSE(point.contains("interpolated") || point.contains("s"));
+  EXPECT_NEAR(point["modes"][1]["group_index"], 1 / std::sqrt(1 - 0.65571 * 0.65571), 0.005);
+  EXPECT_NEAR(point["modes"][1]["group_index"],
+              results("d.results")["frequencies"][1]["modes"][1]["group_index"], 1e-9);
+  EXPECT_TRUE(alone["frequencies"][0]["modes"][0]["group_index"].is_null());
+}
+
 TEST_F(Report, OfACoilLeadsWithItsInductanceAndResonance) {
   // A shorted line of 75 ohms and 0.1 ns has 7.5 nH, and resonates at 2.5 GHz.
   write("d.yaml", R"(units: mm

@@ -42,3 +42,21 @@ def test_a_line_current_sends_a_beam_the_share_of_its_angle():
     )
     # The overlap of an even pattern with a Gaussian of the divergence 1 / (2 pi).
     assert results.beam_coupling.sel(source="currents").item() == approx((2 * np.pi) ** -1.5, rel=0.02)
+
+
+def test_port_modes_alone_are_those_of_a_metal_guide():
+    results = oth.modes(
+        {
+            "units": "mm",
+            "frequency": ["6 GHz", "10 GHz"],
+            "boundary": {"x": "pec", "y": "pec"},
+            "mesh": {"cells_per_wavelength": 60},
+            "ports": [{"name": "a", "type": "wave", "from": [0, 0, 0], "to": [22.86, 10.16, 0], "direction": "+z"}],
+        }
+    )
+    modes = results.modes.sel(port="a")
+    index = np.sqrt(1 - (C0 / (2 * 22.86e-3 * 1e10)) ** 2)
+    assert list(modes.cut_off.values) == [True, False]
+    assert modes["index"].values[1] == approx(index, rel=5e-4)
+    assert modes.group_index.values == approx([np.nan, 1 / index], rel=5e-4, nan_ok=True)
+    assert "Port modes" in results.report.html

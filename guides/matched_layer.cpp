@@ -1,4 +1,4 @@
-#include "physics/matched_layer.hpp"
+#include "guides/matched_layer.hpp"
 
 #include <algorithm>
 
