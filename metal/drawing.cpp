@@ -225,13 +225,17 @@ Runs Drawing::in_plane(int axis, int plane, const Ray& ray, std::vector<Clash>* 
 bool Drawing::is_cut_away(int part, const Bounds& box) const {
   const Part& metal = parts_[part];
   const Bounds round = box.grown(2 * slack_);
+  // A volume must reach past both sides of a sheet or a wire. With other metal it need only be flush.
+  Bounds needed = round.clipped(metal.bounds.grown(2 * slack_)).clipped(domain_);
+  for (int axis = 0; axis < 3 && metal.form != Part::Form::line && !needed.empty(); ++axis) {
+    if (metal.bounds.size(axis) <= 4 * slack_) continue;
+    for (double* end : {&needed.low[axis], &needed.high[axis]})
+      *end = std::clamp(*end, metal.bounds.low[axis] + slack_, metal.bounds.high[axis] - slack_);
+  }
   return std::ranges::any_of(near(round), [&](int index) {
     const Part& cutter = parts_[index];
     if (index <= part || cutter.adds) return false;
-    if (cutter.form == Part::Form::solid) {
-      return cover_of(cutter, round.clipped(metal.bounds.grown(2 * slack_)).clipped(domain_)) ==
-             Cover::inside;
-    }
+    if (cutter.form == Part::Form::solid) return cover_of(cutter, needed) == Cover::inside;
     Bounds flat = round;
     flat.low[cutter.axis] = flat.high[cutter.axis] = cutter.middle();
     return metal.lies_in(cutter.axis, cutter.planes[0]) && cover_of(cutter, flat) == Cover::inside;
@@ -240,15 +244,30 @@ bool Drawing::is_cut_away(int part, const Bounds& box) const {
 
 bool Drawing::touch(int a, int b, double resolution) const {
   if (parts_[a].solid && parts_[a].solid == parts_[b].solid) return true;
-  std::vector<Bounds> pending{
-      parts_[a].bounds.grown(slack_).clipped(parts_[b].bounds.grown(slack_)).clipped(domain_.grown(slack_))};
+  Box images = Box::around({});
+  for (int axis = 0; axis < 3; ++axis) {
+    if (mesh_.periodic(axis)) std::tie(images.low[axis], images.high[axis]) = std::pair(-1, 2);
+  }
+  bool found = false;
+  for_each_site(images, [&](const Point3& image) {
+    const Vec3 shift{image[0] * domain_.size(0), image[1] * domain_.size(1), image[2] * domain_.size(2)};
+    found = found || touch_image(a, b, shift, resolution);
+  });
+  return found;
+}
+
+bool Drawing::touch_image(int a, int b, const Vec3& shift, double resolution) const {
+  const auto reach = [&](int part) {
+    return parts_[part].bounds.clipped(domain_.grown(slack_ / 2)).grown(slack_);
+  };
+  std::vector<Bounds> pending{reach(a).clipped(reach(b).moved(shift))};
   while (!pending.empty()) {
     Bounds box = pending.back();
     pending.pop_back();
-    const auto may_hold = [&](int part) {
-      return cover_of(parts_[part], box.grown(slack_)) != Cover::outside && !is_cut_away(part, box);
+    const auto may_hold = [&](int part, const Bounds& own) {
+      return cover_of(parts_[part], own.grown(slack_)) != Cover::outside && !is_cut_away(part, own);
     };
-    if (box.empty() || !may_hold(a) || !may_hold(b)) continue;
+    if (box.empty() || !may_hold(a, box) || !may_hold(b, box.moved(-1.0 * shift))) continue;
     if (box.longest() <= resolution) return true;
     int axis = 0;
     while (box.size(axis) < box.longest()) ++axis;

@@ -5,6 +5,9 @@
 
 namespace oth::model::metal {
 
+/// In cells. Curved faces that are nearer are taken to touch, since their coordinates are typed rounded.
+inline constexpr double contact_resolution = 1.0 / 256;
+
 /// Two parts that have come to share a place on the mesh.
 struct Clash {
   std::array<int, 2> parts{};
@@ -35,8 +38,11 @@ class Drawing {
   std::vector<int> near(const Bounds& box) const;
   /// Whether a later body removes all of a part's metal in a box, and some room round it.
   bool is_cut_away(int part, const Bounds& box) const;
-  /// Whether what is left of two parts meets anywhere. Curved faces are judged to within `resolution`.
+  /// Whether what is left of two parts meets anywhere, also across a periodic end. Curved faces are judged to
+  /// within `resolution`.
   bool touch(int a, int b, double resolution) const;
+  /// The same for one image of `b`.
+  bool touch_image(int a, int b, const Vec3& shift, double resolution) const;
 
  private:
   template <class Cast>

@@ -7,9 +7,6 @@
 
 namespace oth::model::metal {
 
-/// In cells. Curved faces that are nearer are taken to touch, since their coordinates are typed rounded.
-inline constexpr double contact_resolution = 1.0 / 256;
-
 /// Where the mesh cannot show the metal as it is drawn.
 struct Fault {
   enum class Kind { joined, broken, none };

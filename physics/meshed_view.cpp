@@ -2,11 +2,11 @@
 
 #include <map>
 
+#include "mesh/rectangles.hpp"
 #include "physics/metal_reader.hpp"
 #include "physics/wave_port.hpp"
 #include "raster/painter.hpp"
 #include "raster/raster.hpp"
-#include "raster/rectangles.hpp"
 #include "wires/wiring.hpp"
 
 namespace oth {

@@ -5,9 +5,9 @@
 #include <tuple>
 #include <vector>
 
+#include "mesh/staircase.hpp"
 #include "raster/painter.hpp"
 #include "raster/scene.hpp"
-#include "raster/staircase.hpp"
 
 namespace oth::model {
 

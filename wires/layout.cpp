@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "raster/staircase.hpp"
+#include "mesh/staircase.hpp"
 #include "text/limits.hpp"
 #include "wires/deposit.hpp"
 #include "wires/junctions.hpp"

@@ -3,8 +3,8 @@
 #include <ranges>
 #include <tuple>
 
+#include "mesh/staircase.hpp"
 #include "raster/slab.hpp"
-#include "raster/staircase.hpp"
 #include "wires/network.hpp"
 
 namespace oth::model::wires {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "raster/joins/joins.hpp"
+#include "raster/openfdtd/joins.hpp"
 #include "raster/openfdtd/sampling.hpp"
 #include "raster/scene_builder.hpp"
 

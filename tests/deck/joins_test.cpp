@@ -92,6 +92,32 @@ TEST(JoinedMetal, IsFoundWhereSheetsMove) {
   EXPECT_TRUE(mentions_all(joins_among(cases[0], "rules: openfdtd"), {"'a' and 'b'"}));
 }
 
+TEST(JoinedMetal, IsFoundUnderOpenFdtdRulesWhereAFlushCutLeavesANarrowGap) {
+  const auto coax = [](const std::string& inner) {
+    return joins_among({rod_along_z("30"), "-" + rod_along_z("12"), rod_along_z(inner)}, "rules: openfdtd");
+  };
+  EXPECT_TRUE(mentions_all(coax("11"), {"'a' and 'c'"}));
+  EXPECT_EQ(coax("12"), "");
+  EXPECT_EQ(coax("3"), "");
+}
+
+TEST(JoinedMetal, TouchesAcrossAPeriodicEnd) {
+  const auto refusal_with = [](const std::string& end) {
+    return oth::test::refusal_of(R"(
+units: mm
+frequency: 10 GHz
+plane_wave: {from: {theta: 0}}
+boundary: {x: periodic, y: periodic}
+mesh: {x: &a {lines: [0, 10], cells: 10}, y: *a, z: {lines: [-10, 10], cells: 20}}
+geometry:
+  - {material: pec, box: {from: [0, 4, 0], to: [3, 6, 0]}}
+  - {material: pec, box: {from: [7, 5, -2], to: [)" +
+                                 end + ", 5, 2]}}");
+  };
+  EXPECT_EQ(refusal_with("10"), "");
+  EXPECT_TRUE(mentions_all(refusal_with("9.8"), {"do not touch"}));
+}
+
 TEST(JoinedMetal, ANarrowTraceBesideOtherMetalIsRefused) {
   EXPECT_TRUE(mentions_all(joins_among({"box: {from: [-40, -40, 0], to: [40, 0.5, 0]}",
                                         "box: {from: [-40, 1, 0], to: [40, 2, 0]}"}),

@@ -1,4 +1,4 @@
-#include "raster/rectangles.hpp"
+#include "mesh/rectangles.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "raster/joins/joins.hpp"
+#include "raster/openfdtd/joins.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,8 @@
 #include <set>
 
 #include "geometry/box_tree.hpp"
-#include "raster/joins/drawn_copy.hpp"
+#include "metal/drawing.hpp"
+#include "raster/metal_parts.hpp"
 
 namespace oth::model {
 namespace {
@@ -14,14 +15,28 @@ namespace {
 /// Keeps the check linear where thousands of bodies overlap. A ground plane is still found by each of its
 /// vias.
 constexpr std::size_t most_neighbours = 256;
-/// In cells. A curved face nearer than this is taken to touch, since its coordinates are typed rounded.
-constexpr double contact_resolution = 1.0 / 256;
+
+/// Whether one of the later `cutters` removes all that the placed metal has in the box. Metal that a cutter
+/// only touches stays.
+bool is_cut_away(const Piece& metal, const Bounds& box, std::span<const Piece> cutters, double tolerance) {
+  return std::ranges::any_of(cutters, [&](Piece cutter) {
+    const Bounds needed = box.grown(tolerance).clipped(metal.bounds);
+    for (int axis = 0; axis < 3; ++axis) {
+      // A solid must reach past both sides of a sheet or a wire. Otherwise being flush with it is enough.
+      const bool must_surround = metal.bounds.size(axis) <= tolerance && cutter.bounds.size(axis) > tolerance;
+      const double margin = must_surround ? -tolerance / 2 : tolerance / 2;
+      cutter.bounds.low[axis] -= margin;
+      cutter.bounds.high[axis] += margin;
+    }
+    return !needed.empty() && cutter.cover(needed) == Cover::inside;
+  });
+}
 
 /// A piece of metal on the mesh, or of a body that cuts the metal before it.
 struct PlacedPart {
   Piece snapped;
-  /// Index of its DrawnCopy.
-  int copy = 0;
+  /// Its number in the drawing.
+  int drawn = 0;
   /// Out to the nodes round it.
   Bounds reach;
 };
@@ -54,7 +69,17 @@ class JoinFinder {
  public:
   JoinFinder(const deck::Description& deck, const Scene& scene, const Mesh& mesh)
       : deck_(deck), scene_(scene), mesh_(mesh), tolerance_(100 * mesh.tolerance()) {
-    for (const Piece& piece : scene.pieces) add(piece, scene.substances[piece.substance].metal);
+    std::vector<metal::Part> drawn;
+    for (Piece piece : scene.pieces) {
+      // The runs of a wire, and periodic images, follow the first piece of their part.
+      const bool is_first = parts_.empty() || parts_.back().snapped.part != piece.part;
+      add(piece, static_cast<int>(drawn.size()) - !is_first);
+      const Solid& solid = *scene.parts[piece.part].solid;
+      piece.solid = solid.fills_bounds() ? nullptr : &solid;
+      piece.bounds = solid.bounds();
+      if (is_first) drawn.push_back(metal_part(piece, deck, scene, mesh));
+    }
+    drawing_.emplace(std::move(drawn), mesh);
     metal_index_.emplace(parts_, metal_);
     cutter_index_.emplace(parts_, cutters_);
   }
@@ -82,11 +107,7 @@ class JoinFinder {
   }
 
  private:
-  void add(const Piece& snapped, bool metal) {
-    const Piece* last = copies_.empty() ? nullptr : &copies_.back().piece;
-    // The runs of a wire, and the leads from a tip to its port, follow the first piece of their copy.
-    const bool continues = last && last->part == snapped.part && last->offset == snapped.offset;
-    if (!continues) copies_.emplace_back(*scene_.parts[snapped.part].solid, snapped);
+  void add(const Piece& snapped, int drawn) {
     const Bounds& bounds = snapped.bounds;
     Bounds reach;
     for (int axis = 0; axis < 3; ++axis) {
@@ -98,42 +119,35 @@ class JoinFinder {
       reach.low[axis] = mesh_.node(axis, std::min(first, last));
       reach.high[axis] = mesh_.node(axis, std::max(first, last));
     }
-    (metal ? metal_ : cutters_).push_back(parts_.size());
-    parts_.push_back({snapped, static_cast<int>(copies_.size()) - 1, reach});
+    (scene_.substances[snapped.substance].metal ? metal_ : cutters_).push_back(parts_.size());
+    parts_.push_back({snapped, drawn, reach});
   }
 
-  std::vector<Piece> cutters_of(int metal, const std::vector<int>& near, bool as_drawn) const {
+  std::vector<Piece> cutters_of(int metal, const std::vector<int>& near) const {
     std::vector<Piece> cutters;
     for (const int part : near) {
-      if (part > metal) cutters.push_back(as_drawn ? copies_[parts_[part].copy].piece : parts_[part].snapped);
+      if (part > metal) cutters.push_back(parts_[part].snapped);
     }
     return cutters;
   }
 
   bool touch_as_drawn(int a, int b) {
-    const DrawnCopy &one = copies_[parts_[a].copy], &other = copies_[parts_[b].copy];
-    if (&one == &other) return true;
-    // Only wires meet each other again and again, once for each run.
-    const bool remembered = !one.course.empty() || !other.course.empty();
-    const std::pair<int, int> key = std::minmax(parts_[a].copy, parts_[b].copy);
-    if (const auto known = touching_.find(key); known != touching_.end()) return known->second;
-    const Bounds region = mesh_.bounds()
-                              .grown(tolerance_)
-                              .clipped(one.piece.bounds.grown(tolerance_))
-                              .clipped(other.piece.bounds);
-    if (region.empty()) return false;
-    const std::vector<int> near = cutter_index_->near(region);
-    if (near.empty() && one.is_box() && other.is_box()) return true;
-    const bool found =
-        touch({one, cutters_of(a, near, true)}, {other, cutters_of(b, near, true)}, region, tolerance_,
-              contact_resolution * cell_at(parts_[a].reach.clipped(parts_[b].reach).centre()));
-    if (remembered) touching_[key] = found;
-    return found;
+    const PlacedPart &one = parts_[a], &other = parts_[b];
+    const Vec3 shift = other.snapped.offset - one.snapped.offset;
+    if (one.drawn == other.drawn && shift == Vec3{}) return true;
+    const auto touch = [&] {
+      const Vec3 at = one.reach.clipped(other.reach).centre();
+      return drawing_->touch_image(one.drawn, other.drawn, shift,
+                                   metal::contact_resolution * mesh_.widest_cell({at, at}));
+    };
+    if (is_box(a) && is_box(b)) return touch();
+    // Wires meet each other again and again, once for each run.
+    const auto [known, added] = touching_.try_emplace({one.drawn, other.drawn, shift});
+    if (added) known->second = touch();
+    return known->second;
   }
 
-  double cell_at(const Vec3& point) const {
-    return std::max({mesh_.width_at(0, point[0]), mesh_.width_at(1, point[1]), mesh_.width_at(2, point[2])});
-  }
+  bool is_box(int part) const { return (*drawing_)[parts_[part].drawn].solid == nullptr; }
 
   /// Out to the centres of the cells round the nodes.
   Bounds round_nodes(const Box& nodes) const {
@@ -165,7 +179,7 @@ class JoinFinder {
     const Bounds round = round_nodes(Box::around(node));
     std::vector<int> others = metal_index_->near(round);
     std::erase_if(others, [&](int part) {
-      return part == a || !copies_[parts_[part].copy].may_meet(round.grown(cell_at(round.centre()) / 2));
+      return part == a || parts_[part].snapped.cover(round.grown(round.longest() / 2)) == Cover::outside;
     });
     if (std::ranges::count(others, b) == 0) others.push_back(b);
     for (std::vector<int> reached{a}; !reached.empty();) {
@@ -187,7 +201,7 @@ class JoinFinder {
     const Bounds shared = parts_[a].reach.clipped(parts_[b].reach);
     const std::vector<int> near = cutter_index_->near(shared);
     const std::array pieces{parts_[a].snapped, parts_[b].snapped};
-    const std::array cutters{cutters_of(a, near, false), cutters_of(b, near, false)};
+    const std::array cutters{cutters_of(a, near), cutters_of(b, near)};
     std::vector<Box> pending(1);
     for (int axis = 0; axis < 3; ++axis) {
       pending[0].low[axis] = mesh_.nearest_node(axis, shared.low[axis]);
@@ -218,7 +232,7 @@ class JoinFinder {
 
   std::optional<Point3> find_join(int a, int b) {
     // The cheaper test comes first.
-    const bool boxes = copies_[parts_[a].copy].is_box() && copies_[parts_[b].copy].is_box();
+    const bool boxes = is_box(a) && is_box(b);
     if (!boxes && !find_shared_node(a, b, [](const Point3& /*node*/) { return true; })) return std::nullopt;
     if (touch_as_drawn(a, b)) return std::nullopt;
     return find_shared_node(a, b, [&](const Point3& node) { return !is_bridged(a, b, node); });
@@ -239,15 +253,15 @@ class JoinFinder {
   const Scene& scene_;
   const Mesh& mesh_;
   double tolerance_;
-  std::vector<DrawnCopy> copies_;
+  std::optional<metal::Drawing> drawing_;
   /// In the deck's order.
   std::vector<PlacedPart> parts_;
   std::vector<int> metal_;
   std::vector<int> cutters_;
   std::optional<PartIndex> metal_index_;
   std::optional<PartIndex> cutter_index_;
-  /// By pair of copies.
-  std::map<std::pair<int, int>, bool> touching_;
+  /// By two parts of the drawing, and the shift of the second.
+  std::map<std::tuple<int, int, Vec3>, bool> touching_;
 };
 
 }  // namespace

@@ -1,8 +1,10 @@
-#include "raster/staircase.hpp"
+#include "mesh/staircase.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <tuple>
+
+#include "geometry/spans.hpp"
 
 namespace oth::model {
 
@@ -30,23 +32,14 @@ std::vector<Bounds> staircase(const Mesh& mesh, Point3 at, const Point3& goal) {
 }
 
 bool clip_segment(Vec3& from, Vec3& to, const Bounds& box) {
-  double enter = 0;
-  double leave = 1;
-  for (int axis = 0; axis < 3; ++axis) {
-    const double run = to[axis] - from[axis];
-    if (run == 0 && (from[axis] < box.low[axis] || from[axis] > box.high[axis])) return false;
-    if (run == 0) continue;
-    const double a = (box.low[axis] - from[axis]) / run;
-    const double b = (box.high[axis] - from[axis]) / run;
-    enter = std::max(enter, std::min(a, b));
-    leave = std::min(leave, std::max(a, b));
-  }
+  geometry::Span span;
+  if (!clip_to_box(span, from, to, box)) return false;
   const Vec3 start = from;
   for (int axis = 0; axis < 3; ++axis) {
-    from[axis] = std::lerp(start[axis], to[axis], enter);
-    to[axis] = std::lerp(start[axis], to[axis], leave);
+    from[axis] = std::lerp(start[axis], to[axis], span.enter.at);
+    to[axis] = std::lerp(start[axis], to[axis], span.leave.at);
   }
-  return enter <= leave;
+  return true;
 }
 
 }  // namespace oth::model
