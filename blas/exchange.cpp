@@ -59,7 +59,7 @@ void Exchange::finish() {
   }
 }
 
-Shares even_shares(const Interval& items, int ranks) {
+Shares even_shares(const IndexRange& items, int ranks) {
   Shares shares;
   const auto cut = [&](int rank) { return items.first + items.size() * rank / ranks; };
   for (int rank = 0; rank < ranks; ++rank) shares.push_back({cut(rank), cut(rank + 1)});
@@ -68,12 +68,12 @@ Shares even_shares(const Interval& items, int ranks) {
 
 void redistribute(const Device& device, const void* from, const Shares& held, void* to, const Shares& wanted,
                   std::size_t item_bytes) {
-  const Interval have = held[device.ranks().rank()];
-  const Interval want = wanted[device.ranks().rank()];
+  const IndexRange have = held[device.ranks().rank()];
+  const IndexRange want = wanted[device.ranks().rank()];
   Exchange exchange(device);
   for (int peer = 0; peer < device.ranks().count(); ++peer) {
-    const Interval out = wanted[peer].within(have);
-    const Interval in = held[peer].within(want);
+    const IndexRange out = wanted[peer].within(have);
+    const IndexRange in = held[peer].within(want);
     exchange.send(peer, static_cast<const char*>(from) + (out.first - have.first) * item_bytes,
                   out.size() * item_bytes);
     exchange.receive(peer, static_cast<char*>(to) + (in.first - want.first) * item_bytes,

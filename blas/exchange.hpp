@@ -36,24 +36,24 @@ class Exchange {
 };
 
 /// The items from `first` up to, not including, `last`.
-struct Interval {
+struct IndexRange {
   Index first = 0;
   Index last = 0;
 
   Index size() const { return last - first; }
   bool contains(Index item) const { return item >= first && item < last; }
   /// The part that lies in `other`. An empty one still lies within it.
-  Interval within(const Interval& other) const {
+  IndexRange within(const IndexRange& other) const {
     return {std::clamp(first, other.first, other.last), std::clamp(last, other.first, other.last)};
   }
-  friend bool operator==(const Interval&, const Interval&) = default;
+  friend bool operator==(const IndexRange&, const IndexRange&) = default;
 };
 
 /// The items that each rank has.
-using Shares = std::vector<Interval>;
+using Shares = std::vector<IndexRange>;
 
 /// In rank order, and as even as can be.
-Shares even_shares(const Interval& items, int ranks);
+Shares even_shares(const IndexRange& items, int ranks);
 
 /// Copies items of `item_bytes` each from the ranks that hold them to those that want them. Shares that are
 /// wanted may overlap.

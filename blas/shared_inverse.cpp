@@ -39,7 +39,7 @@ SharedInverse::SharedInverse(Vector rows, int order)
   std::vector<int> pivots;
   for (int owner = 0; owner < ranks.count(); ++owner) {
     for (Index first = shares_[owner].first; first < shares_[owner].last; first += panel_rows) {
-      const Interval step = Interval{first, first + panel_rows}.within(shares_[owner]);
+      const IndexRange step = IndexRange{first, first + panel_rows}.within(shares_[owner]);
       Panel panel = owner == ranks.rank() ? pivot_on(step, pivots) : Panel{};
       ranks.broadcast(panel.columns, owner);
       if (panel.columns.empty()) throw SingularMatrix("a dense block is singular");
@@ -51,7 +51,7 @@ SharedInverse::SharedInverse(Vector rows, int order)
   pivots_ = {device_, pivots};
 }
 
-SharedInverse::Panel SharedInverse::pivot_on(const Interval& rows,
+SharedInverse::Panel SharedInverse::pivot_on(const IndexRange& rows,
                                              const std::vector<int>& used_columns) const {
   const int count = static_cast<int>(rows.size());
   HostMatrix panel(count, order_);
@@ -72,7 +72,7 @@ SharedInverse::Panel SharedInverse::pivot_on(const Interval& rows,
   }
 }
 
-void SharedInverse::eliminate(const Interval& rows, const Panel& panel) {
+void SharedInverse::eliminate(const IndexRange& rows, const Panel& panel) {
   const Index count = rows.size();
   const Buffer<int> columns(device_, panel.columns);
   const Vector solved(device_, panel.rows);

@@ -16,13 +16,13 @@ class SharedInverse {
 
  private:
   struct Panel;
-  Panel pivot_on(const Interval& rows, const std::vector<int>& used_columns) const;
-  void eliminate(const Interval& rows, const Panel& panel);
+  Panel pivot_on(const IndexRange& rows, const std::vector<int>& used_columns) const;
+  void eliminate(const IndexRange& rows, const Panel& panel);
 
   Device device_;
   int order_;
   Shares shares_;
-  Interval own_;
+  IndexRange own_;
   Vector rows_;
   /// Row i gives unknown `pivots_[i]`, and takes entry i of the right-hand side in that column.
   Buffer<int> pivots_;

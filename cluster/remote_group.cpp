@@ -108,7 +108,7 @@ void RemoteGroup::begin(const SolveKey& key) { call(ranks_, pack(Order::begin, k
 
 void RemoteGroup::read_field(std::span<Complex> piece, Index first) {
   for (std::size_t slab = 0; slab < ranks_.size(); ++slab) {
-    const Interval part = elements_[slab].within({first, first + std::ssize(piece)});
+    const IndexRange part = elements_[slab].within({first, first + std::ssize(piece)});
     if (part.size() == 0) continue;
     const auto answers = call({&ranks_[slab], 1}, pack(Order::read_field, part), Work::apart);
     std::ranges::copy(value_in<std::vector<Complex>>(answers.front()), piece.begin() + (part.first - first));
@@ -117,7 +117,7 @@ void RemoteGroup::read_field(std::span<Complex> piece, Index first) {
 
 void RemoteGroup::write_field(std::span<const Complex> piece, Index first) {
   for (std::size_t slab = 0; slab < ranks_.size(); ++slab) {
-    const Interval part = elements_[slab].within({first, first + std::ssize(piece)});
+    const IndexRange part = elements_[slab].within({first, first + std::ssize(piece)});
     if (part.size() == 0) continue;
     const std::vector<Complex> values(piece.begin() + (part.first - first),
                                       piece.begin() + (part.last - first));

@@ -66,7 +66,7 @@ std::string Server::carry_out(Order order, Reader& reader, int driver) {
       session->begin(reader.next<SolveKey>());
       break;
     case Order::read_field: {
-      const auto part = reader.next<Interval>();
+      const auto part = reader.next<IndexRange>();
       std::vector<Complex> values(part.size());
       session->read_field(values, part.first);
       return pack(Reply::answer, values);

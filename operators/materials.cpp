@@ -11,7 +11,7 @@ MaterialMap::MaterialMap(const std::array<AxisMesh, 3>& meshes, bool magnetic, c
                                 " slabs");
   }
   edges_ = slabs_.allocate<MaterialId>(Device::cpu());
-  if (magnetic) faces_ = edges_.like();
+  if (magnetic) add_faces();
 }
 
 void MaterialMap::close_boundaries() {

@@ -33,6 +33,8 @@ class MaterialMap {
   /// Of this rank's slab.
   const FieldLayout& layout() const { return layout_; }
   bool magnetic() const { return !faces_.empty(); }
+  /// Makes it magnetic, with all the ids of faces 0.
+  void add_faces() { faces_ = edges_.like(); }
   MaterialId* edges() { return edges_.data(); }
   MaterialId* faces() { return faces_.data(); }
   const MaterialId* edges() const { return edges_.data(); }

@@ -9,11 +9,11 @@ Slabs::Slabs(const Ranks& ranks, const Box& whole, bool periodic)
       planes_(even_shares({whole.low[2], whole.high[2]}, ranks.count())) {}
 
 int Slabs::owner(int plane) const {
-  return static_cast<int>(std::ranges::upper_bound(planes_, plane, {}, &Interval::last) - planes_.begin());
+  return static_cast<int>(std::ranges::upper_bound(planes_, plane, {}, &IndexRange::last) - planes_.begin());
 }
 
 Box Slabs::share_of(Box box) const {
-  const Interval mine = Interval{box.low[2], box.high[2]}.within(planes_[ranks_.rank()]);
+  const IndexRange mine = IndexRange{box.low[2], box.high[2]}.within(planes_[ranks_.rank()]);
   box.low[2] = static_cast<int>(mine.first);
   box.high[2] = static_cast<int>(mine.last);
   return box;
@@ -23,7 +23,7 @@ Slabs Slabs::restricted_to(const Box& box) const {
   Slabs part = *this;
   part.whole_ = box;
   part.periodic_ = periodic_ && box.size(2) == whole_.size(2);
-  for (Interval& planes : part.planes_) planes = planes.within({box.low[2], box.high[2]});
+  for (IndexRange& planes : part.planes_) planes = planes.within({box.low[2], box.high[2]});
   return part;
 }
 

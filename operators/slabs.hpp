@@ -76,7 +76,7 @@ class Slabs {
   Ranks ranks_;
   Box whole_;
   bool periodic_ = false;
-  Shares planes_{Interval{}};
+  Shares planes_{IndexRange{}};
 };
 
 }  // namespace oth

@@ -37,7 +37,7 @@ void StencilRows::recut(const Slabs& grid, const Slabs& box) {
   if (total() == 0 || !grid.ranks().several()) return;
   const auto shares_of = [&](const Slabs& slabs) {
     Shares shares;
-    for (const Interval& planes : slabs.planes())
+    for (const IndexRange& planes : slabs.planes())
       shares.push_back({plane_starts_[planes.first], plane_starts_[planes.last]});
     return shares;
   };

@@ -89,12 +89,6 @@ void require_edges_in_films(const metal::Drawing& drawing, const deck::Descripti
   }
 }
 
-void add_face_ids(Raster& raster, const Mesh& mesh) {
-  MaterialMap map(mesh.solver_axes(), true, raster.slab.ranks());
-  std::copy_n(raster.map.edges(), map.layout().size(), map.edges());
-  raster.map = std::move(map);
-}
-
 /// Collective. A rim reads the dielectric one plane away, which another rank may own.
 void share_ghost_ids(Raster& raster) {
   if (!raster.slab.ranks().several()) return;
@@ -259,7 +253,7 @@ void place_metal(Raster& raster, const deck::Description& deck, const Mesh& mesh
     shows = shows || map.shows(part);
   }
 
-  if (!raster.map.magnetic() && slab.ranks().any(!map.lattice().faces.empty())) add_face_ids(raster, mesh);
+  if (!raster.map.magnetic() && slab.ranks().any(!map.lattice().faces.empty())) raster.map.add_faces();
   share_ghost_ids(raster);
   const Media media(deck, scene.substances, (deck.frequencies.front() + deck.frequencies.back()) / 2);
   MetalWriter(raster, map, media).write();

@@ -48,7 +48,7 @@ struct Pieces {
   /// The lines that each share of the rows lies within.
   Shares lines_of(const Shares& shares) const {
     Shares result;
-    for (const Interval& share : shares) {
+    for (const IndexRange& share : shares) {
       const std::span own(pieces.begin() + row_starts[share.first], pieces.begin() + row_starts[share.last]);
       if (own.empty()) {
         result.emplace_back();
@@ -76,7 +76,7 @@ Shares lines_in(const std::vector<kernels::EdgeLine>& lines, const Slabs& slabs)
     return std::ranges::lower_bound(lines, plane, {}, &kernels::EdgeLine::z) - lines.begin();
   };
   Shares shares;
-  for (const Interval& planes : slabs.planes()) shares.push_back({below(planes.first), below(planes.last)});
+  for (const IndexRange& planes : slabs.planes()) shares.push_back({below(planes.first), below(planes.last)});
   return shares;
 }
 
@@ -90,8 +90,8 @@ void subtract_fields(const Structure& structure, const ModalBasis& basis, const 
   const Point3 sites = basis.grid().layout().box.extent();
   const Pieces host(members, transposed);
   const Index count = std::ssize(host.pieces);
-  const Interval mine = row_shares[rank];
-  const Interval own_pieces{host.row_starts[mine.first], host.row_starts[mine.last]};
+  const IndexRange mine = row_shares[rank];
+  const IndexRange own_pieces{host.row_starts[mine.first], host.row_starts[mine.last]};
   const Shares summed_lines = lines_in(members.lines, structure.slabs);
   const Shares wanted_lines = host.lines_of(row_shares);
   Box planes = structure.box;
@@ -154,7 +154,7 @@ void subtract_fields(const Structure& structure, const ModalBasis& basis, const 
 }
 
 /// Z on a share of the block's rows.
-Vector impedances_on(const Structure& structure, const BlockRows& members, bool transposed, Interval rows) {
+Vector impedances_on(const Structure& structure, const BlockRows& members, bool transposed, IndexRange rows) {
   std::vector<kernels::BlockEntry> entries;
   const auto add = [&](Index row, Index column, Complex value) {
     if (rows.contains(row) && value != 0)
@@ -174,7 +174,7 @@ Vector impedances_on(const Structure& structure, const BlockRows& members, bool 
   return matrix;
 }
 
-std::vector<Index> positions_of(const BlockRows& members, Interval rows) {
+std::vector<Index> positions_of(const BlockRows& members, IndexRange rows) {
   std::vector<Index> positions;
   for (Index row = rows.first; row < rows.last; ++row) positions.push_back(members.rows[row].position);
   return positions;

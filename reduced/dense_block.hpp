@@ -31,7 +31,7 @@ class DenseBlock final : public Term {
   std::shared_ptr<const BlockRows> members_;
   bool lu_;
   Index vector_size_;
-  Interval own_;
+  IndexRange own_;
   /// Of its own rows, in a reduced vector.
   Buffer<Index> positions_;
   /// The values of reduced vectors on all the block's rows.

@@ -114,7 +114,7 @@ void Session::begin(const SolveKey& key) {
     zcopy(eigenmode_fields_.at(mode), field_);
 }
 
-Interval Session::elements() const {
+IndexRange Session::elements() const {
   const FieldLayout slab = model_->slabs().layout();
   const Index first = (slab.box.low[2] - model_->layout().box.low[2]) * slab.plane_stride();
   return {first, first + slab.size()};

@@ -49,7 +49,7 @@ class Session final : public Group {
   std::string profile() override;
 
   /// The elements of a field on the whole grid that this rank holds, once it has rasterised.
-  Interval elements() const;
+  IndexRange elements() const;
 
  private:
   /// What lasts for one frequency.

@@ -155,7 +155,7 @@ class EndPlanes {
     const Slabs& slabs = slab.slabs();
     const Index start = first_ - mesh.first_site(mesh.outermost);
     Shares wanted;
-    for (const Interval& planes : slabs.planes()) {
+    for (const IndexRange& planes : slabs.planes()) {
       const bool beyond = end == 0 ? planes.first < start : planes.last > start + 1;
       wanted.push_back({start, start + (beyond ? 1 + end : 0)});
     }

@@ -195,7 +195,7 @@ TEST_P(OnSlabs, ASharedInversePivotsAndReportsASingularMatrixEverywhere) {
     HostField b(order);
     for (Index i = 0; i < order * order; ++i) b[i / order] += matrix[i] * x[i % order];
     on_ranks(3, bodies(mur, mur), [&](const Device& own, const TestSystem&) {
-      const Interval rows = even_shares({0, order}, 3)[own.ranks().rank()];
+      const IndexRange rows = even_shares({0, order}, 3)[own.ranks().rank()];
       const std::span<const Complex> share(matrix.data() + rows.first * order, rows.size() * order);
       Vector solved(own, b);
       SharedInverse(Vector(own, share), order).solve(solved);
