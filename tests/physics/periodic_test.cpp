@@ -27,10 +27,10 @@ std::string wave_from(double theta, double phi, const std::string& polarization)
 }
 
 /// A film in two halves, which the model does not take for a layer, so that the solver has to find it.
-/// The material needs a trace of loss, or the halves are united.
+/// A `max_cell` on one keeps them from being united.
 std::string split_film(const std::string& material, double bottom) {
   const std::string z = to_string(bottom);
-  return "  - {material: " + material + ", box: {from: [0, 0, " + z +
+  return "  - {max_cell: 1, material: " + material + ", box: {from: [0, 0, " + z +
          "], to: [0.01, 0.02, 0]}}\n  - {material: " + material + ", box: {from: [0.01, 0, " + z +
          "], to: [0.02, 0.02, 0]}}\n";
 }
@@ -78,8 +78,7 @@ geometry:
 TEST_P(Periodic, SolvedFilmConvergesAtSecondOrderBetweenMeshLines) {
   // On both meshes the film's lower face lies a third of a cell from a line.
   const double thickness = 0.2 + 0.025 / 3;
-  const std::string film =
-      "materials: {glass: {eps: 4-1e-12j}}\ngeometry:\n" + split_film("glass", -thickness);
+  const std::string film = "materials: {glass: {eps: 4}}\ngeometry:\n" + split_film("glass", -thickness);
   for (const std::string polarization : {"theta", "phi"}) {
     const Phasor exact =
         theory::reflection({{1}, {4, std::stod(to_string(thickness))}, {1}}, 45, polarization == "theta");
@@ -130,9 +129,8 @@ TEST_P(Periodic, ConductorsAbsorbAsTheirImpedanceSays) {
 }
 
 TEST_P(Periodic, PmlAbsorbsAtASteepAngle) {
-  std::string deck =
-      narrow_cell(80, wave_from(80, 0, "phi"),
-                  "materials: {glass: {eps: 4-1e-12j}}\ngeometry:\n" + split_film("glass", -0.2));
+  std::string deck = narrow_cell(80, wave_from(80, 0, "phi"),
+                                 "materials: {glass: {eps: 4}}\ngeometry:\n" + split_film("glass", -0.2));
   deck.erase(deck.find("pml: {"), deck.find("mesh:") - deck.find("pml: {"));
   EXPECT_NEAR(solve(deck).solves[0].reflectance.value(),
               std::norm(theory::reflection({{1}, {4, 0.2}, {1}}, 80, false)), 2e-3);
