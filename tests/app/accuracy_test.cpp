@@ -149,14 +149,14 @@ TEST_F(Accuracy, AStoppedRunGoesOnInItsPass) {
   EXPECT_EQ(count_of(resumed.out, "=== pass"), 0);
   EXPECT_EQ(results("d.results")["cells"], results("unbroken")["cells"]);
   EXPECT_EQ(results("d.results")["accuracy"]["passes"], results("unbroken")["accuracy"]["passes"]);
-  EXPECT_LT(slab_error(results("d.results")), 0.02);
+  EXPECT_LT(slab_error(results("d.results")), 2e-3);
 }
 
 TEST_F(Accuracy, EachCaseOfAStudyGetsItsOwnMesh) {
   write("d.yaml", coarse_slab_yaml("sweep: adaptive\nstudy: {eps: [1.01, 9]}\n"));
   solve({"-set", "materials.ceramic.eps=eps", "d.yaml"});
   EXPECT_LT(results("d.results/eps=1.01")["cells"][2], results("d.results/eps=9")["cells"][2]);
-  EXPECT_LT(slab_error(results("d.results/eps=9")), 0.02);
+  EXPECT_LT(slab_error(results("d.results/eps=9")), 2e-3);
 }
 
 TEST_F(Accuracy, IsOnUnlessTheDeckSaysHowFineTheMeshIs) {

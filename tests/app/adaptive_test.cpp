@@ -54,7 +54,7 @@ TEST(AdaptiveSweep, AResonatorBehindALineNeedsFewSolves) {
       sweep_response([](double hz) { return resonance(hz, 7.5e9, 30, 0.9) * line_delay(hz, 2e-10); }, 401);
   EXPECT_TRUE(swept.outcome.fit.converged);
   EXPECT_LE(swept.solves, 20);
-  EXPECT_LT(swept.error, 1e-3);
+  EXPECT_LT(swept.error, 1e-4);
 }
 
 TEST(AdaptiveSweep, FindsAResonanceOfQ5000WhereverItLies) {
@@ -133,8 +133,8 @@ TEST_F(AdaptiveRun, MatchesDirectSolvesAndMarksTheRest) {
   int solved = 0;
   for (std::size_t i = 0; i < direct.size(); ++i) {
     EXPECT_EQ(adaptive[i]["hz"], direct[i]["hz"]);
-    EXPECT_LT(std::abs(phasor(adaptive[i]["s"][0][0]) - phasor(direct[i]["s"][0][0])), 1e-3);
-    EXPECT_LT(std::abs(phasor(adaptive[i]["zin"][0]) / phasor(direct[i]["zin"][0]) - 1.0), 5e-3);
+    EXPECT_LT(std::abs(phasor(adaptive[i]["s"][0][0]) - phasor(direct[i]["s"][0][0])), 1e-5);
+    EXPECT_LT(std::abs(phasor(adaptive[i]["zin"][0]) / phasor(direct[i]["zin"][0]) - 1.0), 2e-5);
     EXPECT_NE(adaptive[i].value("interpolated", false), adaptive[i].contains("solves"));
     solved += adaptive[i].contains("solves") ? 1 : 0;
   }
@@ -182,7 +182,7 @@ TEST_F(AdaptiveRun, FollowsTheImpedanceOfAWaveguidesMode) {
   int interpolated = 0;
   for (const auto& point : swept) {
     const double te10 = 376.73 / std::sqrt(1 - std::pow(6.557e9 / point["hz"].get<double>(), 2));
-    EXPECT_LT(std::abs(phasor(point["zin"][0]) / te10 - 1.0), 0.03) << point["hz"];
+    EXPECT_LT(std::abs(phasor(point["zin"][0]) / te10 - 1.0), 0.01) << point["hz"];
     interpolated += point.contains("interpolated") ? 1 : 0;
   }
   EXPECT_GE(interpolated, 60);

@@ -97,7 +97,7 @@ TEST_F(CommandLine, BothOperatorsGiveTheSameImpedance) {
   solve({"-nomatrix", "-dir", "free", "d.yaml"});
   const auto stored = results("stored")["frequencies"][0];
   EXPECT_EQ(stored["solves"][0]["method"], "bicg");
-  EXPECT_LT(std::abs(phasor(stored["zin"][0]) - phasor(results("free")["frequencies"][0]["zin"][0])), 1e-4);
+  EXPECT_LT(std::abs(phasor(stored["zin"][0]) - phasor(results("free")["frequencies"][0]["zin"][0])), 1e-7);
 }
 
 TEST_F(CommandLine, AnUnconvergedSolveIsMarkedEverywhere) {

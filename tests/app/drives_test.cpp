@@ -19,11 +19,11 @@ class DriveRuns : public ProgramTest {
     EXPECT_LT(
         std::abs(phasor(found["far_field"][1]["e_theta"]) / phasor(expected["far_field"][1]["e_theta"]) -
                  1.0),
-        1e-5);
-    EXPECT_LT(std::abs(phasor(found["active_s"][1]) - phasor(expected["active_s"][1])), 1e-5);
+        2e-6);
+    EXPECT_LT(std::abs(phasor(found["active_s"][1]) - phasor(expected["active_s"][1])), 2e-6);
     EXPECT_NEAR(
         found["sar"]["over_1g"]["peak"].get<double>() / expected["sar"]["over_1g"]["peak"].get<double>(), 1,
-        1e-5);
+        2e-6);
   }
 };
 
@@ -52,7 +52,7 @@ TEST_F(DriveRuns, WriteTheSumOfTheirPortsIntoEveryFile) {
     double error = 0;
     for (std::size_t n = 0; n < sum.size(); ++n)
       error = std::max(error, std::abs(sum[n] - first[n] - 2 * second[n]));
-    EXPECT_LT(error, 1e-9 * std::abs(std::ranges::max(sum, {}, [](double value) { return std::abs(value); })))
+    EXPECT_LT(error, 1e-12 * std::abs(std::ranges::max(sum, {}, [](double value) { return std::abs(value); })))
         << name;
   }
   const Dataset sar = read_dataset(folder / "d.results/fields.h5", "volume/frequency_2/source_3/SAR");

@@ -35,7 +35,7 @@ TEST_F(Files, ResultsHaveTheDocumentedKeys) {
   const auto& frequency = json["frequencies"][1];
   EXPECT_EQ(frequency["hz"], 2.25e9);
   const auto zin = phasor(frequency["zin"][0]);
-  EXPECT_LT(std::abs(phasor(frequency["s"][0][0]) - (zin - 50.0) / (zin + 50.0)), 1e-9);
+  EXPECT_LT(std::abs(phasor(frequency["s"][0][0]) - (zin - 50.0) / (zin + 50.0)), 1e-12);
   const auto& solve = frequency["solves"][0];
   EXPECT_EQ(solve["source"], "feed");
   EXPECT_LE(solve["residual"], 1e-6);
@@ -48,7 +48,7 @@ TEST_F(Files, ResultsHaveTheDocumentedKeys) {
   EXPECT_EQ(broadside["theta"], 90);
   EXPECT_NEAR(broadside["gain_dbi"],
               10 * std::log10(4 * std::numbers::pi * intensity / solve["power"]["accepted"].get<double>()),
-              1e-4);
+              1e-6);
 }
 
 TEST_F(Files, WavePortsReportTheirModesAndCutOff) {

@@ -58,7 +58,7 @@ TEST_F(Released, EachFolderOpensAndGivesWhatAFreshRunGivesOnItsMesh) {
       EXPECT_TRUE(contains(finished.err, "another version"));
       EXPECT_EQ(count_of(finished.out, "saved field"), results("stored")["frequencies"].size());
       EXPECT_EQ(results("stored")["cells"], nlohmann::json::parse(earlier)["cells"]);
-      EXPECT_LT(std::abs(figure("stored") / figure("fresh") - 1.0), 1e-4);
+      EXPECT_LT(std::abs(figure("stored") / figure("fresh") - 1.0), 1e-5);
       EXPECT_EQ(read("stored/oth.earlier/results.json"), earlier);
       EXPECT_FALSE(exists("stored/deck.solved.yaml"));
       if (flags.back() == "-resume") {
@@ -85,7 +85,7 @@ TEST_F(Released, AFieldOfOtherRulesIsSolvedAgain) {
       const Words deck = unpack("explicit");
       scale_saved_fields(factor);
       EXPECT_EQ(count_of(solve(chain(flags, deck)).out, "solved again from the saved field"), 2);
-      EXPECT_LT(std::abs(figure("stored") / figure("fresh") - 1.0), 1e-4);
+      EXPECT_LT(std::abs(figure("stored") / figure("fresh") - 1.0), 1e-5);
     }
   }
   // -solver -resume has saved the new fields.
@@ -95,7 +95,7 @@ TEST_F(Released, AFieldOfOtherRulesIsSolvedAgain) {
   const Words deck = unpack("explicit");
   scale_saved_fields(1, "13x9x9 0");
   EXPECT_FALSE(contains(solve(chain({"-post"}, deck)).out, "saved field"));
-  EXPECT_LT(std::abs(figure("stored") / figure("fresh") - 1.0), 1e-4);
+  EXPECT_LT(std::abs(figure("stored") / figure("fresh") - 1.0), 1e-5);
 }
 
 TEST_F(Released, ResultsWithoutTheirFieldsAreComputedAgain) {

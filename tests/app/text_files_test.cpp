@@ -66,11 +66,11 @@ TEST_F(TextFiles, FarFieldsShowADipolesPattern) {
   ASSERT_EQ(broadside.size(), 12);
   EXPECT_EQ(broadside[0], 3);
   EXPECT_EQ(broadside[1], 90);
-  EXPECT_NEAR(broadside[2], 2.1, 0.7);
+  EXPECT_NEAR(broadside[2], 2.1, 0.3);
   // Linear polarisation along theta: all in the major axis, and half in each circular part.
-  EXPECT_NEAR(broadside[3], broadside[2], 1e-3);
-  EXPECT_NEAR(broadside[7], broadside[2], 1e-3);
-  EXPECT_NEAR(broadside[9], broadside[2] - 3.0103, 1e-3);
+  EXPECT_NEAR(broadside[3], broadside[2], 2e-4);
+  EXPECT_NEAR(broadside[7], broadside[2], 2e-4);
+  EXPECT_NEAR(broadside[9], broadside[2] - 3.0103, 2e-4);
   EXPECT_GT(broadside[11], 60);
   EXPECT_LT(numbers_in(cut.at(1)).at(2), -60);
 
@@ -82,7 +82,7 @@ TEST_F(TextFiles, FarFieldsShowADipolesPattern) {
   const auto against_frequency =
       numbers_in(lines_after(read("far0d.log"), "theta=90.000[deg] phi=0.000[deg]").at(2));
   EXPECT_EQ(against_frequency.at(0), 2);
-  EXPECT_NEAR(against_frequency.at(2), broadside[2], 1e-3);
+  EXPECT_NEAR(against_frequency.at(2), broadside[2], 2e-4);
 }
 
 TEST_F(TextFiles, MismatchAndNormalisingScaleTheCuts) {

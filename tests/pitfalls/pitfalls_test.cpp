@@ -69,7 +69,7 @@ plane_wave: {from: {theta: 0}}
 TEST_F(Pitfall, MeshLineOffByRoundingGivesTheSameS11) {
   const auto exact = phasor(solved(stub_on_a_board)[0]["s"][0][0]);
   EXPECT_EQ(attempt(stub_on_a_board, {"mesh.z.lines.1=1.524000000000001"}).err, "");
-  EXPECT_LT(std::abs(phasor(results("d.results")["frequencies"][0]["s"][0][0]) - exact), 1e-6);
+  EXPECT_LT(std::abs(phasor(results("d.results")["frequencies"][0]["s"][0][0]) - exact), 1e-8);
 }
 
 TEST_F(Pitfall, SheetOrFoilBetweenLinesIsSnappedAndReported) {
@@ -121,9 +121,9 @@ ports:
   - {from: [0, 0, 0], to: [0, width, 1], direction: +z, impedance: 100}
   - {from: [10, 0, 0], to: [10, width, 1], direction: +z}
 )")[0]["s"];
-  EXPECT_NEAR(std::abs(phasor(s[0][0])), 0.333, 3e-3);
-  EXPECT_NEAR(std::abs(phasor(s[1][0])), 0.943, 1e-3);
-  EXPECT_NEAR(std::abs(phasor(s[0][1])), 0.943, 1e-3);
+  EXPECT_NEAR(std::abs(phasor(s[0][0])), 0.333, 2e-3);
+  EXPECT_NEAR(std::abs(phasor(s[1][0])), 0.943, 5e-4);
+  EXPECT_NEAR(std::abs(phasor(s[0][1])), 0.943, 5e-4);
   EXPECT_TRUE(contains(read("d.results/d.s2p"), "[Reference] 100 50"));
 }
 
@@ -171,12 +171,12 @@ ports: [{from: [2.5, 4, 0], to: [2.5, 4, 2]}]
   std::size_t notch = 0;
   for (std::size_t i = 0; i < wide.size(); ++i)
     notch = std::abs(s11(wide[i])) < std::abs(s11(wide[notch])) ? i : notch;
-  EXPECT_LT(std::abs(s11(wide[notch])), 0.7);
+  EXPECT_LT(std::abs(s11(wide[notch])), 0.3);
   const std::string band = "frequency={from: " + wide[notch - 2]["hz"].dump() +
                            ", to: " + wide[notch + 2]["hz"].dump() + ", points: 5}";
   const auto narrow = solved(cavity, {band, "sweep=direct"});
   for (std::size_t i = 0; i < 5; ++i)
-    EXPECT_LT(std::abs(s11(narrow[i]) - s11(wide[notch - 2 + i])), 1e-3) << i;
+    EXPECT_LT(std::abs(s11(narrow[i]) - s11(wide[notch - 2 + i])), 2e-5) << i;
 }
 
 TEST_F(Pitfall, DirectivityGainAndRealisedGainAreLabelledApart) {
@@ -189,9 +189,9 @@ TEST_F(Pitfall, DirectivityGainAndRealisedGainAreLabelledApart) {
   const auto dbi = [&](const char* key) { return broadside.at(key).get<double>(); };
   EXPECT_NEAR(dbi("directivity_dbi"), 2.15, 0.4);
   EXPECT_NEAR(dbi("gain_dbi") - dbi("directivity_dbi"),
-              10 * std::log10(1 - power["lost"].get<double>() / power["accepted"].get<double>()), 0.01);
+              10 * std::log10(1 - power["lost"].get<double>() / power["accepted"].get<double>()), 1e-9);
   EXPECT_NEAR(dbi("realized_gain_dbi") - dbi("gain_dbi"),
-              10 * std::log10(1 - std::norm(phasor(point["s"][0][0]))), 0.01);
+              10 * std::log10(1 - std::norm(phasor(point["s"][0][0]))), 1e-9);
   EXPECT_LT(dbi("gain_dbi"), 0);
 }
 
@@ -211,8 +211,8 @@ TEST_F(Pitfall, EchoAndTotalCrossSectionAreLabelledApartInSquareMetres) {
                     "mesh={x: &a {lines: [-240, 240], cells: 24}, y: *a, z: *a}"};
   const auto sections = solved(sphere_in_a_wave("{eps: 1}"), metal)[0]["solves"][0]["cross_section"];
   const double shadow = 1 / (4 * std::numbers::pi);
-  EXPECT_NEAR(sections["backward"].get<double>() / shadow, 3.64, 0.35);
-  EXPECT_NEAR(sections["scattering"].get<double>() / shadow, 2.04, 0.2);
+  EXPECT_NEAR(sections["backward"].get<double>() / shadow, 3.64, 0.1);
+  EXPECT_NEAR(sections["scattering"].get<double>() / shadow, 2.04, 0.06);
   expect_all(read("d.results/oth.log"), {"=== cross section ===", "=== total cross section ===", "[m*m]"});
 }
 
