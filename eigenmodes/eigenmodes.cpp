@@ -5,6 +5,7 @@
 #include "blas/errors.hpp"
 #include "blas/profile.hpp"
 #include "eigenmodes/correction.hpp"
+#include "eigenmodes/roughness.hpp"
 #include "eigenmodes/search.hpp"
 #include "physics/checks.hpp"
 #include "results/text.hpp"
@@ -16,6 +17,8 @@ namespace {
 /// How far a mode may lie above and below the band of its mesh, as factors. The low end sets only the margin.
 constexpr double above_band = 1.05;
 constexpr double below_band = 1.25;
+/// That of a wave with ten cells to its period, the fewest that any result may have.
+constexpr double roughest_mode = 0.39;
 
 Eigenmode as_result(const eigenmodes::CorrectedMode& corrected) {
   const Complex eigenvalue = corrected.mode.eigenvalue;
@@ -48,9 +51,31 @@ void check_eigenmode(const Model& model, const Eigenmode& mode, EigenmodeResults
   }
 }
 
-void check_eigenmodes(const eigenmodes::Setting& setting, EigenmodeResults& results) {
+/// Each step of the staircase that stands for a body of negative permittivity has resonances of its own.
+void check_plasmon(const Model& model, const Eigenmode& mode, const Vector& field,
+                   EigenmodeResults& results) {
+  const auto material_of = [&](const model::Substance& substance) -> const deck::Material& {
+    return model.description().materials[substance.material];
+  };
+  const std::vector<model::Substance>& substances = model.scene().substances;
+  const auto negative = std::ranges::find_if(substances, [&](const model::Substance& substance) {
+    return !substance.metal && material_of(substance).permittivity(mode.hz).real() < 0;
+  });
+  if (negative == substances.end() || eigenmodes::roughness(model, field) < roughest_mode) return;
+  results.faults.push_back("the eigenmode at " + frequency_text(mode.hz) +
+                           " varies from cell to cell, so it may belong to the corners that the mesh gives " +
+                           model::quoted_name(material_of(*negative).name) +
+                           ". Move eigenmodes.near to a peak of a driven "
+                           "sweep, or ask for fewer");
+}
+
+void check_eigenmodes(const eigenmodes::Setting& setting, SolvedEigenmodes& solved) {
   const Model& model = setting.model;
-  for (const Eigenmode& mode : results.modes) check_eigenmode(model, mode, results);
+  EigenmodeResults& results = solved.results;
+  for (std::size_t n = 0; n < results.modes.size(); ++n) {
+    check_eigenmode(model, results.modes[n], results);
+    check_plasmon(model, results.modes[n], solved.fields[n], results);
+  }
   if (results.converged && std::ssize(results.modes) < setting.request().count) {
     const std::string range = fmt::format("with a Q of 2 or more {} {}",
                                           setting.open() ? "within a factor of 2 of" : "above a third of",
@@ -101,7 +126,7 @@ SolvedEigenmodes find_eigenmodes(const Model& model, const Device& device, const
   }
   results.solves = setting.solves;
   results.iterations = setting.iterations;
-  check_eigenmodes(setting, results);
+  check_eigenmodes(setting, solved);
   return solved;
 }
 

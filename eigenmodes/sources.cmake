@@ -1,1 +1,1 @@
-oth_joined_sources(eigenmodes correction.cpp eigenmodes.cpp pencil.cpp search.cpp shift.cpp state.cpp)
+oth_joined_sources(eigenmodes correction.cpp eigenmodes.cpp pencil.cpp roughness.cpp search.cpp shift.cpp state.cpp)

@@ -115,6 +115,33 @@ eigenmodes: {near: 8.5 GHz, count: 2}
   }
 }
 
+TEST_P(Eigenmodes, OfAFlatPlasmonAreFoundAndThoseOfAStaircaseAreAFault) {
+  const std::string drude = "units: nm\nmaterials: {metal: {drude: [{plasma: 9 eV, damping: 0.1 eV}]}}\n";
+  const Eigenmode flat = modes_of(drude + R"(
+eigenmodes: {near: 4.7 eV}
+boundary: {x: pec, y: pmc, z: pec}
+mesh: {x: {lines: [0, 100], cells: 25}, y: {lines: [0, 1]}, z: {lines: [-80, 180], cells: 130}}
+geometry: [{material: metal, layer: {z: [-inf, 0]}}]
+)")
+                             .modes.at(0);
+  // The root of k0^2 eps / (eps + 1) = (pi / 100 nm)^2.
+  EXPECT_NEAR(figure("plasmon", flat.hz / 1.162117e15), 1, 1e-3);
+  EXPECT_NEAR(figure("its Q", flat.q() / 99.82), 1, 0.015);
+
+  // A round rod has no mode between its dipole, at 5.74 eV with a Q of 3, and 6.28 eV. Its steps have many.
+  try {
+    modes_of(drude + R"(
+eigenmodes: {near: 5.5 eV}
+boundary: {xmin: pec, ymin: pmc, z: pmc}
+mesh: {x: {lines: [0, 40], cells: 16}, y: {lines: [0, 40], cells: 16}, z: {lines: [0, 1]}}
+geometry: [{material: metal, cylinder: {from: [0, 0, -1], to: [0, 0, 2], radius: 20}}]
+)");
+    ADD_FAILURE() << "no fault";
+  } catch (const FaultyResults& fault) {
+    EXPECT_TRUE(warns({fault.what()}, {"from cell to cell", "'metal'"}));
+  }
+}
+
 TEST_P(Eigenmodes, AreAFaultInEmptySpace) {
   EXPECT_THROW(modes_of(line_yaml("pml", 0, 100, 100) + "eigenmodes: {near: 10 GHz}"), FaultyResults);
 }
