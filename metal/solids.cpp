@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "metal/slanted_rims.hpp"
+
 namespace oth::model::metal {
 namespace {
 
@@ -305,6 +307,10 @@ std::optional<RunEnd> SolidCutter::wall_ahead(const Edge& edge) const {
 /// An edge that ends on a staircase gets the length from its free node to the wall's true surface, which may
 /// lie beyond its end. Bare steps would slow a wave along the wall, as grooves do.
 bool SolidCutter::reach_wall(const Edge& edge) {
+  if (const std::optional<Surface> rim = surface_at_slanted_rim(lattice_, edge, farthest_reach)) {
+    lattice_.add_surface(edge, false, *rim, true);
+    return true;
+  }
   const std::optional<RunEnd> wall = wall_ahead(edge);
   if (!wall || !is_slanted(wall->normal) || !drawing_[wall->part].crowds) return false;
   const double open = std::min(wall->at / mesh_.length(edge), farthest_reach);
@@ -342,6 +348,9 @@ void SolidCutter::weigh_face_at_wall(const Edge& face) {
   Surface wall;
   Vec3 areas{};
   Vec3 slant{};
+  // How fast the areas grow as the metal recedes.
+  Vec3 growth{};
+  bool at_lossy_rim = false;
   for (const Edge& edge : edges_round(face)) {
     if (lattice_.is_metal(edge)) continue;
     const Weight* const cut = lattice_.edges.find(mesh_.wrapped(edge));
@@ -351,6 +360,13 @@ void SolidCutter::weigh_face_at_wall(const Edge& face) {
       if (!is_slanted(surface.normal)) continue;
       const Vec3 normal = normalised(surface.normal);
       wall = {wall.normal + normal, 0, 0, std::max(wall.part, surface.part)};
+      at_lossy_rim = at_lossy_rim || surface.skin != 0;
+      if (surface.skin != 0) {
+        growth[edge.axis] += surface.skin / 2;
+      } else if (cut->open() < 0.999 * farthest_reach) {
+        growth[edge.axis] +=
+            0.5 / (mesh_.length(edge) * std::max(std::abs(normal[edge.axis]), 1 / farthest_reach));
+      }
       for (const int axis : geometry::axes_across(face.axis))
         slant[axis] += std::abs(normal[axis]) * mesh_.width(axis, face.at[axis]);
     }
@@ -363,8 +379,13 @@ void SolidCutter::weigh_face_at_wall(const Edge& face) {
   const std::optional<double> corner = share_in_corner(face);
   const double open =
       corner ? *corner * 4 * areas[u] * areas[v] : dot(shares, areas) / (shares[u] + shares[v]);
-  const Weight* const known = lattice_.faces.find(mesh_.wrapped(face));
+  Weight* const known = lattice_.faces.find(mesh_.wrapped(face));
   wall.taken = (known == nullptr ? 1 : known->open()) - open;
+  if (at_lossy_rim) {
+    // The current crowds there, so Wheeler's rule takes the place of the steps' area.
+    wall.skin = std::max(dot(shares, growth) / (shares[u] + shares[v]), 0.0);
+    if (known != nullptr) known->surfaces[0].skin = known->surfaces[1].skin = 0;
+  }
   lattice_.add_surface(face, true, wall);
 }
 
@@ -431,8 +452,9 @@ void SolidCutter::cut() {
   std::vector<std::uint8_t> taken(lattice_.window.sites());
   for_each_site_in_parallel(nodes_, [&](const Point3& node) {
     for (int axis = 0; axis < 3; ++axis) {
-      if (!lines_[axis][line_number(nodes_, axis, node)].empty() && lattice_.has({axis, node}, false) &&
-          cut_edge({axis, node}))
+      // A staircase may reach past the metal, onto lines that miss it.
+      const bool may_feel = !wall_nodes_.empty() || !lines_[axis][line_number(nodes_, axis, node)].empty();
+      if (may_feel && lattice_.has({axis, node}, false) && cut_edge({axis, node}))
         taken[lattice_.place(node)] |= 1 << axis;
     }
   });

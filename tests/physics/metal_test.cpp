@@ -295,6 +295,34 @@ TEST_P(MetalBodies, TurnedNecksAndGapsStayAsDrawnOnACoarseMesh) {
     EXPECT_NEAR(figure("turned", scattering(between, "30") / scattering(between, "0")), 1, 0.1) << between;
 }
 
+// On the flank of its resonance, where 1% in frequency is 4.5% in scattering. Bare steps would scatter a
+// third too much, and absorb a third of what they should.
+TEST_P(MetalBodies, StripScattersAndAbsorbsAlikeWhenTiltedOutOfItsPlane) {
+  const auto sections = [&](const std::string& angles) {
+    return solve("parameters: " + angles + R"(
+units: mm
+frequency: 3.9 GHz
+mesh: {cells_per_wavelength: 14}
+materials: {copper: {sigma: 5.8e7}}
+geometry:
+  - material: copper
+    box: {from: [-15, 0, -3], to: [15, 0, 3]}
+    transform: [{rotate: {axis: x, angle: roll}}, {rotate: {axis: y, angle: pitch}}, {rotate: {axis: z, angle: yaw}}]
+plane_wave: {from: {theta: pitch, phi: yaw}, polarization: theta}
+)",
+                 {.tolerance = 1e-4})
+        .solves[0]
+        .cross_section.value();
+  };
+  const CrossSections flat = sections("{roll: 0, pitch: 0, yaw: 0}");
+  for (const char* angles :
+       {"{roll: 35, pitch: 0, yaw: 0}", "{roll: 0, pitch: 0, yaw: 30}", "{roll: 20, pitch: 40, yaw: 25}"}) {
+    const CrossSections tilted = sections(angles);
+    EXPECT_NEAR(figure("scattering", tilted.scattering / flat.scattering), 1, 0.08) << angles;
+    EXPECT_NEAR(figure("absorption", tilted.absorption / flat.absorption), 1, 0.2) << angles;
+  }
+}
+
 // No field gets through the wall, so its thickness cannot matter. The cells outgrow it past the throat.
 TEST_P(MetalBodies, FlareReflectsAlikeWhateverTheThicknessOfItsWall) {
   const auto reflection = [&](const std::string& thickness) {
