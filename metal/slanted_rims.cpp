@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "metal/rim_field.hpp"
+#include "metal/rims.hpp"
 
 namespace oth::model::metal {
 namespace {
@@ -14,6 +15,8 @@ using namespace geometry::vectors;
 constexpr double slanted_rim_range = 2;
 /// In cells. The other rim of a wider strip is not felt.
 constexpr double widest_slanted_strip = 6;
+/// In cells. What is nearer to a rim changes its field.
+constexpr double rim_contact = 0.25;
 /// Along each side of a dual face.
 constexpr int flux_samples = 4;
 
@@ -35,17 +38,21 @@ struct SlantedRim {
 };
 
 /// Of the rims round a node of a plate, the one that a free node lies furthest beyond.
-std::optional<SlantedRim> rim_facing(const geometry::Solid& solid, const geometry::Plate& plate,
-                                     const Vec3& held, const Vec3& free, double cell) {
+std::optional<SlantedRim> rim_facing(const Mesh& mesh, const geometry::Solid& solid,
+                                     const geometry::Plate& plate, const Vec3& held, const Vec3& free) {
   const double middle = (plate.heights[0] + plate.heights[1]) / 2;
   const auto projected = [&](const Vec3& point) {
     return point + (middle - dot(point, plate.normal)) * plate.normal;
   };
+  const auto cells = [&](double count, const Vec3& way) {
+    return count * cells_along(mesh, held, way) * way;
+  };
+  const Bounds inside = mesh.bounds().grown(mesh.tolerance());
   const bool over_plate = solid.contains(projected(free));
   std::optional<SlantedRim> best;
   for (int axis = 0; axis < 3; ++axis) {
-    const Vec3 along = geometry::unit_vector(axis) - plate.normal[axis] * plate.normal;
-    const Vec3 half = slanted_rim_range * cell * normalised(along);
+    const Vec3 half =
+        cells(slanted_rim_range, normalised(geometry::unit_vector(axis) - plate.normal[axis] * plate.normal));
     const Vec3 from = projected(held) - half;
     const geometry::Spans spans = solid.spans(from, from + 2 * half);
     if (spans.empty()) continue;
@@ -57,17 +64,18 @@ std::optional<SlantedRim> rim_facing(const geometry::Solid& solid, const geometr
       if (length(outward) < 0.5) continue;
       const SlantedRim rim{
           from + 2 * end.at * half, normalised(outward), plate.normal, {plate.thickness(), HUGE_VAL}};
-      // Round an inner corner, the line of a rim runs on into the plate.
-      if (over_plate && rim.out(free) > 1e-6 * cell) continue;
+      // Metal goes on through an end of the mesh. Round an inner corner, a rim's line runs on into the plate.
+      if (!inside.contains(rim.at + cells(rim_contact, rim.outward)) ||
+          (over_plate && rim.out(free) > mesh.tolerance()))
+        continue;
       if (!best || rim.out(free) > best->out(free)) best = rim;
     }
   }
   if (!best) return {};
-  const double depth = widest_slanted_strip * cell;
-  const geometry::Spans behind =
-      solid.spans(best->at - 1e-6 * cell * best->outward, best->at - depth * best->outward);
-  if (!behind.empty() && behind[0].leave.at < 1) best->field.width = behind[0].leave.at * depth;
-  return best->field.width > 1e-3 * cell ? best : std::nullopt;
+  const Vec3 depth = cells(widest_slanted_strip, best->outward);
+  const geometry::Spans behind = solid.spans(best->at - 1e-6 * depth, best->at - depth);
+  if (!behind.empty() && behind[0].leave.at < 1) best->field.width = behind[0].leave.at * length(depth);
+  return best->field.width > 1e-4 * length(depth) ? best : std::nullopt;
 }
 
 /// Over the dual face of an edge.
@@ -90,13 +98,22 @@ Vec3 mean_field(const Mesh& mesh, const Edge& edge, const SlantedRim& rim) {
   return field;
 }
 
-/// Whether no other body and no end of the mesh comes into a box.
-bool holds_only(const Lattice& lattice, int part, const Bounds& box) {
-  return lattice.mesh.bounds().contains(box) &&
-         std::ranges::all_of(lattice.drawing.near(box), [&](int other) {
-           const geometry::Solid* solid = lattice.drawing[other].solid;
-           return other == part || (solid && solid->cover(box) == geometry::Cover::outside);
-         });
+/// Whether other metal comes to a part's rim, or a later body cuts it there.
+bool meets_other_body(const Lattice& lattice, int part, const SlantedRim& rim) {
+  const Drawing& drawing = lattice.drawing;
+  const double reach = rim_contact * cells_along(lattice.mesh, rim.at, rim.outward);
+  const Bounds box = Bounds{rim.at, rim.at}.grown(reach);
+  const auto is_other = [&](const Run& run) { return run.low.part != part || run.high.part != part; };
+  for (int axis = 0; axis < 3; ++axis) {
+    if (std::ranges::any_of(drawing.solids(Ray::along(axis, rim.at, {box.low[axis], box.high[axis]})),
+                            is_other))
+      return true;
+  }
+  return std::ranges::any_of(drawing.near(box), [&](int index) {
+    const Part& other = drawing[index];
+    if (other.adds ? other.form == Part::Form::solid : index < part) return false;
+    return !other.solid || other.solid->cover(box) != geometry::Cover::outside;
+  });
 }
 
 }  // namespace
@@ -115,9 +132,8 @@ std::optional<Surface> surface_at_slanted_rim(const Lattice& lattice, const Edge
 
   const Vec3 held = mesh.position(rises ? edge.at : next);
   const Vec3 free = mesh.position(rises ? next : edge.at);
-  const double cell = mesh.widest_cell(Bounds{held, held}.grown(lattice.drawing.slack()));
-  const std::optional<SlantedRim> rim = rim_facing(*part.solid, *plate, held, free, cell);
-  if (!rim || !holds_only(lattice, owner, Bounds{rim->at, rim->at}.grown(cell / 4))) return {};
+  const std::optional<SlantedRim> rim = rim_facing(mesh, *part.solid, *plate, held, free);
+  if (!rim || meets_other_body(lattice, owner, *rim)) return {};
 
   const auto open_share = [&](const SlantedRim& of, const Vec3& field) {
     const double voltage = (rises ? field[axis] : -field[axis]) * mesh.length(edge);

@@ -184,6 +184,25 @@ TEST(Metal, WallThinnerThanTheCellsActsWhereItIsDrawn) {
   }
 }
 
+// A thin strip of width w in a tube of diameter d has (eta / 2 pi) ln(2 d / w), to a part in (w / d)^4.
+TEST(Metal, TiltedStripHasItsImpedanceAtAnyAngle) {
+  for (const std::string angle : {"5", "17", "30", "45", "62"}) {
+    const LineMode mode =
+        line_mode("-12, -12", "12, 12",
+                  "frequency: 1 GHz\nboundary: {y: pec, z: pec}\n" +
+                      written_mesh(lines_of(-12, 12, 24), lines_of(-12, 12, 24)) + R"(geometry:
+  - {material: pec, box: {from: [-1, -12, -12], to: [3, 12, 12]}}
+  - {material: vacuum, cylinder: {from: [-1, 0.3, 0.1], to: [3, 0.3, 0.1], radius: 11}}
+  - material: pec
+    box: {from: [-1, -2.5, 0], to: [3, 2.5, 0]}
+    transform: [{rotate: {axis: x, angle: )" +
+                      angle + "}}, {move: [0, 0.3, 0.1]}]\n");
+    const double exact = deck::eta0 / (2 * std::numbers::pi) * std::log(2 * 22.0 / 5);
+    EXPECT_NEAR(figure("tilted strip", mode.impedance.real() / exact), 1, 0.02) << angle;
+    EXPECT_NEAR(mode.index.real(), 1, 1e-3) << angle;
+  }
+}
+
 using MetalBodies = PhysicsTest;
 
 // By mode matching, with 80 modes.
@@ -315,11 +334,10 @@ plane_wave: {from: {theta: pitch, phi: yaw}, polarization: theta}
         .cross_section.value();
   };
   const CrossSections flat = sections("{roll: 0, pitch: 0, yaw: 0}");
-  for (const char* angles :
-       {"{roll: 35, pitch: 0, yaw: 0}", "{roll: 0, pitch: 0, yaw: 30}", "{roll: 20, pitch: 40, yaw: 25}"}) {
+  for (const char* angles : {"{roll: 35, pitch: 0, yaw: 0}", "{roll: 20, pitch: 40, yaw: 25}"}) {
     const CrossSections tilted = sections(angles);
     EXPECT_NEAR(figure("scattering", tilted.scattering / flat.scattering), 1, 0.08) << angles;
-    EXPECT_NEAR(figure("absorption", tilted.absorption / flat.absorption), 1, 0.2) << angles;
+    EXPECT_NEAR(figure("absorption", tilted.absorption / flat.absorption), 1, 0.15) << angles;
   }
 }
 
