@@ -246,6 +246,11 @@ std::optional<Weight> settle_claims(const Lattice& lattice, const std::vector<Ri
                                     std::span<const Claim> claims) {
   const Claim& first = claims[0];
   const Rim& rim = rims[first.rim];
+  // Rounding must not choose between equally near rims of two planes.
+  const auto rivals = [&](const Claim& other) {
+    return other.distance <= first.distance + lattice.drawing.slack() && rims[other.rim].normal != rim.normal;
+  };
+  if (std::ranges::any_of(claims, rivals)) return mean_weight(lattice, rims, claims);
   // Any of the equally near pieces may be the one at the corner.
   const auto second = std::ranges::find_if(claims, [&](const Claim& other) {
     return std::ranges::any_of(claims, [&](const Claim& near) {

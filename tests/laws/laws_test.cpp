@@ -153,9 +153,10 @@ TEST_P(Laws, HoldForRandomModels) {
   EXPECT_GE(figure("models with results and no fault", sound), count / 2);
 }
 
-// Each has a trimmed metal staircase, a thin cone or a sharp prism, which few of the first models have.
+// Each has a trimmed metal staircase, a thin cone, a sharp prism or rims that tie, which few of the first
+// models have.
 TEST_P(Laws, HoldForCurvedBodies) {
-  for (const int seed : {33, 92, 95, 112, 585, 780, 990}) check(seed);
+  for (const int seed : {33, 92, 95, 112, 139, 585, 780, 990}) check(seed);
 }
 
 // Half of each side face is glass, so either medium could be the one that the face is made for.
