@@ -48,7 +48,7 @@ TEST_P(Tensors, AGlassSphereConvergesAtSecondOrder) {
 
 TEST_P(Tensors, ALossySphereOfHighContrastScattersAndAbsorbsAsMieSays) {
   // A diagonal average would leave 10% in both.
-  for (const double error : against_mie("11.3-1j", {11.3, -1}, 0.06, 8)) EXPECT_NEAR(error, 0, 0.025);
+  for (const double error : against_mie("11.3-1j", {11.3, -1}, 0.06, 8)) EXPECT_NEAR(error, 0, 0.007);
 }
 
 // The field in a thin plate is the incident one along it, and 1/eps of that across it. With only the tensor's
