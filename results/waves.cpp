@@ -95,7 +95,8 @@ double power_behind(const Solution& solution, int guide) {
   const model::WavePort& port = solution.problem().model().guides()[guide].port();
   const Phasor impedance = solution.problem().wave(guide).impedance;
   const int face = port.back_end() * solution.mesh().cells(port.axis);
-  if (solution.problem().model().guides()[guide].bent() && port.plane != face) {
+  // Within a cell of the port, the face's flux holds part of the source, and the mode must be read alike.
+  if (solution.problem().model().guides()[guide].bent() && std::abs(port.plane - face) > 1) {
     // At the face the guide has moved aside, so the mode is read in the port, less the wave that starts
     // there.
     const auto [voltage, current] = wave_terminal(solution, guide);

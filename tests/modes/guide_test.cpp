@@ -339,6 +339,25 @@ ports:
     EXPECT_NEAR(figure("radiated", solve.power->radiated), 0, 5e-5);
 }
 
+TEST_P(WarpedPorts, BentLineKeepsItsPowerHoweverNearTheFace) {
+  // The ports lie one cell and three cells from their faces.
+  const FrequencyResults found = solve(R"(units: mm
+frequency: 5 GHz
+boundary: {zmin: pec}
+mesh: {cells_per_wavelength: 12, region: {from: [-1, -3, 0], to: [14, 14, 4]}}
+materials: {board: {eps: 4.4}}
+geometry:
+  - {material: board, layer: {z: [0, 0.5]}}
+  - {material: pec, trace: {z: [0.5, 0.5], width: 1, points: [[-3, 8], [8, 8], [8, -3]], bend_radius: 8}}
+ports:
+  - {type: wave, from: [0, 4, 0], to: [0, 12, 3], direction: +x, bend_radius: 8}
+  - {type: wave, from: [4, 0, 0], to: [12, 0, 3], direction: +y, bend_radius: 8}
+)");
+  for (const SolveResults& solve : found.solves)
+    EXPECT_NEAR(figure("balance", solve.power->accepted - solve.power->lost - solve.power->radiated), 0,
+                5e-3);
+}
+
 TEST(BentMode, IsRefusedWhereItCannotBeRight) {
   const auto refused = [](const std::string& refusal, const std::vector<std::string>& words) {
     return warns({refusal}, words);
