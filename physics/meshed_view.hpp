@@ -49,8 +49,13 @@ struct ModePicture {
   std::vector<double> rows;
   /// In V/m for 1 W, in the middle of each cell, row by row.
   std::vector<std::array<std::complex<double>, 3>> e;
-  /// The two ends of each edge that parts two materials, along `axes`.
-  std::vector<std::array<double, 4>> outlines;
+  /// An edge that parts two materials.
+  struct Outline {
+    /// Along `axes`: of one end, and then of the other.
+    std::array<double, 4> ends{};
+    bool metal = false;
+  };
+  std::vector<Outline> outlines;
 };
 
 struct MeshedGeometry {

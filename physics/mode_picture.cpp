@@ -38,7 +38,7 @@ ModePicture Guide::picture(const deck::Description& deck, const Scene& scene) co
   return picture(Media(deck, scene.substances, reference_hz_), reference_hz_, reference_);
 }
 
-std::vector<std::array<double, 4>> Guide::outlines() const {
+std::vector<ModePicture::Outline> Guide::outlines() const {
   constexpr int metal = -1;
   const auto edge_at = [&](int axis, int node) {
     return Edge{across_[axis], site(lossy_, node, port_.plane)};
@@ -54,7 +54,7 @@ std::vector<std::array<double, 4>> Guide::outlines() const {
     const auto most = std::ranges::max_element(shares, {}, [](const auto& one) { return one.second; });
     return shares.empty() ? metal : most->first;
   };
-  std::vector<std::array<double, 4>> lines;
+  std::vector<ModePicture::Outline> lines;
   for (int number = 0; number < lossy_.edges(); ++number) {
     const int axis = lossy_.axis_of(number);
     const auto [from, to] = lossy_.ends(number);
@@ -66,7 +66,8 @@ std::vector<std::array<double, 4>> Guide::outlines() const {
       continue;
     const Vec3 start = mesh_.position(site(lossy_, from, port_.plane));
     const Vec3 end = mesh_.position(site(lossy_, to, port_.plane));
-    lines.push_back({start[across_[0]], start[across_[1]], end[across_[0]], end[across_[1]]});
+    lines.push_back({{start[across_[0]], start[across_[1]], end[across_[0]], end[across_[1]]},
+                     is_metal(edge_at(axis, from))});
   }
   return lines;
 }

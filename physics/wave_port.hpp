@@ -104,7 +104,7 @@ class Guide {
   GuideSection section_at(const Media& media) const { return isolation_.applied_to(section(media, false)); }
   /// Collective.
   void survey_sides(const Media& media);
-  std::vector<std::array<double, 4>> outlines() const;
+  std::vector<ModePicture::Outline> outlines() const;
   PortCentre centre() const;
   /// Turns the reference into the mode of the bent guide, or of the leaky one, if it is either.
   void warp_reference_mode();

@@ -104,10 +104,11 @@ nlohmann::json port_mode_plot_data(const RunResults& run, const std::vector<Mode
   nlohmann::json data = nlohmann::json::array();
   for (const auto& [port, own] : by_port) {
     const ModePicture& first = *own.front();
-    std::vector<float> outlines;
+    std::array<std::vector<float>, 2> outlines;
     for (const std::size_t line : spread(first.outlines.size(), most_outline_edges)) {
-      for (const double position : first.outlines[line])
-        outlines.push_back(static_cast<float>(position / unit.metres));
+      const auto& [ends, metal] = first.outlines[line];
+      for (const double position : ends)
+        outlines[metal].push_back(static_cast<float>(position / unit.metres));
     }
     nlohmann::json& entry = data.emplace_back(nlohmann::json{
         {"name", run.description().ports[port].name}, {"axes", first.axes}, {"outlines", outlines}});

@@ -11,13 +11,17 @@ function drawMode(draw, port, view, component, style) {
                zmin: limits[0], zmax: limits[1], colorscale: colourScale(picture.colours),
                hovertemplate: "%{x:.4g}, %{y:.4g}: %{z:.4g}<extra></extra>",
                colorbar: {title: {text: picture.unit}, thickness: 12, outlinewidth: 0, exponentformat: "power"}};
-  const [along, up] = [0, 1].map((axis) =>
-    range(port.outlines.length / 4).flatMap((line) => [port.outlines[4 * line + axis], port.outlines[4 * line + 2 + axis], null]));
-  const outline = {x: along, y: up, mode: "lines", hoverinfo: "skip", line: {color: style === 2 ? "#14283c" : "#12c4e8", width: 1.5}};
+  // Those of dielectrics, and then of metal.
+  const outlines = port.outlines.map((ends, metal) => {
+    const [along, up] = [0, 1].map((axis) =>
+      range(ends.length / 4).flatMap((line) => [ends[4 * line + axis], ends[4 * line + 2 + axis], null]));
+    return {x: along, y: up, mode: "lines", hoverinfo: "skip",
+            line: {color: style === 2 ? "#14283c" : "#12c4e8", width: metal ? 3.5 : 1}};
+  });
   const spanning = (axis, lines, more) => axisLayout(withUnit(AXES[port.axes[axis]], DATA.model.unit),
     {range: [lines[0], lines[lines.length - 1]], constrain: "domain", showgrid: false, zeroline: false, ...more});
   const slender = Math.abs(Math.log((x[width] - x[0]) / (y[y.length - 1] - y[0]))) > Math.log(12);
-  return draw([map, outline], {xaxis: spanning(0, x), yaxis: spanning(1, y, slender ? {} : {scaleanchor: "x"}),
+  return draw([map, ...outlines], {xaxis: spanning(0, x), yaxis: spanning(1, y, slender ? {} : {scaleanchor: "x"}),
                                showlegend: false, margin: {l: 56, r: 16, t: 16, b: 46}},
               `${port.name}: ${picture.name} for 1 W, index ${shortNumber(view.index)}, ${view.label}`);
 }
