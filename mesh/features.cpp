@@ -97,7 +97,12 @@ class FeatureSet {
 class FeatureFinder {
  public:
   FeatureFinder(const Survey& survey, const Bounds& region, const std::vector<SizeField>& usual)
-      : survey_(survey), region_(region), usual_(usual), density_(density(survey)), neighbours_(survey) {}
+      : survey_(survey),
+        region_(region),
+        usual_(usual),
+        density_(density(survey)),
+        vias_(survey, [&](const Bounds& bounds) { return usual_cell(bounds); }),
+        neighbours_(survey, vias_) {}
 
   Features find() {
     for (index_ = 0; index_ < std::ssize(survey_.parts); ++index_) {
@@ -114,6 +119,7 @@ class FeatureFinder {
       if (metal_) metal_so_far = metal_so_far.joined(solid().bounds());
       add_part();
     }
+    finest_ = 0;
     for (const Bounds& element : survey_.elements_on_edges) add_element(element);
     for (const deck::Probe& probe : survey_.deck.outputs.probes) add_probe(probe.at);
     return std::move(found_).listed();
@@ -164,7 +170,7 @@ class FeatureFinder {
   }
 
   void limit(int axis, const Bounds& range, double width) {
-    found_.limit(axis, range.low[axis], range.high[axis], width);
+    found_.limit(axis, range.low[axis], range.high[axis], std::max(width, finest_));
   }
 
   /// `side` is the one on which the face has the part's outside: 0 below, 1 above.
@@ -172,17 +178,22 @@ class FeatureFinder {
     found_.anchor(axis, {position, rank, {!metal_ || side == 0, !metal_ || side == 1}, face, part().body});
   }
 
-  /// For the rims of a part that is so wide behind them.
-  double rim_cell(double width) const {
+  double rim_cell(const Patch& rim) const {
+    const double width = rim.width;
+    // The metal that is nearest to the part may be far from this rim.
+    const double clearance = std::isinf(clearance_)
+                                 ? clearance_
+                                 : neighbours_.clearance_of_rim(solid().bounds(), rim.extent, flat_axis_,
+                                                                region_, {clearance_, density_ * cell_});
     // A wide strip has little of its field at its rims.
-    const double under = clearance_ / under_rim * std::clamp(std::sqrt(width / clearance_) / 2, 1.0, 2.0);
-    const double own = std::isinf(clearance_) ? HUGE_VAL : std::max(under, width / most_across_plate);
+    const double under = clearance / under_rim * std::clamp(std::sqrt(width / clearance) / 2, 1.0, 2.0);
+    const double own = std::isinf(clearance) ? HUGE_VAL : std::max(under, width / most_across_plate);
     return std::min(cell_ / at_rim, std::min(own, width / across_metal_strip) / density_);
   }
 
   void rim(int axis, const deck::Interval& range, double cell) {
     if (!is_inner(axis, range[0]) && !is_inner(axis, range[1])) return;
-    Rim rim{range, cell, flat_axis_};
+    Rim rim{range, std::max(cell, finest_), flat_axis_};
     if (flat_axis_ >= 0) rim.heights = {bounds_.low[flat_axis_], bounds_.high[flat_axis_]};
     found_.rim(axis, rim);
   }
@@ -197,6 +208,7 @@ class FeatureFinder {
   }
 
   void add_part() {
+    finest_ = 0;
     for (int axis = 0; axis < 3 && max_cell(); ++axis) limit(axis, bounds_, *max_cell());
     const std::optional<geometry::CentreLine> line = solid().centre_line();
     if (wire_of(survey_.wires, index_) != nullptr) return;
@@ -222,6 +234,7 @@ class FeatureFinder {
                      ? HUGE_VAL
                      : neighbours_.clearance(solid().bounds(), flat_axis_, region_, density_ * cell_);
     for (Patch patch : solid().patches()) {
+      finest_ = vias_.cell_for(index_, patch.extent);
       if (normal_ >= 0 && geometry::axis_of(patch.normal) != normal_) patch.normal[normal_] = 0;
       const int axis = geometry::axis_of(patch.normal);
       if (axis < 0 || patch.width < solid().bounds().size(axis))
@@ -240,7 +253,7 @@ class FeatureFinder {
           add_curve(patch, oblique_ && line ? std::max(2 * patch.width / rod_cells(), cell_ / on_oblique_body)
                                             : patch.width / rod_cells());
           if (flat_axis_ >= 0 && patch.normal[flat_axis_] == 0)
-            slanted_rim(patch, std::min(rim_cell(patch.width), patch.width / rod_cells()), false);
+            slanted_rim(patch, std::min(rim_cell(patch), patch.width / rod_cells()), false);
           break;
         case Patch::Form::ball:
           add_curve(patch, patch.width / (density_ * across_sphere()));
@@ -275,6 +288,7 @@ class FeatureFinder {
   }
 
   void outline(int axis) {
+    if (bounds_.size(axis) < finest_) return;
     anchor(axis, bounds_.low[axis], Rank::outline, 0, bounds_);
     anchor(axis, bounds_.high[axis], Rank::outline, 1, bounds_);
   }
@@ -303,7 +317,7 @@ class FeatureFinder {
     if (!shapes_metal_ || axis == flat_axis_) return;
     if (flat_axis_ >= 0 ? normal_ >= 0 || has_inner_face(flat_axis_)
                         : std::ranges::any_of(deck::axes_across(axis), has_inner_face))
-      rim(axis, {position, position}, rim_cell(face.width));
+      rim(axis, {position, position}, rim_cell(face));
   }
 
   /// A plane or a wall that runs across the lines, with the metal or the gap beside it.
@@ -312,7 +326,7 @@ class FeatureFinder {
                       std::abs(dot(plate_->normal, patch.normal)) > 0.99;
     const bool is_rim = flat_axis_ >= 0 && patch.normal[flat_axis_] == 0;
     double cell = foil     ? cell_ / on_staircase
-                  : is_rim ? rim_cell(patch.width)
+                  : is_rim ? rim_cell(patch)
                            : patch.width / ((shapes_metal_ ? across_metal_strip : across_strip) * density_);
     // Averaging keeps a clear dielectric that is thinner than the cells.
     if (oblique_ || (survey_.deck.smoothing && !is_stark())) cell = std::max(cell, cell_ / on_oblique_body);
@@ -335,7 +349,7 @@ class FeatureFinder {
       const double low = patch.extent.low[axis], high = patch.extent.high[axis], at = patch.at[axis];
       if (patch.normal[axis] == 0) continue;
       limit(axis, patch.extent, std::min(cell, cell_));
-      if (geometry::axis_of(patch.normal) == axis && !(oblique_ && plate_)) {
+      if (geometry::axis_of(patch.normal) == axis && !(oblique_ && plate_) && bounds_.size(axis) >= finest_) {
         anchor(axis, at - low < high - at ? low : high, Rank::outline, patch.normal[axis] > 0, patch.extent);
       } else {
         outline(axis);
@@ -408,6 +422,7 @@ class FeatureFinder {
   const Bounds& region_;
   const std::vector<SizeField>& usual_;
   double density_;
+  LoneVias vias_;
   Neighbours neighbours_;
   FeatureSet found_;
   /// By the axis, position and side of a foil's face: the plane of its sheet.
@@ -432,6 +447,8 @@ class FeatureFinder {
   /// It is metal, or may cut the metal before it.
   bool shapes_metal_ = false;
   double cell_ = 0;
+  /// The patch in hand asks for no narrower cells.
+  double finest_ = 0;
 };
 
 }  // namespace

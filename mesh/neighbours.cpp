@@ -15,10 +15,32 @@ double distance_to(const std::set<double>& planes, double position, int side, do
   return distance > rounding ? distance : 0;
 }
 
+double height_between(const Bounds& a, const Bounds& b, int axis) {
+  return std::max(b.low[axis] - a.high[axis], a.low[axis] - b.high[axis]);
+}
+
+/// Visits what may lie in a box, under or over a flat part. Those in its own plane, which may be many, do not
+/// count.
+template <class Visit>
+void for_each_off_plane(const geometry::BoxTree& tree, const Bounds& part, int axis, const Bounds& box,
+                        const Visit& visit) {
+  Bounds under = box, over = box;
+  under.high[axis] = part.low[axis] - 5 * part.rounding();
+  over.low[axis] = part.high[axis] + 5 * part.rounding();
+  tree.for_each_near(under, visit);
+  tree.for_each_near(over, visit);
+}
+
+bool is_apart(const Bounds& part, double height, double farthest) {
+  return height > 10 * part.rounding() && height < farthest;
+}
+
 }  // namespace
 
-Neighbours::Neighbours(const Survey& survey)
-    : survey_(survey), tree_(survey.parts.size(), [&](int i) { return survey.parts[i].solid->bounds(); }) {
+Neighbours::Neighbours(const Survey& survey, const LoneVias& vias)
+    : survey_(survey),
+      vias_(vias),
+      tree_(survey.parts.size(), [&](int i) { return survey.parts[i].solid->bounds(); }) {
   for (int axis = 0; axis < 3; ++axis) {
     for (const Bounds& element : survey.elements)
       planes_[axis].insert({element.low[axis], element.high[axis]});
@@ -62,25 +84,51 @@ double Neighbours::gap_to_metal(const geometry::Patch& patch, double farthest) c
   return gap;
 }
 
-double Neighbours::clearance(const Bounds& part, int axis, const Bounds& region, double farthest) const {
+bool Neighbours::is_facing_metal(int part) const {
+  const Part& own = survey_.parts[part];
+  return survey_.media[own.material].metal && vias_.cell_for(part, own.solid->bounds()) == 0;
+}
+
+double Neighbours::height_over_wall(const Bounds& part, int axis, const Bounds& region,
+                                    double farthest) const {
   double least = HUGE_VAL;
-  const auto consider = [&](double distance) {
-    if (distance > 10 * part.rounding() && distance < farthest) least = std::min(least, distance);
-  };
-  if (survey_.deck.boundary[axis][0] == deck::Boundary::pec) consider(part.low[axis] - region.low[axis]);
-  if (survey_.deck.boundary[axis][1] == deck::Boundary::pec) consider(region.high[axis] - part.high[axis]);
-  const auto consider_part = [&](int i) {
+  for (int end = 0; end < 2; ++end) {
+    const double height = end == 0 ? part.low[axis] - region.low[axis] : region.high[axis] - part.high[axis];
+    if (survey_.deck.boundary[axis][end] == deck::Boundary::pec && is_apart(part, height, farthest))
+      least = std::min(least, height);
+  }
+  return least;
+}
+
+double Neighbours::clearance(const Bounds& part, int axis, const Bounds& region, double farthest) const {
+  double least = height_over_wall(part, axis, region, farthest);
+  for_each_off_plane(tree_, part, axis, part.grown(farthest), [&](int i) {
     const Bounds& other = survey_.parts[i].solid->bounds();
-    const double distance = std::max(other.low[axis] - part.high[axis], part.low[axis] - other.high[axis]);
-    if (survey_.media[survey_.parts[i].material].metal && other.meets(part.grown(1.001 * distance)))
-      consider(distance);
-  };
-  // The parts in its own plane, which may be many, do not count.
-  Bounds under = part.grown(farthest), over = under;
-  under.high[axis] = part.low[axis] - 5 * part.rounding();
-  over.low[axis] = part.high[axis] + 5 * part.rounding();
-  tree_.for_each_near(under, consider_part);
-  tree_.for_each_near(over, consider_part);
+    const double height = height_between(part, other, axis);
+    if (is_apart(part, height, farthest) && is_facing_metal(i) && other.meets(part.grown(1.001 * height)))
+      least = std::min(least, height);
+  });
+  return least;
+}
+
+double Neighbours::clearance_of_rim(const Bounds& part, const Bounds& rim, int axis, const Bounds& region,
+                                    const deck::Interval& range) const {
+  const auto [nearest, farthest] = range;
+  double least = height_over_wall(part, axis, region, farthest);
+  Bounds edge = rim;
+  edge.low[axis] = part.low[axis];
+  edge.high[axis] = part.high[axis];
+  for (double reach = nearest; reach / 2 < std::min(least, farthest) && least > nearest; reach *= 2) {
+    const Bounds near = edge.grown(1.001 * reach);
+    for_each_off_plane(tree_, part, axis, near, [&](int i) {
+      const geometry::Solid& other = *survey_.parts[i].solid;
+      const double height = height_between(part, other.bounds(), axis),
+                   distance = std::max(height, reach / 2);
+      if (is_apart(part, height, farthest) && is_facing_metal(i) && distance < least &&
+          other.bounds().meets(near) && other.cover(near) != geometry::Cover::outside)
+        least = distance;
+    });
+  }
   return least;
 }
 

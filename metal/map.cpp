@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "metal/necks.hpp"
+#include "metal/posts.hpp"
 
 namespace oth::model::metal {
 namespace {
@@ -79,7 +80,11 @@ Map::Map(std::vector<Part> parts, const Mesh& mesh, int first, int end, const st
   solids.cut();
   std::vector<Rim> rims = solids.find_rims();
   for (const PlatePlane& plane : planes) plane.add_rims(rims);
+  const std::vector<PostSite> round_posts = weigh_posts(lattice_);
   weigh_rims(lattice_, rims);
+  // Beside a post its own field is far stronger than that of a rim.
+  for (const auto& [stored, face, weight] : round_posts)
+    (face ? lattice_.faces : lattice_.edges)[stored] = weight;
   for (int part = 0; part < count; ++part) add_skin_of_line(part);
   lattice_.edges.erase_if([&](const Edge& edge) { return lattice_.is_metal(edge); });
   lattice_.faces.erase_if([&](const Edge& face) { return lattice_.is_closed(face); });
@@ -176,7 +181,7 @@ void Map::add_skin_of_line(int index) {
       Weight* const cut = lattice_.faces.find(mesh_.wrapped(face));
       if (cut == nullptr) {
         lattice_.add_surface(face, true, {geometry::unit_vector(across, 2 * (side % 2) - 1), 0, skin, index});
-      } else if (Surface& own = cut->surfaces[0]; drawing_[own.part].slender) {
+      } else if (Surface& own = cut->surfaces[0]; drawing_[own.part].slender || own.part == index) {
         own.skin = std::max(own.skin, skin);
       }
     }

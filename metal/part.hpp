@@ -37,6 +37,8 @@ struct Part {
   /// Of a line: its edges, and the distance round the rod that it stands for.
   Bounds run;
   double girth = 0;
+  /// That rod is round and even, and runs along the line.
+  bool is_post = false;
 
   /// It has a surface impedance.
   bool lossy = false;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "metal/posts.hpp"
+
 namespace oth::model::metal {
 namespace {
 
@@ -222,7 +224,7 @@ std::optional<Break> PlatePlane::find_break(const std::vector<Thread>& threads, 
       const bool here = end.at >= thread.range[0] && end.at <= thread.range[1];
       if (!here || !end.is_surface() || drawing_[end.part].form != Part::Form::plate) continue;
       const Rim rim = rim_at(ray(thread.direction, thread.across, {}).at(end.at), end);
-      wide = wide || rim.width > 0.999 * cells_along(mesh_, rim.at, rim.outward);
+      wide = wide || rim.width > 0.999 * cells_along(mesh_, rim.at, rim.outward) || is_on_pad(lattice_, rim);
       narrow = {end.part, rim.at};
     }
   }

@@ -18,6 +18,13 @@ constexpr double largest_import = 10;
 /// In cells. A sheet that is nearer to a mesh line lies on it.
 constexpr double least_shift = 0.01;
 
+/// A round rod of one radius along x, y or z, whose weights make up for cells that do not resolve it.
+bool is_post(const Solid& solid) {
+  const std::optional<geometry::CentreLine> line = solid.centre_line();
+  return line && line->points.size() == 2 && line->radii[0] == line->radii[1] &&
+         Bounds::between(line->points[0], line->points[1]).flat_axes() == 2;
+}
+
 class NativeSceneBuilder final : public SceneBuilder {
  public:
   NativeSceneBuilder(const deck::Description& deck, const Mesh& mesh, Messages& messages)
@@ -100,6 +107,7 @@ class NativeSceneBuilder final : public SceneBuilder {
     line.bounds = part().solid->bounds().clipped(domain_.grown(domain_.longest()));
     line.run = run.bounds;
     line.girth = girth;
+    line.is_post = girth > 0 && is_post(*part().solid);
     line.leaky = line.leaky && girth > 0;
     add_step(run, line);
     has_metal_ = true;
@@ -150,10 +158,16 @@ class NativeSceneBuilder final : public SceneBuilder {
   bool vanishes(const metal::Part& drawn, const Piece& exact, const Piece& snapped) const {
     if (!domain_.contains(exact.bounds.centre())) return false;
     if (drawn.form == metal::Part::Form::plate) {
-      return std::ranges::all_of(deck::axes_across(drawn.axis), [&](int axis) {
+      const auto is_within_a_cell = [&](int axis) {
         return mesh_.nearest_node(axis, exact.bounds.low[axis]) ==
                mesh_.nearest_node(axis, exact.bounds.high[axis]);
-      });
+      };
+      // The pad of a via is no loss.
+      const auto is_its_via = [&](const Part& other) {
+        return other.solid->bounds().meets(exact.bounds.grown(mesh_.tolerance())) && is_post(*other.solid);
+      };
+      return std::ranges::all_of(deck::axes_across(drawn.axis), is_within_a_cell) &&
+             std::ranges::none_of(scene_.parts, is_its_via);
     }
     // The map of the metal finds what is lost of anything larger.
     return exact.bounds.longest() < 2 * mesh_.widest_cell(exact.bounds) && !covers_a_centre(snapped) &&
@@ -181,13 +195,23 @@ class NativeSceneBuilder final : public SceneBuilder {
       flattened_.push_back({exact.bounds, drawn});
     has_metal_ = true;
     if (!rod || std::ranges::min(rod->radii) >= cell) return;
-    const bool is_wire = drawn.slender && std::ranges::max(rod->radii) < cell / 2;
+    const bool is_wire = drawn.slender && std::ranges::max(rod->radii) < cell / 2 && !is_via(exact.bounds);
     place_wire(rod->points, is_wire ? snapper : unreported,
                std::numbers::pi * (rod->radii[0] + rod->radii[1]));
     if (is_wire) {
       messages_.warn("thin rods", body().where,
                      subject() + " is thinner than its cells, and is meshed as a wire");
     }
+  }
+
+  /// A post that has its true length, give or take a foil, is all that was drawn.
+  bool is_via(const Bounds& bounds) const {
+    if (!is_post(*part().solid)) return false;
+    const geometry::CentreLine line = *part().solid->centre_line();
+    const int axis = geometry::axis_of(geometry::operator-(line.points[1], line.points[0]));
+    return std::ranges::all_of(std::array{bounds.low[axis], bounds.high[axis]}, [&](double end) {
+      return std::abs(mesh_.node(axis, mesh_.nearest_node(axis, end)) - end) < line.radii[0];
+    });
   }
 
   /// Its weights keep its height, but it takes the media and the contacts of its plane of nodes.

@@ -71,6 +71,44 @@ Model example(const std::string& name, const std::vector<std::string>& overrides
   return model;
 }
 
+TEST(AutomaticMesh, ViasAndPadsAreResolvedOnlyBesideMetalThatTheyDoNotJoin) {
+  const std::string board = R"(units: mm
+frequency: 6 GHz
+ports: [{from: [20, 9, 0], to: [20, 9, 1]}]
+geometry:
+  - {material: pec, box: {from: [0, 0, 0], to: [30, 12, 0]}}
+  - {material: pec, box: {from: [20, 8, 1], to: [28, 10, 1]}}
+  - repeat: {count: 8, step: [1.13, 0.17, 0]}
+    material: pec
+    group:
+      - cylinder: {from: [3, 3, 0], to: [3, 3, 1], radius: 0.1}
+      - prism: {axis: z, range: [1, 1], polygon: [[3.3, 3], [3.2, 3.2], [3, 3.3], [2.8, 3.2], [2.7, 3], [2.8, 2.8], [3, 2.7], [3.2, 2.8]]}
+)";
+  const std::vector<double> fence = Nodes(meshed(board), 0).widths(2, 12);
+  EXPECT_GT(std::ranges::min(fence), 0.3);
+  EXPECT_LT(std::ranges::max(fence), 0.5);
+  const Model model = oth::test::model_of(board);
+  EXPECT_TRUE(model.warnings().empty());
+
+  for (const std::string other : {"pec, box: {from: [1, 1, 0.5], to: [2.75, 5, 0.5]}",
+                                  "vacuum, cylinder: {from: [3, 2.6, -0.1], to: [3, 2.6, 0.1], radius: 0.2}"})
+    EXPECT_LE(Nodes(meshed(board + "  - {material: " + other + "}\n"), 0).widest(2.9, 3.1),
+              0.05 * rounded_up);
+}
+
+TEST(AutomaticMesh, RimIsRefinedForTheMetalUnderItAndNotForThatUnderItsOtherEnd) {
+  const Nodes x(meshed(R"(units: mm
+frequency: 6 GHz
+ports: [{from: [2, 1, -0.1], to: [2, 1, 0]}]
+geometry:
+  - {material: pec, box: {from: [-3, -3, -0.1], to: [5, 6, -0.1]}}
+  - {material: pec, box: {from: [0, 0, 0], to: [30, 3, 0]}}
+)"),
+                0);
+  EXPECT_LT(x.widest(-0.1, 0.1), 0.25);
+  EXPECT_GT(std::ranges::min(x.widths(25, 35)), 0.6);
+}
+
 TEST(AutomaticMesh, FollowsThePatch) {
   const Model model = example("patch");
   const Nodes x(model.description(), 0), y(model.description(), 1), z(model.description(), 2);

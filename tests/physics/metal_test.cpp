@@ -219,6 +219,31 @@ ports:
   EXPECT_NEAR(figure("iris", std::abs(results.s[1][0]) / 0.0700), 1, 0.03);
 }
 
+// Marcuvitz's reactance of a thin post in the middle of a guide.
+TEST_P(MetalBodies, PostHasItsReactanceWhereverItLiesInCellsThatDoNotResolveIt) {
+  const double width = 20, wavelength = deck::speed_of_light / 1e7;
+  for (const double radius : {0.05, 0.25, 0.4}) {
+    double sum = std::log(2 * width / (std::numbers::pi * radius)) - 2;
+    for (int n = 3; n < 1000; n += 2)
+      sum += 2 / std::sqrt(n * n - std::pow(2 * width / wavelength, 2)) - 2.0 / n;
+    const double exact = width / 2 / wavelength * std::sqrt(1 - std::pow(wavelength / 2 / width, 2)) * sum;
+    for (const auto& [x, cells, bound] : {std::tuple{0.0, 20, 0.04}, {0.3, 20, 0.04}, {0.45, 21, 0.1}}) {
+      const std::string at = "[" + std::to_string(x) + ", 10, ";
+      const FrequencyResults results = solve(
+          "units: mm\nfrequency: 10 GHz\nboundary: {y: pec, z: pec}\nmesh: {x: " + lines_of(-20, 20, 40) +
+          ", y: " + lines_of(0, width, cells) + ", z: " + lines_of(0, 0.4, 2) +
+          "}\ngeometry: [{material: pec, cylinder: {from: " + at + "0], to: " + at +
+          "0.4], radius: " + std::to_string(radius) + R"(}}]
+ports:
+  - {type: wave, from: [-18, 0, 0], to: [-18, 20, 0.4], direction: +x}
+  - {type: wave, from: [18, 0, 0], to: [18, 20, 0.4], direction: -x}
+)");
+      const double reactance = std::abs(results.s[1][0] / results.s[0][0]) / 2;
+      EXPECT_NEAR(figure("post", reactance / exact), 1, bound) << radius << " " << x;
+    }
+  }
+}
+
 TEST_P(MetalBodies, CopperSphereScattersAndAbsorbsAsMieSays) {
   const FrequencyResults results = solve(R"(units: mm
 frequency: 3 GHz

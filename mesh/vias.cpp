@@ -1,0 +1,83 @@
+#include "mesh/vias.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "mesh/features.hpp"
+
+namespace oth::model::automatic {
+namespace {
+
+/// In diameters: how far round a via there is only the metal that it joins, and its cells at the default
+/// density.
+constexpr double via_clearance = 1.5;
+constexpr double via_cell = 2;
+
+/// The axis of a metal part, if it is a round rod along x, y or z that is no thin wire.
+std::optional<Rod> upright_rod(const Survey& survey, int part) {
+  if (!survey.media[survey.parts[part].material].metal || wire_of(survey.wires, part) != nullptr) return {};
+  const std::optional<geometry::CentreLine> line = survey.parts[part].solid->centre_line();
+  if (!line || line->points.size() != 2 || line->radii[0] == 0 || line->radii[0] != line->radii[1]) return {};
+  const Rod rod{{line->points[0], line->points[1]}, line->radii[0]};
+  return rod.bounds().flat_axes() == 2 ? std::optional(rod) : std::nullopt;
+}
+
+/// Empty unless it meets a sheet or foil, and no other metal and no hole is in its zone.
+std::vector<int> joined_if_lone(const Survey& survey, const geometry::BoxTree& parts, int first_metal,
+                                int own, const Rod& rod, const Bounds& zone) {
+  const int axis = geometry::axis_of(rod.span());
+  const double slack = 10 * zone.rounding() / rod.length();
+  std::vector<int> joined{own};
+  bool meets_sheet = false;
+  const bool crowded = parts.any_near(zone, [&](int part) {
+    const geometry::Solid& solid = *survey.parts[part].solid;
+    if (part == own || !solid.bounds().meets(zone)) return false;
+    if (!survey.media[survey.parts[part].material].metal) {
+      Bounds level = zone;
+      level.low[axis] = level.high[axis] = zone.clipped(solid.bounds()).centre()[axis];
+      return part > first_metal && solid.cover(level) == geometry::Cover::cut;
+    }
+    if (!solid.spans(rod.at(-slack), rod.at(1 + slack)).empty()) {
+      joined.push_back(part);
+      meets_sheet = meets_sheet || solid.bounds().size(axis) < rod.radius;
+      return false;
+    }
+    // The pads of the next via are no wider than a zone.
+    const bool is_pad = solid.bounds().longest() <= zone.size((axis + 1) % 3);
+    return !is_pad && solid.cover(zone) != geometry::Cover::outside;
+  });
+  return meets_sheet && !crowded ? joined : std::vector<int>();
+}
+
+}  // namespace
+
+LoneVias::LoneVias(const Survey& survey, const std::function<double(const Bounds&)>& usual_cell) {
+  const std::vector<Part>& parts = survey.parts;
+  const int count = static_cast<int>(parts.size());
+  const auto is_metal = [&](const Part& part) { return survey.media[part.material].metal; };
+  const int first_metal = static_cast<int>(std::ranges::find_if(parts, is_metal) - parts.begin());
+  std::optional<geometry::BoxTree> tree;
+  for (int part = first_metal; part < count; ++part) {
+    const std::optional<Rod> rod = upright_rod(survey, part);
+    const Bounds& bounds = parts[part].solid->bounds();
+    if (!rod || 2 * rod->radius >= usual_cell(bounds)) continue;
+    if (!tree) tree.emplace(count, [&](int i) { return parts[i].solid->bounds(); });
+    const double diameter = 2 * rod->radius;
+    Via via{bounds.grown(via_clearance * diameter), via_cell * diameter / density(survey)};
+    via.joined = joined_if_lone(survey, *tree, first_metal, part, *rod, via.zone);
+    if (!via.joined.empty()) vias_.push_back(std::move(via));
+  }
+  if (!vias_.empty()) zones_.emplace(static_cast<int>(vias_.size()), [&](int i) { return vias_[i].zone; });
+}
+
+double LoneVias::cell_for(int part, const Bounds& piece) const {
+  double cell = 0;
+  if (!zones_) return cell;
+  zones_->for_each_near({piece.low, piece.low}, [&](int i) {
+    if (vias_[i].zone.contains(piece) && std::ranges::count(vias_[i].joined, part) > 0)
+      cell = std::max(cell, vias_[i].cell);
+  });
+  return cell;
+}
+
+}  // namespace oth::model::automatic

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "geometry/box_tree.hpp"
+#include "mesh/survey.hpp"
+
+namespace oth::model::automatic {
+
+/// The vias that have no metal near them but what they join. Their own field is known, and there is none
+/// between their pads, so neither needs fine cells.
+class LoneVias {
+ public:
+  /// `usual_cell` gives that of a part's bounds.
+  LoneVias(const Survey& survey, const std::function<double(const Bounds&)>& usual_cell);
+
+  /// The cell that will do for a piece of a part, if that is such a via or lies round one that joins it.
+  /// Otherwise 0.
+  double cell_for(int part, const Bounds& piece) const;
+
+ private:
+  struct Via {
+    Bounds zone;
+    double cell = 0;
+    /// The parts that it joins, and itself.
+    std::vector<int> joined;
+  };
+
+  std::vector<Via> vias_;
+  std::optional<geometry::BoxTree> zones_;
+};
+
+}  // namespace oth::model::automatic

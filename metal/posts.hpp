@@ -1,0 +1,21 @@
+#pragma once
+
+#include "metal/rims.hpp"
+
+namespace oth::model::metal {
+
+/// The weight of an edge or a face that leaves a post.
+struct PostSite {
+  Edge stored;
+  bool face = false;
+  Weight weight;
+};
+
+/// For the lines that stand for round rods along an axis: the weights with which the logarithmic field of
+/// each solves the grid's equations. The solids have been cut, and no rim has been weighed yet.
+std::vector<PostSite> weigh_posts(Lattice& lattice);
+
+/// Whether a piece of rim runs round a post, as that of a via's pad does. No current passes along there.
+bool is_on_pad(const Lattice& lattice, const Rim& rim);
+
+}  // namespace oth::model::metal
