@@ -156,6 +156,7 @@ def test_neighbouring_ports_share_the_space_between_them(chip):
         ([], {"stack": STACK + "pins: 1/11"}, "no optical pins, in its metadata or on layer 1/11"),
         (["--cell", "ring"], {}, "has no cell ring"),
         (["--pins", "opt3"], {}, "there is no pin opt3"),
+        (["--port", "a=0,0", "--port", "a=4,0"], {}, "two ports are called a"),
         (["--port", "a=2,3"], {}, "port a at (2, 3) is not in the middle of the end of a guide"),
     ],
 )

@@ -116,6 +116,12 @@ def test_a_blind_via_joins_only_its_layers_and_a_negative_is_inverted(board):
     assert [port["from"][2] for port in result.deck["ports"]] == approx([-1.3, -0.3])
 
 
+def test_a_plane_from_altium_is_a_negative(board):
+    plane = "\n".join(gerber("", region(rectangle(0, 0, 5, 10))).splitlines()[1:])
+    result = board("--layer", "b.GP1=bottom", changes={"b-B_Cu.gbr": None, "b.GP1": plane})
+    assert result.figure("B.Cu").bounds == (5, 0, 20, 10) and "b.GP1 is a negative" in result.messages
+
+
 def test_gerber2ems_counts_from_the_corner_and_chooses_the_layers(tmp_path, run_import):
     files = {f"fab/{name}": text for name, text in microstrip().items() if "job" not in name}
     sheet = {"type": "copper", "thickness": 0.018}
@@ -184,6 +190,8 @@ def test_files_are_read_as_other_tools_and_systems_save_them(board, tmp_path, ru
     expected = board("--port", "J1.1").deck["geometry"]
     windows = {name: "\ufeff" + text.replace("\n", "\r\n") for name, text in microstrip().items()}
     assert board("--port", "J1.1", changes=windows).deck["geometry"] == expected
+    unicode = {"b-job.gbrjob": microstrip()["b-job.gbrjob"].encode("utf-16")}
+    assert board(changes=unicode).deck["geometry"] == expected
     one_line = {name: text.replace("\n", "") for name, text in microstrip().items() if "gbr" in name}
     assert board(changes=one_line).deck["geometry"] == expected
     commented = edited("b-F_Cu.gbr", "%TO.P,J1,1*%", "G04 #@! TO.P,J1,1*")
@@ -215,6 +223,8 @@ def test_files_are_read_as_other_tools_and_systems_save_them(board, tmp_path, ru
         ([], {"b-F_Cu.gbr": ""}, "b-F_Cu.gbr is cut short"),
         ([], edited("b-PTH.drl", "M30", ""), "b-PTH.drl is cut short"),
         ([], edited("b-F_Cu.gbr", "%MOMM*%", ""), "b-F_Cu.gbr does not give its units"),
+        ([], edited("b-F_Cu.gbr", "%MOMM*%", "G70*%MOMM*%"), "b-F_Cu.gbr gives both millimetres"),
+        ([], edited("b-B_Cu.gbr", "G37*", ""), "b-B_Cu.gbr has a region whose G36 and G37 do not match"),
         ([], edited("b-PTH.drl", "METRIC", ""), "b-PTH.drl does not give its units"),
         ([], edited("b-PTH.drl", "X110.5Y-72.0", "X1105Y-720"), "b-PTH.drl does not say where the decimal point is"),
         ([], edited("b-PTH.drl", "X110.5", "X310.5"), "holes of b-PTH.drl lie outside"),

@@ -64,7 +64,7 @@ class Board:
 
 def _copper(board: Board, layer: Layer, z: float, file: File, image: gerber.Image, notes: Notes) -> Copper:
     figure = board.from_files(image.figure)
-    if gerber.is_negative(file.text):
+    if gerber.is_negative(file.name, file.text):
         notes.append(f"{file.name} is a negative: its copper is what it does not draw.")
         figure = board.outline.difference(figure)
     outside = figure.difference(board.outline.buffer(0.002)).area

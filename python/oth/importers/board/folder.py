@@ -1,5 +1,6 @@
 """Finds out what each file of a board's folder is."""
 
+import codecs
 import re
 import zipfile
 from dataclasses import dataclass
@@ -38,7 +39,8 @@ class File:
 
 
 def decoded(content: bytes) -> str:
-    return "\n".join(content.decode("utf-8-sig", errors="replace").splitlines()) + "\n"
+    encoding = "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+    return "\n".join(content.decode(encoding, errors="replace").splitlines()) + "\n"
 
 
 def _contents(source: Path) -> list[tuple[str, bytes]]:

@@ -60,8 +60,11 @@ def _unescaped(field: str) -> str:
     return re.sub(r"\\u([0-9A-Fa-f]{4})", lambda code: chr(int(code[1], 16)), field)
 
 
-def is_negative(text: str) -> bool:
-    return attribute(text, "FilePolarity") == ["Negative"] or "IPNEG*" in text
+def is_negative(name: str, text: str) -> bool:
+    polarity = attribute(text, "FilePolarity")
+    # Altium plots its planes as negatives, and without attributes only their ending says so.
+    is_plane = not polarity and re.search(r"(?i)\.gp\d+$", name) is not None
+    return polarity == ["Negative"] or "IPNEG*" in text or is_plane
 
 
 def _plain_commands(name: str, text: str) -> str:
@@ -101,6 +104,10 @@ def read_objects(name: str, text: str) -> list[Any]:
         raise LayoutError(f"{name} does not give the format of its numbers, as in %FSLAX46Y46*%")
     # gerbonara counts the line ends that follow a command, and a comment keeps those of dropped ones.
     commands = re.sub(r"(?m)^$", "G04*", _plain_commands(name, text))
+    if re.search(r"MOMM\*|G71\*", commands) and re.search(r"MOIN\*|G70\*", commands):
+        raise LayoutError(f"{name} gives both millimetres (MOMM or G71) and inches (MOIN or G70) as its units")
+    if "".join(re.findall(r"G3([67])\*", commands)).replace("67", ""):
+        raise LayoutError(f"{name} has a region whose G36 and G37 do not match")
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         try:

@@ -22,6 +22,8 @@ GRID = 1e-4
 TOLERANCE = 0.002
 """How far tidying may move an edge. Boards are etched some ten times less exactly."""
 COPPER_SIGMA = "5.8e7"
+GROWTH = 2
+"""From cell to cell. The mask is far thinner than all else, and the cells at rims grow gently in any case."""
 DEFAULT_BAND = ("0.1 GHz", "6 GHz")
 
 
@@ -192,6 +194,7 @@ def import_board(options: argparse.Namespace, notes: Notes) -> Entry:
         "units": "mm",
         "frequency": _band(simulation, options, notes),
         "sweep": "adaptive",
+        "mesh": {"max_ratio": GROWTH},
         "materials": materials,
         "ports": [port_entry(board, mark, notes) for mark in marks],
         "loads": [],

@@ -160,6 +160,8 @@ def import_chip(options: argparse.Namespace, notes: Notes) -> Entry:
         if not any(map(pin.section, drawn)):
             raise LayoutError(f"the pin {pin.name} at {place(*pin.at)} is on none of the stack's layers")
     by_name = {pin.name: pin for pin in pins}
+    if twice := [pin.name for pin in pins if by_name[pin.name] is not pin]:
+        raise LayoutError(f"two ports are called {twice[0]}")
     if unknown := [name for name in options.pins or [] if name not in by_name]:
         raise LayoutError(f"there is no pin {unknown[0]}. The pins are {listed(by_name, 40)}")
     if idle := [name for name in by_name if options.pins and name not in options.pins]:
