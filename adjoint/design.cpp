@@ -160,6 +160,7 @@ struct Design::Frequency {
 
 Design::Design(deck::Description description, const VoxelBox& box, Device device, Options options)
     : options_(std::move(options)),
+      outputs_(description.outputs),
       model_(design_model(std::move(description), box, options_.highest_eps)),
       region_(model_, box),
       device_(std::move(device)),
@@ -168,6 +169,12 @@ Design::Design(deck::Description description, const VoxelBox& box, Device device
       memory_{.size = {1, static_cast<int>(model_.source_names().size()) + 1}} {}
 
 Design::~Design() = default;
+
+deck::Description Design::meshed_deck() const {
+  deck::Description deck = without_stand_in(model_.description());
+  deck.outputs = outputs_;
+  return deck;
+}
 
 void Design::set_permittivity(std::span<const Phasor> voxels) {
   if (std::ssize(voxels) != voxel_count_) throw std::invalid_argument("each voxel needs one permittivity");

@@ -55,6 +55,8 @@ class Design {
   Design& operator=(const Design&) = delete;
 
   const Model& model() const { return model_; }
+  /// The deck that it was given, on the design's mesh.
+  deck::Description meshed_deck() const;
   double highest_eps() const { return model_.description().materials.back().eps.real(); }
   /// So far.
   Index solves() const { return solves_; }
@@ -87,6 +89,8 @@ class Design {
   std::vector<Phasor> adjoint_of_waves(Frequency& frequency, std::span<const Phasor> weights, int slot);
 
   Options options_;
+  /// The model has only those that a design reads.
+  deck::Outputs outputs_;
   Model model_;
   Region region_;
   Device device_;

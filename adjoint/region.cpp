@@ -92,6 +92,11 @@ Region::Region(const Model& model, const VoxelBox& box)
       }
     }
   }
+  if (samples_.empty()) {
+    throw deck::DeckError(model.description().where,
+                          "the design region is too small to change any edge of the mesh",
+                          "Check the unit of its box, or refine the mesh there");
+  }
   map_.close_boundaries();
 }
 

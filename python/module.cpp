@@ -155,10 +155,7 @@ void bind_design(nb::module_& module) {
            nb::arg().none(), nb::arg().none())
       .def("facts", design_facts)
       .def("counts", [](const Design& design) { return std::tuple(design.solves(), design.iterations()); })
-      .def("meshed_deck",
-           [](const Design& design) {
-             return deck::to_yaml(adjoint::without_stand_in(design.model().description()));
-           })
+      .def("meshed_deck", [](const Design& design) { return deck::to_yaml(design.meshed_deck()); })
       .def("set_permittivity",
            [](Design& design, const Voxels& eps) { design.set_permittivity({eps.data(), eps.size()}); })
       .def("value", &Design::value, WithoutGil())

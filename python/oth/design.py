@@ -22,6 +22,8 @@ _SIDES = ["transmitted", "reflected"]
 _AMPLITUDES = ["theta", "phi", "e_theta", "e_phi"]
 COARSE_EPS_RATIO = 1.5
 """Beyond this factor on `eps_max`, a wave has a fifth fewer cells than the deck asks for."""
+GAIN_RATIO = 1e-6
+"""A smaller imaginary part may be the rounding of single precision."""
 
 
 class S(NamedTuple):
@@ -110,7 +112,7 @@ class Design:
         """(nx, ny, nz), without the PML."""
         self.eps_max: float = facts["eps_max"]
         self._unit: float = facts["unit"]
-        self._warns_of_mesh = True
+        self._warns_of_mesh = self._warns_of_gain = True
 
     def __del__(self) -> None:
         _worker.release(self._owned)
@@ -155,6 +157,11 @@ class Design:
         if self._warns_of_mesh and (highest := voxels.real.max()) > COARSE_EPS_RATIO * self.eps_max:
             self._warns_of_mesh = False
             message = f"eps reaches {highest:.3g}, but eps_max is {self.eps_max:.3g}: an automatic mesh is too coarse"
+            warnings.warn(message, DeckWarning, stacklevel=3)
+
+        if self._warns_of_gain and (voxels.imag > GAIN_RATIO * abs(voxels)).any():
+            self._warns_of_gain = False
+            message = "eps has gain: the time factor is exp(+jwt), so loss has a negative imaginary part"
             warnings.warn(message, DeckWarning, stacklevel=3)
 
         def task() -> T:

@@ -83,6 +83,12 @@ class Results:
         """The ports, the deck's other sources as one, its beam, and then the drives."""
         self.ports = self.sources[:ports]
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        if path := getattr(self._owner, "path", None):
+            self.folder = Path(path)
+            self._stamp = self._present_stamp()
+
     def _present_stamp(self) -> tuple[int, int]:
         status = (self.folder / "results.json").stat()
         return status.st_ino, status.st_mtime_ns

@@ -37,6 +37,15 @@ class _TemporaryFolder:
         process = os.getpid()
         weakref.finalize(self, lambda: shutil.rmtree(path, ignore_errors=True) if os.getpid() == process else None)
 
+    def __getstate__(self) -> dict[str, bytes]:
+        """A copy in another process outlives this folder, so it takes the files along."""
+        return {file.name: file.read_bytes() for file in Path(self.path).iterdir() if file.is_file()}
+
+    def __setstate__(self, files: dict[str, bytes]) -> None:
+        _TemporaryFolder.__init__(self)
+        for name, content in files.items():
+            Path(self.path, name).write_bytes(content)
+
 
 def _bar(stack: ExitStack, always: bool) -> Callable[[Progress], None]:
     from tqdm.auto import tqdm

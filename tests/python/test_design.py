@@ -142,6 +142,11 @@ def test_voxels_lie_where_the_deck_puts_them_and_orders_carry_the_power(tmp_path
     assert abs(theta) ** 2 + abs(phi) ** 2 == approx([order["power"] for order in orders], abs=1e-5)
 
 
+def test_the_deck_of_a_design_keeps_its_outputs(tmp_path):
+    design = oth.Design(CLOSED_GUIDE[0] | {"outputs": {"planes": [{"z": 5}]}}, CLOSED_GUIDE[1], SHAPE)
+    assert oth.solve(design.deck(random_eps(), tmp_path / "eps.h5")).fields("plane_1").z.item() == approx(5e-3)
+
+
 def test_each_solve_starts_from_the_last():
     design = oth.Design(*OPEN_GUIDE[:2], SHAPE, set={"solver.tolerance": 1e-3})
     design.jacobian(random_eps(), 1)
@@ -156,6 +161,8 @@ def test_misuse_is_refused():
         oth.Design(deck, ([4, 0, 0], [9, 5, 5]), SHAPE)
     with pytest.raises(oth.DeckError, match="reaches ymax"):
         oth.Design(deck, ([9, 0, 0], [12, 25, 5]), SHAPE)
+    with pytest.raises(oth.DeckError, match="too small to change any edge"):
+        oth.Design(deck, ([12.1, 3, 3], [12.11, 3.01, 3.01]), SHAPE)
     design = oth.Design(deck, region, SHAPE)
     for words, call in {
         "has the shape": lambda: design.s(np.ones(SHAPE[::-1])),
@@ -171,6 +178,8 @@ def test_misuse_is_refused():
         oth.Design(deck, region, SHAPE, set={"solver.max_iterations": 1}).s(random_eps())
     with pytest.warns(oth.DeckWarning, match="eps_max is 6"):
         design.s(np.full(SHAPE, 12))
+    with pytest.warns(oth.DeckWarning, match="has gain"):
+        design.s(np.full(SHAPE, 4 + 0.1j))
 
 
 def expected_slope(design, eps, direction):

@@ -1,5 +1,6 @@
 import gc
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -101,6 +102,13 @@ def test_files_stay_only_in_a_folder_that_was_named(tmp_path, monkeypatch):
     oth.solve("copy/deck.yaml", folder="kept")
     with pytest.raises(RuntimeError, match="a later run has replaced"):
         first.report
+
+
+def test_results_take_their_temporary_files_to_another_process():
+    sent = pickle.dumps(oth.solve(divider()))
+    gc.collect()
+    results = pickle.loads(sent)
+    assert results.network.s == approx(results.s) and "near" in results.report.html
 
 
 def test_errors_are_exceptions_with_the_message_of_the_deck(tmp_path):
