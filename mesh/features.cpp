@@ -120,6 +120,11 @@ class FeatureFinder {
       add_part();
     }
     finest_ = 0;
+    for (const Bounds& via : vias_.on_traces()) {
+      for (int axis = 0; axis < 3; ++axis) {
+        if (via.flat(axis)) found_.anchor(axis, {via.low[axis], Rank::interface, {}, Bounds::nowhere()});
+      }
+    }
     for (const Bounds& element : survey_.elements_on_edges) add_element(element);
     for (const deck::Probe& probe : survey_.deck.outputs.probes) add_probe(probe.at);
     return std::move(found_).listed();

@@ -12,6 +12,8 @@ namespace {
 /// density.
 constexpr double via_clearance = 1.5;
 constexpr double via_cell = 2;
+/// Of the rectangle round the largest piece that a via joins.
+constexpr double least_plane_share = 0.25;
 
 /// The axis of a metal part, if it is a round rod along x, y or z that is no thin wire.
 std::optional<Rod> upright_rod(const Survey& survey, int part) {
@@ -49,6 +51,20 @@ std::vector<int> joined_if_lone(const Survey& survey, const geometry::BoxTree& p
   return meets_sheet && !crowded ? joined : std::vector<int>();
 }
 
+/// Whether it joins more than its pads, and less than planes: two pieces of like size are both taken as
+/// planes.
+bool joins_trace(const Survey& survey, const std::vector<int>& joined, const Bounds& zone, int axis) {
+  const auto [u, v] = deck::axes_across(axis);
+  std::vector<double> areas;
+  for (const int part : joined) {
+    const Bounds& bounds = survey.parts[part].solid->bounds();
+    if (!zone.contains(bounds)) areas.push_back(bounds.size(u) * bounds.size(v));
+  }
+  const auto is_wall = [](deck::Boundary end) { return end == deck::Boundary::pec; };
+  if (areas.size() == 1) return std::ranges::any_of(survey.deck.boundary[axis], is_wall);
+  return !areas.empty() && std::ranges::min(areas) < least_plane_share * std::ranges::max(areas);
+}
+
 }  // namespace
 
 LoneVias::LoneVias(const Survey& survey, const std::function<double(const Bounds&)>& usual_cell) {
@@ -65,9 +81,20 @@ LoneVias::LoneVias(const Survey& survey, const std::function<double(const Bounds
     const double diameter = 2 * rod->radius;
     Via via{bounds.grown(via_clearance * diameter), via_cell * diameter / density(survey)};
     via.joined = joined_if_lone(survey, *tree, first_metal, part, *rod, via.zone);
-    if (!via.joined.empty()) vias_.push_back(std::move(via));
+    if (via.joined.empty()) continue;
+    via.axis = rod->bounds();
+    via.on_trace = joins_trace(survey, via.joined, via.zone, geometry::axis_of(rod->span()));
+    vias_.push_back(std::move(via));
   }
   if (!vias_.empty()) zones_.emplace(static_cast<int>(vias_.size()), [&](int i) { return vias_[i].zone; });
+}
+
+std::vector<Bounds> LoneVias::on_traces() const {
+  std::vector<Bounds> axes;
+  for (const Via& via : vias_) {
+    if (via.on_trace) axes.push_back(via.axis);
+  }
+  return axes;
 }
 
 double LoneVias::cell_for(int part, const Bounds& piece) const {

@@ -19,6 +19,9 @@ class LoneVias {
   /// The cell that will do for a piece of a part, if that is such a via or lies round one that joins it.
   /// Otherwise 0.
   double cell_for(int part, const Bounds& piece) const;
+  /// The axes of those that end a trace or a pad, where their place counts for more than it does between
+  /// planes.
+  std::vector<Bounds> on_traces() const;
 
  private:
   struct Via {
@@ -26,6 +29,8 @@ class LoneVias {
     double cell = 0;
     /// The parts that it joins, and itself.
     std::vector<int> joined;
+    Bounds axis;
+    bool on_trace = false;
   };
 
   std::vector<Via> vias_;

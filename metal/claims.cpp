@@ -22,8 +22,8 @@ Box nodes_by(const Mesh& mesh, const Rim& rim) {
     nodes.low[axis] = mesh.cell_at(axis, rim.at[axis]) - reach;
     nodes.high[axis] = nodes.low[axis] + 2 * reach + 2;
   }
-  nodes.low[rim.normal] = rim.planes[0] - rim.sides[0];
-  nodes.high[rim.normal] = rim.planes[1] + 1;
+  nodes.low[rim.normal] = rim.planes[0] - rim.sides[0] - rim.more_layers[0];
+  nodes.high[rim.normal] = rim.planes[1] + 1 + rim.more_layers[1];
   return nodes;
 }
 
@@ -57,8 +57,8 @@ void claim_column(const Mesh& mesh, const Rim& rim, double half, Point3 at, std:
     const auto axis = static_cast<int>(std::ranges::find(cells, !face) - cells.begin());
     if (axis != normal && std::abs(rim.outward[axis]) < least_outward_part) continue;
     int& plane = at[normal];
-    for (plane = rim.planes[0] - (stands && rim.sides[0]); plane < rim.planes[1] + (!stands || rim.sides[1]);
-         ++plane) {
+    const int end = rim.planes[1] + (!stands || rim.sides[1]) + rim.more_layers[1];
+    for (plane = rim.planes[0] - (stands && rim.sides[0]) - rim.more_layers[0]; plane < end; ++plane) {
       const double height = stands ? mesh.centre(normal, plane) : mesh.node(normal, plane);
       // Half way up the rim, its field has no part along the normal.
       if (stands && std::abs(height - (rim.heights[0] + rim.heights[1]) / 2) < mesh.width(normal, plane) / 10)

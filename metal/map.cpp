@@ -11,7 +11,8 @@ namespace oth::model::metal {
 namespace {
 
 /// A rim weighs sites two planes away, and looks two further for walls, which take nodes one further still.
-constexpr int halo_planes = 6;
+/// Among thin cells it reaches further.
+constexpr int halo_planes = 6 + most_more_layers;
 
 /// Metal that reaches less far from a node, in cells, may be a crumb.
 constexpr int crumb_cells = 2;
@@ -27,10 +28,11 @@ Box window_for(const std::vector<Part>& parts, const Mesh& mesh, int first, int 
     if (mesh.periodic(axis)) continue;
     const bool outer = axis == mesh.outermost;
     // A plane in the PML takes after the end of the mesh.
-    window.low[axis] = std::max({mesh.nearest_node(axis, all.low[axis]) - 3, 0,
+    window.low[axis] = std::max({mesh.nearest_node(axis, all.low[axis]) - 3 - most_more_layers, 0,
                                  outer ? std::min(first, mesh.cells(axis)) - halo_planes : 0});
-    window.high[axis] = std::min({mesh.nearest_node(axis, all.high[axis]) + 4, mesh.cells(axis) + 1,
-                                  outer ? std::max(end, 1) + halo_planes : mesh.cells(axis) + 1});
+    window.high[axis] =
+        std::min({mesh.nearest_node(axis, all.high[axis]) + 4 + most_more_layers, mesh.cells(axis) + 1,
+                  outer ? std::max(end, 1) + halo_planes : mesh.cells(axis) + 1});
   }
   return window.empty() ? Box{} : window;
 }
@@ -81,7 +83,7 @@ Map::Map(std::vector<Part> parts, const Mesh& mesh, int first, int end, const st
   std::vector<Rim> rims = solids.find_rims();
   for (const PlatePlane& plane : planes) plane.add_rims(rims);
   const std::vector<PostSite> round_posts = weigh_posts(lattice_);
-  weigh_rims(lattice_, rims);
+  weigh_rims(lattice_, std::move(rims));
   // Beside a post its own field is far stronger than that of a rim.
   for (const auto& [stored, face, weight] : round_posts)
     (face ? lattice_.faces : lattice_.edges)[stored] = weight;
@@ -181,7 +183,7 @@ void Map::add_skin_of_line(int index) {
       Weight* const cut = lattice_.faces.find(mesh_.wrapped(face));
       if (cut == nullptr) {
         lattice_.add_surface(face, true, {geometry::unit_vector(across, 2 * (side % 2) - 1), 0, skin, index});
-      } else if (Surface& own = cut->surfaces[0]; drawing_[own.part].slender || own.part == index) {
+      } else if (Surface& own = cut->surfaces[0]; drawing_[own.part].slender) {
         own.skin = std::max(own.skin, skin);
       }
     }
@@ -251,6 +253,8 @@ void Map::find_lost_parts() {
   for (int index = 0; index < std::ssize(drawing_.parts()); ++index) {
     const Part& part = drawing_[index];
     if (!part.adds || part.form != Part::Form::solid || !part.solid || part.slender) continue;
+    // A post that is not slender holds a line of nodes.
+    if (part.post_axis >= 0) continue;
     const bool small = part.bounds.longest() < 2 * crumb_cells * mesh_.widest_cell(part.bounds);
     for (const Vec3& point : part.solid->surface_samples()) {
       if (!mesh_.bounds().contains(point)) continue;

@@ -37,8 +37,6 @@ struct Part {
   /// Of a line: its edges, and the distance round the rod that it stands for.
   Bounds run;
   double girth = 0;
-  /// That rod is round and even, and runs along the line.
-  bool is_post = false;
 
   /// It has a surface impedance.
   bool lossy = false;
@@ -48,6 +46,8 @@ struct Part {
   bool crowds = true;
   /// A solid rod that has lines along its axis too.
   bool slender = false;
+  /// Of a solid that is a round rod of one radius along an axis, or -1.
+  int post_axis = -1;
 
   double middle() const { return (bounds.low[axis] + bounds.high[axis]) / 2; }
   bool lies_in(int normal, int plane) const {

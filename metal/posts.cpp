@@ -3,75 +3,85 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <tuple>
+
+#include "metal/post_section.hpp"
 
 namespace oth::model::metal {
 namespace {
 
-/// A square lattice puts the neighbours of a charged node at this much less than the logarithm of their
-/// distance: pi/2 - gamma - ln(8)/2, with its sign changed.
-constexpr double lattice_shortfall = std::numbers::egamma + 1.5 * std::numbers::ln2 - std::numbers::pi / 2;
-
-/// In radii of its post.
+/// In radii of a post: the widest pad, and the cells whose cuts alone are accurate enough.
 constexpr double widest_pad = 4;
+constexpr double resolving_cell = 0.51;
+/// A post's field is followed this many of its widest cells past it, but over no more than so many lines.
+constexpr double section_reach = 3;
+constexpr int most_section_lines = 24;
 
-/// One of the four ways out from a rod's node.
-struct Spoke {
-  int axis = 0;
-  int side = 0;
-  /// The share of its edge that must be taken, beyond what lies in the rod.
-  double more_taken = 0;
-};
+double radius_of(const Part& post) { return post.solid->bounds().size((post.post_axis + 1) % 3) / 2; }
 
-/// Empty if the rod reaches the next node, and so is resolved.
-std::vector<Spoke> spokes_of(const Mesh& mesh, int along, const Point3& node, const Vec3& centre,
-                             double radius) {
-  std::vector<Spoke> spokes;
-  for (int way = 0; way < 4; ++way) {
-    const int axis = geometry::axes_across(along)[way / 2], across = 3 - along - axis, side = way % 2;
-    const int cell = node[axis] + side - 1;
-    const double start = mesh.node(axis, cell) - centre[axis], end = mesh.node(axis, cell + 1) - centre[axis];
-    const double offset = mesh.node(across, node[across]) - centre[across];
-    const double potential =
-        std::log(std::hypot(side == 0 ? start : end, offset) / radius) - lattice_shortfall;
-    if (potential <= 0) return {};
-    const double reach = std::abs(mesh.centre(axis, cell) - centre[axis]);
-    const double low = mesh.centre(across, node[across] - 1) - centre[across];
-    const double high = mesh.centre(across, node[across]) - centre[across];
-    const double flux = std::atan2(high, reach) - std::atan2(low, reach);
-    const double open = potential / (end - start) * (high - low) / flux;
-    const double half_chord = std::sqrt(std::max(radius * radius - offset * offset, 0.0));
-    const double inside = std::max(std::min(end, half_chord) - std::max(start, -half_chord), 0.0);
-    spokes.push_back({axis, side, 1 - open - inside / (end - start)});
+/// The lines about a post, from its axis, with the number of the first. Past the mesh they go on evenly.
+std::pair<std::vector<double>, int> lines_about(const Mesh& mesh, int axis, double centre, double radius,
+                                                double reach) {
+  const auto line = [&](int i) {
+    const int inner = std::clamp(i, 0, mesh.cells(axis));
+    return mesh.node(axis, inner) + (i - inner) * mesh.width(axis, std::min(inner, mesh.cells(axis) - 1)) -
+           centre;
+  };
+  std::array<int, 2> ends{};
+  for (const int sign : {-1, 1}) {
+    int& end = ends[sign > 0] = mesh.nearest_node(axis, centre + sign * radius);
+    while (sign * line(end) <= radius) end += sign;
+    end += sign;
+    for (int n = 0; n < most_section_lines && sign * line(end) < radius + reach; ++n) end += sign;
   }
-  return spokes;
+  std::vector<double> lines;
+  for (int i = ends[0]; i <= ends[1]; ++i) lines.push_back(line(i));
+  return {lines, ends[0]};
 }
 
-void weigh_post(Lattice& lattice, int line, std::vector<PostSite>& sites) {
-  const Part& part = lattice.drawing[line];
-  if (!part.adds || part.form != Part::Form::line || !part.is_post) return;
+void weigh_post(Lattice& lattice, int index, std::vector<PostSite>& sites) {
+  const Part& post = lattice.drawing[index];
   const Mesh& mesh = lattice.mesh;
-  const int along = part.run.flat(0) ? 1 + part.run.flat(1) : 0;
-  Point3 at{};
-  for (int axis = 0; axis < 3; ++axis) at[axis] = mesh.nearest_node(axis, part.run.low[axis]);
-  const std::vector<Spoke> spokes =
-      spokes_of(mesh, along, at, part.solid->bounds().centre(), part.girth / (2 * std::numbers::pi));
-  const auto is_in_post = [&](const Point3& start) {
-    const double middle = mesh.centre(along, start[along]);
-    return lattice.is_metal({along, start}) && middle > part.bounds.low[along] &&
-           middle < part.bounds.high[along];
-  };
-  for (; at[along] < mesh.nearest_node(along, part.run.high[along]); ++at[along]) {
-    if (!is_in_post(at)) continue;
-    for (const auto& [axis, side, more_taken] : spokes) {
-      const Point3 from = stepped(at, axis, side - 1);
-      const Surface surface{geometry::unit_vector(axis, 2 * side - 1), more_taken, 0, line};
-      const auto weigh = [&](const Edge& site, bool face) {
-        if (!lattice.has(site, face)) return;
-        lattice.add_surface(site, face, surface);
-        sites.push_back({mesh.wrapped(site), face});
-      };
-      weigh({3 - along - axis, from}, true);
-      if (is_in_post(stepped(at, along, -1))) weigh({axis, from}, false);
+  if (post.post_axis < 0) return;
+  const int along = post.post_axis;
+  const std::array<int, 2> across = geometry::axes_across(along);
+  const Vec3 centre = post.solid->bounds().centre();
+  const double radius = radius_of(post);
+  double widest = 0;
+  for (const int axis : across) {
+    if (centre[axis] < mesh.lines[axis].front() || centre[axis] > mesh.lines[axis].back()) return;
+    for (const double offset : {-radius / 2, 0.0, radius / 2})
+      widest = std::max(widest, mesh.width_at(axis, centre[axis] + offset));
+  }
+  const Box nodes = lattice.nodes_round(post.bounds, 1);
+  if (widest < resolving_cell * radius || nodes.empty()) return;
+
+  std::array<std::vector<double>, 2> lines;
+  std::array<int, 2> first{};
+  for (int n = 0; n < 2; ++n)
+    std::tie(lines[n], first[n]) =
+        lines_about(mesh, across[n], centre[across[n]], radius, section_reach * widest);
+  for (const Spoke& spoke : weighed_spokes(lines, radius)) {
+    const int axis = across[spoke.axis];
+    const Surface surface{geometry::unit_vector(axis, spoke.rises ? 1 : -1), spoke.uncut - spoke.open, 0,
+                          index};
+    const auto weigh = [&](const Edge& site, bool face) {
+      if (!lattice.has(site, face)) return;
+      lattice.add_surface(site, face, surface);
+      sites.push_back({mesh.wrapped(site), face});
+    };
+    const auto is_in_post = [&](const Point3& start) {
+      const double middle = mesh.centre(along, start[along]);
+      return middle > post.bounds.low[along] && middle < post.bounds.high[along] &&
+             lattice.is_metal({along, stepped(start, axis, spoke.rises ? 0 : 1)});
+    };
+    Point3 at{};
+    for (int n = 0; n < 2; ++n) at[across[n]] = first[n] + spoke.at[n];
+    for (at[along] = nodes.low[along]; at[along] < std::min(nodes.high[along], mesh.cells(along));
+         ++at[along]) {
+      if (!is_in_post(at)) continue;
+      weigh({3 - along - axis, at}, true);
+      if (is_in_post(stepped(at, along, -1))) weigh({axis, at}, false);
     }
   }
 }
@@ -90,10 +100,10 @@ bool is_on_pad(const Lattice& lattice, const Rim& rim) {
   const Bounds point{rim.at, rim.at};
   const auto surrounds = [&](int index) {
     const Part& post = lattice.drawing[index];
-    if (!post.is_post || post.run.flat(rim.normal)) return false;
+    if (post.post_axis != rim.normal) return false;
     Vec3 out = rim.at - post.solid->bounds().centre();
     out[rim.normal] = 0;
-    const double reach = std::numbers::sqrt2 * widest_pad * post.girth / (2 * std::numbers::pi);
+    const double reach = std::numbers::sqrt2 * widest_pad * radius_of(post);
     // Up to the corner of a square pad.
     return length(out) <= reach && post.bounds.grown(reach).meets(point) &&
            dot(out, rim.outward) > 0.7 * length(out);

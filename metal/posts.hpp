@@ -11,8 +11,8 @@ struct PostSite {
   Weight weight;
 };
 
-/// For the lines that stand for round rods along an axis: the weights with which the logarithmic field of
-/// each solves the grid's equations. The solids have been cut, and no rim has been weighed yet.
+/// For the round rods along an axis that have under four cells across: the weights with which the logarithmic
+/// field of each solves the grid's equations. The solids have been cut, and no rim has been weighed yet.
 std::vector<PostSite> weigh_posts(Lattice& lattice);
 
 /// Whether a piece of rim runs round a post, as that of a via's pad does. No current passes along there.

@@ -16,6 +16,37 @@ using namespace geometry::vectors;
 constexpr double farthest_other_rim = 6;
 /// A straight rim needs no more on cells of a fair shape. More would only come of a field that does not fit.
 constexpr double most_open = 10;
+/// In widths of the cells across a rim: up to this height the grid cannot follow its field.
+constexpr double unresolved_height = 0.5;
+
+/// The planes of nodes that lie within that height of a plate's rim, as under a solder mask, short of other
+/// metal.
+int thin_layers_by(const Lattice& lattice, const Rim& rim, int side) {
+  if (!rim.sides[side] || lattice.drawing[rim.part].form != Part::Form::plate) return 0;
+  const Mesh& mesh = lattice.mesh;
+  const int normal = rim.normal, step = 2 * side - 1;
+  const double cell = cells_along(mesh, rim.at, rim.outward) /
+                      (std::abs(rim.outward[0]) + std::abs(rim.outward[1]) + std::abs(rim.outward[2]));
+  const double reach = unresolved_height * std::min({cell, rim.gap, rim.width});
+  Point3 node{};
+  for (int axis = 0; axis < 3; ++axis) node[axis] = mesh.nearest_node(axis, rim.at[axis]);
+  int layers = 0;
+  for (; layers < most_more_layers; ++layers) {
+    node[normal] = rim.planes[side] + step * (layers + 1);
+    const double height = std::abs(mesh.node(normal, node[normal]) - mesh.node(normal, rim.planes[side]));
+    if (height >= reach || node[normal] <= 0 || node[normal] >= mesh.cells(normal) || lattice.holds(node) ||
+        lattice.holds(stepped(node, normal, step)))
+      break;
+  }
+  return layers;
+}
+
+/// A thin cell on a node beyond the true rim takes the whole voltage up to that node.
+double open_limit(const Mesh& mesh, const Rim& rim, const Edge& site, bool face) {
+  if (!spans_cell(site, face, rim.normal) || rim.more_layers == std::array{0, 0}) return most_open;
+  const double height = mesh.width(rim.normal, site.at[rim.normal]);
+  return most_open * std::max(1.0, cells_along(mesh, rim.at, rim.outward) / height);
+}
 
 /// The dual face of an edge, or the dual edge of a face.
 Bounds dual_of(const Mesh& mesh, const Edge& site, bool face) {
@@ -171,8 +202,8 @@ void add_thin_form(const Lattice& lattice, const Rim& rim, const Edge& edge, dou
   Rim thin = rim;
   thin.heights.fill(std::clamp(centre_of(mesh, edge, false)[rim.normal], rim.heights[0], rim.heights[1]));
   if (std::abs(thin.heights[0] - height) > slack) return;
-  weight.open_if_thin =
-      std::clamp(RimOnGrid(lattice, thin, 0, 0).open(edge, false), Weight::least_open, most_open);
+  weight.open_if_thin = std::clamp(RimOnGrid(lattice, thin, 0, 0).open(edge, false), Weight::least_open,
+                                   open_limit(mesh, rim, edge, false));
   weight.beside = {rim.normal, stepped({}, edge.axis, rim.outward[edge.axis] > 0)};
   weight.beside.at[rim.normal] = plane - 1 - edge.at[rim.normal];
   weight.beside_counts = {inserted > 0 || rim.heights[0] < height - slack,
@@ -189,14 +220,15 @@ std::optional<Weight> weigh_site(const Lattice& lattice, const Rim& rim, const C
   // A site that the rim's field does not reach gives zero, but for rounding.
   if (!(open > 1e-6) || !std::isfinite(open)) return {};
 
+  const double most = open_limit(lattice.mesh, rim, claim.site, claim.face);
   Weight weight;
   Surface& own = weight.surfaces[0];
   const double above =
       centre_of(lattice.mesh, claim.site, claim.face)[rim.normal] - (rim.heights[0] + drawn / 2);
   const bool stands = spans_cell(claim.site, claim.face, rim.normal);
   own = {stands ? geometry::unit_vector(rim.normal, above > 0 ? 1 : -1) : rim.outward,
-         1 - std::min(open, most_open), 0, rim.part};
-  if (claim.face && part.lossy && drawn + inserted > 0 && open < most_open) {
+         1 - std::min(open, most), 0, rim.part};
+  if (claim.face && part.lossy && drawn + inserted > 0 && open < most) {
     const double recess =
         1e-4 * std::min({drawn + inserted, rim.width, cells_along(lattice.mesh, rim.at, rim.outward)});
     // No face may have a gain.
@@ -282,7 +314,8 @@ std::optional<Weight> settle_claims(const Lattice& lattice, const std::vector<Ri
     for (const Surface& surface : before->surfaces) flat = surface.normal == own.normal ? surface : flat;
   }
   const double base = std::max(1 - flat.taken, Weight::least_open);
-  own.taken = 1 - std::min((1 - own.taken) * (1 - more->surfaces[0].taken) / base, most_open);
+  own.taken = 1 - std::min((1 - own.taken) * (1 - more->surfaces[0].taken) / base,
+                           open_limit(lattice.mesh, rim, first.site, first.face));
   own.skin = std::max(own.skin + more->surfaces[0].skin - flat.skin, 0.0);
   weight->open_if_thin *= more->open_if_thin;
   return weight;
@@ -324,7 +357,8 @@ bool has_wall(const Lattice& lattice, const Rim& rim, int plane, int side) {
   return lattice.is_closed({across, at});
 }
 
-void weigh_rims(Lattice& lattice, const std::vector<Rim>& rims) {
+void weigh_rims(Lattice& lattice, std::vector<Rim> rims) {
+  for (Rim& rim : rims) rim.more_layers = {thin_layers_by(lattice, rim, 0), thin_layers_by(lattice, rim, 1)};
   weigh_claimed_sites(lattice, rims,
                       [&](std::span<const Claim> claims) { return settle_claims(lattice, rims, claims); });
 }

@@ -4,6 +4,8 @@
 
 namespace oth::model::metal {
 
+inline constexpr int most_more_layers = 6;
+
 /// A piece, one cell long, of the sharp rim of a flat face that is square to an axis.
 struct Rim {
   Vec3 at{};
@@ -15,6 +17,8 @@ struct Rim {
   /// The first and last plane of nodes whose sites it weighs, and whether it weighs those below and above.
   std::array<int, 2> planes{};
   std::array<bool, 2> sides{true, true};
+  /// Below and above, how many more layers of cells it weighs, since they are far thinner than they are wide.
+  std::array<int, 2> more_layers{};
   /// Of the metal behind it and the gap in front. Infinite beyond `rim_reach`.
   double width = HUGE_VAL;
   double gap = HUGE_VAL;
@@ -31,6 +35,6 @@ void measure_across(Rim& rim, const Runs& runs, double slack);
 bool has_wall(const Lattice& lattice, const Rim& rim, int plane, int side);
 
 /// Weighs the edges and faces within a cell of a rim so that the grid holds the rim's static field exactly.
-void weigh_rims(Lattice& lattice, const std::vector<Rim>& rims);
+void weigh_rims(Lattice& lattice, std::vector<Rim> rims);
 
 }  // namespace oth::model::metal

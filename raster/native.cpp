@@ -18,11 +18,11 @@ constexpr double largest_import = 10;
 /// In cells. A sheet that is nearer to a mesh line lies on it.
 constexpr double least_shift = 0.01;
 
-/// A round rod of one radius along x, y or z, whose weights make up for cells that do not resolve it.
-bool is_post(const Solid& solid) {
+/// The axis of a round rod of one radius along x, y or z, or -1.
+int post_axis(const Solid& solid) {
   const std::optional<geometry::CentreLine> line = solid.centre_line();
-  return line && line->points.size() == 2 && line->radii[0] == line->radii[1] &&
-         Bounds::between(line->points[0], line->points[1]).flat_axes() == 2;
+  if (!line || line->points.size() != 2 || line->radii[0] == 0 || line->radii[0] != line->radii[1]) return -1;
+  return geometry::axis_of(geometry::operator-(line->points[1], line->points[0]));
 }
 
 class NativeSceneBuilder final : public SceneBuilder {
@@ -107,7 +107,6 @@ class NativeSceneBuilder final : public SceneBuilder {
     line.bounds = part().solid->bounds().clipped(domain_.grown(domain_.longest()));
     line.run = run.bounds;
     line.girth = girth;
-    line.is_post = girth > 0 && is_post(*part().solid);
     line.leaky = line.leaky && girth > 0;
     add_step(run, line);
     has_metal_ = true;
@@ -164,7 +163,8 @@ class NativeSceneBuilder final : public SceneBuilder {
       };
       // The pad of a via is no loss.
       const auto is_its_via = [&](const Part& other) {
-        return other.solid->bounds().meets(exact.bounds.grown(mesh_.tolerance())) && is_post(*other.solid);
+        return other.solid->bounds().meets(exact.bounds.grown(mesh_.tolerance())) &&
+               post_axis(*other.solid) >= 0;
       };
       return std::ranges::all_of(deck::axes_across(drawn.axis), is_within_a_cell) &&
              std::ranges::none_of(scene_.parts, is_its_via);
@@ -187,6 +187,7 @@ class NativeSceneBuilder final : public SceneBuilder {
     const auto rod = exact.solid && is_solid ? exact.solid->centre_line() : std::nullopt;
     const double cell = rod ? cell_across(*rod, exact.bounds) : 0;
     drawn.slender = rod && std::ranges::max(rod->radii) < cell;
+    if (rod) drawn.post_axis = post_axis(*exact.solid);
     if (!drawn.slender && vanishes(drawn, exact, piece)) refuse_vanished(exact.bounds);
     add_step(piece, drawn);
     if (!is_solid) warn_if_between_lines(drawn);
@@ -195,7 +196,8 @@ class NativeSceneBuilder final : public SceneBuilder {
       flattened_.push_back({exact.bounds, drawn});
     has_metal_ = true;
     if (!rod || std::ranges::min(rod->radii) >= cell) return;
-    const bool is_wire = drawn.slender && std::ranges::max(rod->radii) < cell / 2 && !is_via(exact.bounds);
+    const bool is_wire =
+        drawn.slender && std::ranges::max(rod->radii) < cell / 2 && !is_true_post(drawn, rod->radii[0]);
     place_wire(rod->points, is_wire ? snapper : unreported,
                std::numbers::pi * (rod->radii[0] + rod->radii[1]));
     if (is_wire) {
@@ -204,14 +206,14 @@ class NativeSceneBuilder final : public SceneBuilder {
     }
   }
 
-  /// A post that has its true length, give or take a foil, is all that was drawn.
-  bool is_via(const Bounds& bounds) const {
-    if (!is_post(*part().solid)) return false;
-    const geometry::CentreLine line = *part().solid->centre_line();
-    const int axis = geometry::axis_of(geometry::operator-(line.points[1], line.points[0]));
-    return std::ranges::all_of(std::array{bounds.low[axis], bounds.high[axis]}, [&](double end) {
-      return std::abs(mesh_.node(axis, mesh_.nearest_node(axis, end)) - end) < line.radii[0];
-    });
+  /// The weights of a post give it its true radius, so only its length can be wrong.
+  bool is_true_post(const metal::Part& rod, double radius) const {
+    const int axis = rod.post_axis;
+    const auto is_on_line = [&](double end) {
+      return end < domain_.low[axis] || end > domain_.high[axis] ||
+             std::abs(mesh_.node(axis, mesh_.nearest_node(axis, end)) - end) < radius;
+    };
+    return axis >= 0 && is_on_line(rod.bounds.low[axis]) && is_on_line(rod.bounds.high[axis]);
   }
 
   /// Its weights keep its height, but it takes the media and the contacts of its plane of nodes.

@@ -41,6 +41,12 @@ Phasor surface_impedance(double hz) {
   return std::sqrt(Phasor(0, deck::angular_frequency(hz) * deck::mu0 / copper_sigma));
 }
 
+/// Between planes that are 1.5 mm apart, by conformal mapping.
+double stripline_impedance(double width) {
+  const double modulus = std::tanh(std::numbers::pi * width / 2 / 1.5);
+  return deck::eta0 / 4 * std::comp_ellint_1(std::sqrt(1 - modulus * modulus)) / std::comp_ellint_1(modulus);
+}
+
 TEST(Metal, StriplineHasItsImpedanceWhereverItsRimsLieInTheCells) {
   for (const double width : {0.2, 1.0, 1.1, 1.27, 1.4}) {
     for (const double shift : {0.0, 0.07}) {
@@ -50,13 +56,28 @@ TEST(Metal, StriplineHasItsImpedanceWhereverItsRimsLieInTheCells) {
       const LineMode mode = line_mode("-4, -0.75", "4, 0.75",
                                       "frequency: 1 GHz\nboundary: {y: pec, z: pec}\n" + strip +
                                           written_mesh(lines_of(-4, 4, 32), lines_of(-0.75, 0.75, 8)));
-      const double modulus = std::tanh(std::numbers::pi * width / 2 / 1.5);
-      const double exact =
-          deck::eta0 / 4 * std::comp_ellint_1(std::sqrt(1 - modulus * modulus)) / std::comp_ellint_1(modulus);
+      const double exact = stripline_impedance(width);
       EXPECT_NEAR(figure("stripline on a written mesh", mode.impedance.real() / exact), 1, 0.008)
           << width << " " << shift;
       EXPECT_NEAR(mode.index.real(), 1, 1e-5);
     }
+  }
+}
+
+// A solder mask brings such cells.
+TEST(Metal, StriplineHasItsImpedanceAmongCellsFarThinnerThanTheyAreWide) {
+  const std::string z =
+      "{lines: [-0.75, -0.155, -0.075, -0.035, -0.015, -0.005, 0, 0.005, 0.015, 0.035, 0.075, 0.155, 0.75], "
+      "cells: [4, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 4]}";
+  for (const double width : {0.4, 1.0, 1.27}) {
+    const std::string strip = "geometry: [{material: pec, box: {from: [-1, " + std::to_string(-width / 2) +
+                              ", 0], to: [3, " + std::to_string(width / 2) + ", 0]}}]\n";
+    const LineMode mode = line_mode(
+        "-4, -0.75", "4, 0.75",
+        "frequency: 1 GHz\nboundary: {y: pec, z: pec}\n" + strip + written_mesh(lines_of(-4, 4, 32), z));
+    EXPECT_NEAR(figure("stripline among thin cells", mode.impedance.real() / stripline_impedance(width)), 1,
+                0.012)
+        << width;
   }
 }
 
@@ -227,7 +248,7 @@ TEST_P(MetalBodies, PostHasItsReactanceWhereverItLiesInCellsThatDoNotResolveIt) 
     for (int n = 3; n < 1000; n += 2)
       sum += 2 / std::sqrt(n * n - std::pow(2 * width / wavelength, 2)) - 2.0 / n;
     const double exact = width / 2 / wavelength * std::sqrt(1 - std::pow(wavelength / 2 / width, 2)) * sum;
-    for (const auto& [x, cells, bound] : {std::tuple{0.0, 20, 0.04}, {0.3, 20, 0.04}, {0.45, 21, 0.1}}) {
+    for (const auto& [x, cells] : {std::pair{0.0, 20}, {0.45, 21}, {0.3, 121}}) {
       const std::string at = "[" + std::to_string(x) + ", 10, ";
       const FrequencyResults results = solve(
           "units: mm\nfrequency: 10 GHz\nboundary: {y: pec, z: pec}\nmesh: {x: " + lines_of(-20, 20, 40) +
@@ -239,7 +260,7 @@ ports:
   - {type: wave, from: [18, 0, 0], to: [18, 20, 0.4], direction: -x}
 )");
       const double reactance = std::abs(results.s[1][0] / results.s[0][0]) / 2;
-      EXPECT_NEAR(figure("post", reactance / exact), 1, bound) << radius << " " << x;
+      EXPECT_NEAR(figure("post", reactance / exact), 1, 0.04) << radius << " " << x;
     }
   }
 }
