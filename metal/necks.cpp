@@ -13,6 +13,8 @@ using namespace geometry::vectors;
 
 /// In cells. Bodies that are joined further than this from a neck still need it.
 constexpr int neck_surroundings = 3;
+/// The conductors are counted once for a block of so many cells each way.
+constexpr int cells_per_block = 4;
 /// With fewer nodes than a cube of two cells a side, metal may be a fragment of the neck itself.
 constexpr std::size_t least_body_nodes = 27;
 /// With so many steps across a neck, steps along the axes stay in it at any slant.
@@ -59,16 +61,18 @@ std::vector<std::vector<Point3>> NeckFinder::conductors_in(const Box& nodes) con
 
 /// Spares the rays on the plain surface of one body.
 bool NeckFinder::may_hold_neck(const Point3& cell) {
-  const Index place = lattice_.place(cell);
-  if (place < 0) return false;
-  suspects_.resize(lattice_.window.sites());
-  std::optional<bool>& suspect = suspects_[place];
-  if (!suspect) {
-    bool bare = true;
-    for_each_site(corners_of(cell), [&](const Point3& node) { bare = bare && !lattice_.holds(node); });
-    suspect = bare || conductors_in(surroundings_of(corners_of(cell))).size() > 1;
+  if (lattice_.place(cell) < 0) return false;
+  bool bare = true;
+  for_each_site(corners_of(cell), [&](const Point3& node) { bare = bare && !lattice_.holds(node); });
+  if (bare) return true;
+  Box block;
+  for (int axis = 0; axis < 3; ++axis) {
+    block.low[axis] = cell[axis] / cells_per_block * cells_per_block;
+    block.high[axis] = block.low[axis] + cells_per_block + 1;
   }
-  return *suspect;
+  const auto [several, added] = several_conductors_.try_emplace(block.low);
+  if (added) several->second = conductors_in(surroundings_of(block)).size() > 1;
+  return several->second;
 }
 
 std::optional<Run> NeckFinder::chord(const Vec3& point, const Vec3& direction) const {

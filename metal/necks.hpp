@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "metal/lattice.hpp"
@@ -39,8 +40,8 @@ class NeckFinder {
   const Lattice& lattice_;
   const Mesh& mesh_;
   const Drawing& drawing_;
-  /// By node of the window, once a cell has been asked about.
-  std::vector<std::optional<bool>> suspects_;
+  /// By the first cell of a block: whether more than one lies round it.
+  std::map<Point3, bool> several_conductors_;
   /// The cells from which a neck has been followed, each with the binary exponent of its width.
   std::set<std::pair<Point3, int>> followed_;
   int steps_taken_ = 0;

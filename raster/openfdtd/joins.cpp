@@ -140,7 +140,12 @@ class JoinFinder {
       return drawing_->touch_image(one.drawn, other.drawn, shift,
                                    metal::contact_resolution * mesh_.widest_cell({at, at}));
     };
-    if (is_box(a) && is_box(b)) return touch();
+    if (is_box(a) && is_box(b)) {
+      const Bounds shared = (*drawing_)[one.drawn]
+                                .bounds.grown(tolerance_)
+                                .clipped((*drawing_)[other.drawn].bounds.moved(shift));
+      return !shared.empty() && (cutter_index_->near(shared).empty() || touch());
+    }
     // Wires meet each other again and again, once for each run.
     const auto [known, added] = touching_.try_emplace({one.drawn, other.drawn, shift});
     if (added) known->second = touch();
