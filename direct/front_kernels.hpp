@@ -30,34 +30,63 @@ struct PanelRows {
   }
 };
 
-/// Replaces a diagonal block L L^T by -L^-T. A team of threads works in `square`, where the lower triangle
-/// gathers L^-1 while the upper one is eliminated.
+/// What the threads that invert a block of pivots pass to each other.
+template <int side>
+struct PivotExchange {
+  /// In turn, so that one can be written while the other is still read.
+  Complex rows[2][side];
+  Complex diagonal[side];
+};
+
+/// Replaces a diagonal block L L^T by -L^-T. Each thread of the team keeps every so many rows and columns,
+/// which on a GPU fit in its registers. The lower triangle gathers L^-1 while the upper one is eliminated.
 template <class Team>
-OTH_HD void invert_pivot_block(const PanelRows::Corner& block, Complex* square, int pitch, const Team& team) {
+OTH_HD void invert_pivot_block(const PanelRows::Corner& block, PivotExchange<Team::side>& shared,
+                               const Team& team) {
   const int n = block.rows;
-  for (int r = team.row; r < n; r += team.rows) {
-    for (int c = team.column; c < n; c += team.columns)
-      square[r * pitch + c] = c >= r ? block.data[r * block.stride + c] : Complex{};
-  }
-  team.wait();
-  for (int p = 0; p + 1 < n; ++p) {
-    const Complex* const pivot_row = square + p * pitch;
-    const Complex inverse = -1 / pivot_row[p];
-    for (int r = p + 1 + team.row; r < n; r += team.rows) {
-      Complex* const row = square + r * pitch;
-      const Complex share = pivot_row[r] * inverse;
-      for (int c = team.column; c <= p; c += team.columns)
-        row[c] = c == p ? share : multiply_add(share, pivot_row[c], row[c]);
-      for (int c = r + team.column; c < n; c += team.columns)
-        row[c] = multiply_add(share, pivot_row[c], row[c]);
-    }
+  const int down = team.count(n, Team::rows);
+  const int across = team.count(n, Team::columns);
+  Complex own[Team::side / Team::rows][Team::side / Team::columns];
+  const auto for_own_rows = [&](const auto& visit) {
+    OTH_UNROLL
+    for (int i = 0; i < down; ++i) visit(team.row + i * Team::rows, own[i]);
+  };
+  const auto for_own_entries = [&](Complex* row, const auto& visit) {
+    OTH_UNROLL
+    for (int j = 0; j < across; ++j) visit(team.column + j * Team::columns, row[j]);
+  };
+
+  for_own_rows([&](int r, Complex* row) {
+    for_own_entries(row, [&](int c, Complex& entry) {
+      entry = c >= r && c < n ? block.data[r * block.stride + c] : Complex{};
+    });
+  });
+  for (int p = 0; p < n; ++p) {
+    Complex* const pivot_row = shared.rows[p % 2];
+    for_own_rows([&](int r, Complex* row) {
+      if (r != p) return;
+      for_own_entries(row, [&](int c, const Complex& entry) {
+        pivot_row[c] = entry;
+        if (c == p) shared.diagonal[p] = entry;
+      });
+    });
     team.wait();
+    const Complex inverse = -1 / pivot_row[p];
+    for_own_rows([&](int r, Complex* row) {
+      if (r <= p || r >= n) return;
+      const Complex share = pivot_row[r] * inverse;
+      for_own_entries(row, [&](int c, Complex& entry) {
+        entry = c == p ? share : multiply_add(share, pivot_row[c], entry);
+      });
+    });
   }
-  for (int r = team.column; r < n; r += team.columns) {
-    const Complex scale = -1 / square_root(square[r * pitch + r]);
-    for (int c = team.row; c < n; c += team.rows)
-      block.data[c * block.stride + r] = c < r ? scale * square[r * pitch + c] : c == r ? scale : Complex{};
-  }
+  for_own_rows([&](int r, Complex* row) {
+    if (r >= n) return;
+    const Complex scale = -1 / square_root(shared.diagonal[r]);
+    for_own_entries(row, [&](int c, const Complex& entry) {
+      if (c < n) block.data[c * block.stride + r] = c < r ? scale * entry : c == r ? scale : Complex{};
+    });
+  });
 }
 
 /// Multiplies the rest of a pivot block's rows by its L^-1.

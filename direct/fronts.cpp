@@ -10,12 +10,14 @@ using kernels::PanelRows;
 using kernels::pivot_block;
 
 struct OneThread {
-  static constexpr int row = 0, rows = 1, column = 0, columns = 1;
+  static constexpr int side = pivot_block, row = 0, rows = 1, column = 0, columns = 1;
+  static int count(int order, int /*threads*/) { return order; }
   static void wait() {}
 };
 
-OTH_VECTORISED void invert_on_host(const PanelRows::Corner& block, Complex* square) {
-  kernels::invert_pivot_block(block, square, block.rows, OneThread{});
+OTH_VECTORISED void invert_on_host(const PanelRows::Corner& block) {
+  kernels::PivotExchange<pivot_block> exchange;
+  kernels::invert_pivot_block(block, exchange, OneThread{});
 }
 
 void invert_pivot_blocks(const Device& device, int matrices, const PanelRows& rows) {
@@ -24,12 +26,8 @@ void invert_pivot_blocks(const Device& device, int matrices, const PanelRows& ro
     if constexpr (built_with_cuda) {
       if (device.is_gpu()) return cuda::invert_pivot_blocks(device, matrices, order, rows);
     }
-#pragma omp parallel if (matrices > 1)
-    {
-      std::vector<Complex> square(order * order);
-#pragma omp for schedule(static)
-      for (int matrix = 0; matrix < matrices; ++matrix) invert_on_host(rows.corner(matrix), square.data());
-    }
+#pragma omp parallel for schedule(static) if (matrices > 1)
+    for (int matrix = 0; matrix < matrices; ++matrix) invert_on_host(rows.corner(matrix));
   });
 }
 

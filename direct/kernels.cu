@@ -6,31 +6,37 @@
 namespace oth::cuda {
 namespace {
 
+template <int most_order, int row_threads, int column_threads>
 struct BlockTeam {
-  int row, rows, column, columns;
+  static constexpr int side = most_order, rows = row_threads, columns = column_threads;
+  int row, column;
+
+  /// Registers need loops of a fixed length.
+  __device__ static constexpr int count(int /*order*/, int threads) { return side / threads; }
   __device__ static void wait() { __syncthreads(); }
 };
 
-__global__ void __launch_bounds__(512) invert_blocks(kernels::PanelRows rows, int pitch) {
-  extern __shared__ __align__(16) char shared[];
+template <class Team>
+__global__ void __launch_bounds__(Team::rows* Team::columns) invert_blocks(kernels::PanelRows rows) {
+  __shared__ __align__(16) char shared[sizeof(kernels::PivotExchange<Team::side>)];
   wait_for_previous_kernel();
-  const BlockTeam team{static_cast<int>(threadIdx.y), static_cast<int>(blockDim.y),
-                       static_cast<int>(threadIdx.x), static_cast<int>(blockDim.x)};
-  kernels::invert_pivot_block(rows.corner(blockIdx.x), reinterpret_cast<Complex*>(shared), pitch, team);
+  kernels::invert_pivot_block(rows.corner(blockIdx.x),
+                              *reinterpret_cast<kernels::PivotExchange<Team::side>*>(shared),
+                              Team{static_cast<int>(threadIdx.y), static_cast<int>(threadIdx.x)});
+}
+
+template <class Team>
+void invert_with(const Device& device, int matrices, const kernels::PanelRows& rows) {
+  launch(activate(device), "InvertPivotBlocks", invert_blocks<Team>,
+         {dim3(matrices), dim3(Team::columns, Team::rows)}, rows);
 }
 
 }  // namespace
 
 void invert_pivot_blocks(const Device& device, int matrices, int most_rows, const kernels::PanelRows& rows) {
-  CudaBackend& backend = activate(device);
-  // An odd pitch spreads a column over the banks, but Turing has no room for it.
-  const bool roomy =
-      most_rows * (most_rows | 1) * sizeof(Complex) <= backend.properties().sharedMemPerBlockOptin;
-  const int pitch = roomy ? most_rows | 1 : most_rows;
-  const dim3 threads = most_rows <= 12 ? dim3(8, 4) : most_rows <= 32 ? dim3(8, 16) : dim3(16, 32);
-  backend.allow_all_shared_memory(reinterpret_cast<const void*>(invert_blocks));
-  launch(backend, "InvertPivotBlocks", invert_blocks,
-         {dim3(matrices), threads, most_rows * pitch * sizeof(Complex)}, rows, pitch);
+  if (most_rows <= 16) return invert_with<BlockTeam<16, 8, 4>>(device, matrices, rows);
+  if (most_rows <= 32) return invert_with<BlockTeam<32, 16, 8>>(device, matrices, rows);
+  invert_with<BlockTeam<kernels::pivot_block, 32, 8>>(device, matrices, rows);
 }
 
 using namespace kernels;

@@ -98,11 +98,10 @@ class Multifrontal::Schedule {
 };
 
 Multifrontal::Multifrontal(const Device& device, FrontTree tree, Precision precision) {
-  Index entries = 0;
   Index pivots = 0;
   for (unsigned i = 1; i < tree.fronts.size(); ++i) {
     Front& front = tree.fronts[i];
-    front.factor = std::exchange(entries, entries + front.factor_size());
+    front.factor = std::exchange(entries_, entries_ + front.factor_size());
     front.first_pivot = std::exchange(pivots, pivots + front.pivots);
     front.first_value = std::exchange(values_, values_ + front.order());
     if (std::has_single_bit(i)) levels_.emplace_back();
@@ -118,9 +117,17 @@ Multifrontal::Multifrontal(const Device& device, FrontTree tree, Precision preci
   unknowns_ = {device, tree.unknowns};
   for (Step& step : steps_) step.batch.fronts = fronts_.data() + step.first;
   for (FrontBatch& level : levels_) level.fronts = fronts_.data() + level.count;
-  factors_ = FrontFactors(device, entries, precision);
+  set_precision(precision);
   workspace_ =
       Vector::uninitialised(device, std::max(schedule.peak, FrontVectors::most * (pivots + values_)));
+}
+
+void Multifrontal::set_precision(Precision precision) {
+  if (precision_ == precision) return;
+  precision_.reset();
+  factors_ = {};  // There may be no room for both.
+  factors_ = FrontFactors(fronts_.device(), entries_, precision);
+  precision_ = precision;
 }
 
 const Complex* Multifrontal::factor(const WriteElements& write_elements) {

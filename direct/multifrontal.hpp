@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "direct/fronts.hpp"
 
@@ -61,6 +62,8 @@ class Multifrontal {
 
   /// Allocates the factors and the workspace.
   Multifrontal(const Device& device, FrontTree tree, Precision precision);
+  /// Allocates the factors again if it changes.
+  void set_precision(Precision precision);
 
   /// Returns the complement on the root's rim, which lasts until the next call.
   const Complex* factor(const WriteElements& write_elements);
@@ -90,6 +93,8 @@ class Multifrontal {
   std::vector<FrontBatch> levels_;
   Index root_complement_ = 0;
   Index values_ = 0;
+  Index entries_ = 0;
+  std::optional<Precision> precision_;
   FrontFactors factors_;
   /// The vectors of a solve lie here too.
   mutable Vector workspace_;

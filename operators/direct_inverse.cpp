@@ -40,7 +40,6 @@ DirectInverse::DirectInverse(const Device& device, const Grid& grid, Precision p
 DirectInverse::DirectInverse(const Device& device, const GridShape& shape, Precision precision,
                              Dissection dissection)
     : shape_(shape),
-      precision_(precision),
       leaves_(device, dissection.leaves),
       places_(device, dissection.places),
       seams_(std::move(dissection.seams)),

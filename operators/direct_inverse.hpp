@@ -13,9 +13,9 @@ class DirectInverse {
   /// Allocates the factors for any grid of this one's shape.
   DirectInverse(const Device& device, const Grid& grid, Precision precision);
 
-  bool suits(const Grid& grid, Precision precision) const {
-    return shape_ == GridShape(grid) && precision_ == precision;
-  }
+  bool suits(const Grid& grid) const { return shape_ == GridShape(grid); }
+  /// The factors are lost if it changes.
+  void set_precision(Precision precision) { fronts_.set_precision(precision); }
   void factor(const Grid& grid, const kernels::EdgeMedium& medium);
   /// Replaces up to FrontVectors::most fields, `stride` apart, by their solutions. They must be zero on fixed
   /// edges, and stay so. Only a Floquet phase makes `transposed` matter.
@@ -30,7 +30,6 @@ class DirectInverse {
   void join_seams(const Grid& grid, const Complex* complement);
 
   GridShape shape_;
-  Precision precision_;
   Buffer<Leaf> leaves_;
   Buffer<int> places_;
   /// The most doubled points in a leaf.

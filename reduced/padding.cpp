@@ -1,5 +1,7 @@
 #include "reduced/padding.hpp"
 
+#include <future>
+
 #include "reduced/padding_fit.hpp"
 
 namespace oth {
@@ -122,11 +124,16 @@ class AxisPadding {
 }  // namespace
 
 PaddedGrid::PaddedGrid(const System& system, const Layers& background, const Padding& padding) {
-  for (int axis = 0; axis < 3; ++axis) {
+  const auto fit = [&](int axis) {
     const AxisPadding padded(system, background, padding, axis);
     grid.axes[axis] = padded.fitted(layers);
     shift[axis] = padded.shift();
-  }
+  };
+  // Each takes over a millisecond, while the device waits.
+  const std::launch policy = cpu_threads() > 2 ? std::launch::async : std::launch::deferred;
+  std::array others{std::async(policy, fit, 0), std::async(policy, fit, 1)};
+  fit(2);
+  for (std::future<void>& other : others) other.get();
   layers = with_loss(std::move(layers), least_loss);
 }
 

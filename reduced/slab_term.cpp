@@ -130,8 +130,9 @@ SlabTerm::SlabTerm(const Structure& structure, const SlabForm& form, std::shared
       frame_(tables_->frame),
       inverse_(std::move(spare)) {
   const Grid& grid = tables_->padded.grid;
-  if (inverse_ && !inverse_->suits(grid, form.precision)) inverse_.reset();
+  if (inverse_ && !inverse_->suits(grid)) inverse_.reset();
   if (!inverse_) inverse_ = std::make_shared<DirectInverse>(tables_->device(), grid, form.precision);
+  inverse_->set_precision(form.precision);
   tables_->factor(*inverse_);
   add_circuits(grid);
 }
