@@ -165,8 +165,12 @@ struct GridWidths {
   std::array<const Complex*, 3> cells, duals;
 };
 
-/// Takes one line of sites along x. Without `rows` it counts those that `Finder` finds, and with them it
-/// writes them from the line's start on.
+/// The sites along x that one thread searches. Whole lines would leave most of a GPU idle.
+inline constexpr int searched_sites = 32;
+OTH_HD int stretches_in_line(const Box& box) { return (box.size(0) + searched_sites - 1) / searched_sites; }
+
+/// Takes one stretch of a line. Without `rows` it counts those that `Finder` finds, and with them it writes
+/// them from the stretch's start on.
 template <class Finder>
 struct CollectRows {
   static constexpr const char* name = "CollectRows";
@@ -177,12 +181,14 @@ struct CollectRows {
   StencilRow* rows;
   Complex* weights;
 
-  OTH_HD void operator()(Index line) const {
-    Point3 site{0, box.low[1] + static_cast<int>(line % box.size(1)),
+  OTH_HD void operator()(Index stretch) const {
+    if (rows != nullptr && starts[stretch] == starts[stretch + 1]) return;
+    const Index line = stretch / stretches_in_line(box);
+    Point3 site{box.low[0] + static_cast<int>(stretch % stretches_in_line(box)) * searched_sites,
+                box.low[1] + static_cast<int>(line % box.size(1)),
                 box.low[2] + static_cast<int>(line / box.size(1))};
-    if (rows != nullptr && starts[line] == starts[line + 1]) return;
-    Index next = rows != nullptr ? starts[line] : 0;
-    for (site[0] = box.low[0]; site[0] < box.high[0]; ++site[0]) {
+    Index next = rows != nullptr ? starts[stretch] : 0;
+    for (const int end = std::min(site[0] + searched_sites, box.high[0]); site[0] < end; ++site[0]) {
       for (int normal = Finder::first_normal; normal <= Finder::last_normal; ++normal) {
         StencilRow row{site, normal, {}, 1};
         if (!finder.may_have(row)) continue;
@@ -195,7 +201,7 @@ struct CollectRows {
         ++next;
       }
     }
-    if (rows == nullptr) starts[line] = next;
+    if (rows == nullptr) starts[stretch] = next;
   }
 };
 

@@ -19,18 +19,18 @@ DeviceWidths::DeviceWidths(const Device& device, const Grid& grid) {
 }
 
 void StencilRows::allocate(const Slabs& slabs, Buffer<Index>& starts) {
-  std::vector<Index> lines = starts.to_host();
-  std::exclusive_scan(lines.begin(), lines.end(), lines.begin(), Index{0});
-  starts.upload(lines);
-  const std::size_t in_plane = slabs.whole().size(1);
+  std::vector<Index> firsts = starts.to_host();
+  std::exclusive_scan(firsts.begin(), firsts.end(), firsts.begin(), Index{0});
+  starts.upload(firsts);
+  const std::size_t in_plane = Index{kernels::stretches_in_line(slabs.whole())} * slabs.whole().size(1);
   std::vector<Index> planes;
-  for (std::size_t line = in_plane; line < lines.size(); line += in_plane)
-    planes.push_back(lines[line] - lines[line - in_plane]);
+  for (std::size_t next = in_plane; next < firsts.size(); next += in_plane)
+    planes.push_back(firsts[next] - firsts[next - in_plane]);
   plane_starts_ = slabs.ranks().concatenate(std::move(planes));
   plane_starts_.push_back(0);
   std::exclusive_scan(plane_starts_.begin(), plane_starts_.end(), plane_starts_.begin(), Index{0});
-  rows_ = Buffer<kernels::StencilRow>::uninitialised(starts.device(), lines.back());
-  weights_ = Vector::uninitialised(starts.device(), lines.back() * taps_);
+  rows_ = Buffer<kernels::StencilRow>::uninitialised(starts.device(), firsts.back());
+  weights_ = Vector::uninitialised(starts.device(), firsts.back() * taps_);
 }
 
 void StencilRows::recut(const Slabs& grid, const Slabs& box) {

@@ -37,12 +37,13 @@ class StencilRows {
   template <class Finder>
   StencilRows(const Device& device, const Slabs& slabs, const Finder& finder) : taps_(Finder::taps) {
     const Box box = slabs.layout().box;
-    const Columns lines{Index{box.size(1)} * box.size(2), box.size(0)};
-    Buffer<Index> starts(device, lines.count + 1);
-    for_each(device, lines, kernels::CollectRows<Finder>{finder, box, starts.data(), nullptr, nullptr});
+    const Columns stretches{Index{kernels::stretches_in_line(box)} * box.size(1) * box.size(2),
+                            kernels::searched_sites};
+    Buffer<Index> starts(device, stretches.count + 1);
+    for_each(device, stretches, kernels::CollectRows<Finder>{finder, box, starts.data(), nullptr, nullptr});
     allocate(slabs, starts);
     if (size() == 0) return;
-    for_each(device, lines,
+    for_each(device, stretches,
              kernels::CollectRows<Finder>{finder, box, starts.data(), rows_.data(), weights_.data()});
   }
 
@@ -67,7 +68,7 @@ class StencilRows {
               Vector& field, Index offset = 0) const;
 
  private:
-  /// Turns the counts of the lines into their starts.
+  /// Turns the counts of the stretches into their starts.
   void allocate(const Slabs& slabs, Buffer<Index>& starts);
 
   int taps_ = 0;
