@@ -39,18 +39,34 @@ std::vector<kernels::PlaneCoefficients> plane_coefficients(const Axis& axis, con
 
 }  // namespace
 
-ModalBasis::ModalBasis(const Device& device, const Grid& grid, PlaneModes modes) : grid_(grid) {
+ModalBasis::ModalBasis(const Device& device, const Grid& grid, const PlaneModes& modes)
+    : device_(device), grid_(grid) {
+  upload(modes);
+}
+
+ModalBasis::ModalBasis(Device device, Grid grid, std::shared_future<PlaneModes> modes)
+    : device_(std::move(device)), grid_(std::move(grid)), awaited_(std::move(modes)) {}
+
+void ModalBasis::upload(const PlaneModes& modes) const {
   for (int axis = 0; axis < 2; ++axis) {
-    const auto upload = [&](const HostMatrix& matrix) {
-      return axis == 0 ? Vector(device, transpose(matrix).values) : Vector(device, matrix.values);
+    const auto on_device = [&](const HostMatrix& matrix) {
+      return axis == 0 ? Vector(device_, transpose(matrix).values) : Vector(device_, matrix.values);
     };
-    values_[axis] = Vector(device, modes[axis]->values);
+    tables_[axis].values = Vector(device_, modes[axis]->values);
     for (const bool on_cells : {false, true}) {
       const Transform& transform = on_cells ? modes[axis]->cells : modes[axis]->nodes;
-      forward_[axis][on_cells] = upload(transform.forward);
-      backward_[axis][on_cells] = upload(transform.backward);
+      tables_[axis].forward[on_cells] = on_device(transform.forward);
+      tables_[axis].backward[on_cells] = on_device(transform.backward);
     }
   }
+}
+
+const ModalBasis::Tables& ModalBasis::along(int axis) const {
+  if (awaited_.valid()) {
+    upload(awaited_.get());
+    awaited_ = {};
+  }
+  return tables_[axis];
 }
 
 const ModalBasis& ModalBasis::transposed() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <optional>
 
 #include "operators/layers.hpp"
@@ -11,25 +12,39 @@ namespace oth {
 /// The transforms along x and y in a device's memory, laid out as the matrix products read them.
 class ModalBasis {
  public:
-  ModalBasis(const Device& device, const Grid& grid, PlaneModes modes);
+  ModalBasis(const Device& device, const Grid& grid, const PlaneModes& modes);
+  /// Waits for the modes only when they are first needed, and then throws what finding them threw.
+  ModalBasis(Device device, Grid grid, std::shared_future<PlaneModes> modes);
 
-  const Device& device() const { return values_[0].device(); }
+  const Device& device() const { return device_; }
   const Grid& grid() const { return grid_; }
-  int modes(int axis) const { return static_cast<int>(values_[axis].size()); }
-  const Complex* values(int axis) const { return values_[axis].data(); }
+  int modes(int axis) const { return static_cast<int>(along(axis).values.size()); }
+  const Complex* values(int axis) const { return along(axis).values.data(); }
 
   /// For a field component. Along y these are as in `Transform`; along x they are transposed.
-  const Complex* forward(int axis, int component) const { return forward_[axis][axis == component].data(); }
-  const Complex* backward(int axis, int component) const { return backward_[axis][axis == component].data(); }
+  const Complex* forward(int axis, int component) const {
+    return along(axis).forward[axis == component].data();
+  }
+  const Complex* backward(int axis, int component) const {
+    return along(axis).backward[axis == component].data();
+  }
 
   /// The basis at the opposite Floquet phase, made collectively on first use. Without a phase it is this one.
   const ModalBasis& transposed() const;
 
  private:
+  struct Tables {
+    Vector values;
+    std::array<Vector, 2> forward, backward;
+  };
+
+  void upload(const PlaneModes& modes) const;
+  const Tables& along(int axis) const;
+
+  Device device_;
   Grid grid_;
-  std::array<Vector, 2> values_;
-  std::array<std::array<Vector, 2>, 2> forward_;
-  std::array<std::array<Vector, 2>, 2> backward_;
+  mutable std::shared_future<PlaneModes> awaited_;
+  mutable std::array<Tables, 2> tables_;
   mutable std::unique_ptr<ModalBasis> transposed_;
 };
 

@@ -73,7 +73,13 @@ std::vector<Candidate> Planner::candidates(const Device& device, const LinearOpe
   const double free_bytes = ranks.min(device.free_bytes() + memory_.bytes()) - costs.field_bytes();
   std::vector<Candidate> list = ranked(device, costs, free_bytes);
   try {
-    if (obstacle_.empty()) basis_.emplace(device, system_.grid, modes_.get());
+    // A slab is factored while the host finds the modes. Should there be none, the plain candidate is left.
+    if (options_.preconditioner == Preconditioner::automatic &&
+        list.front().preconditioner == Preconditioner::slab) {
+      basis_.emplace(device, system_.grid, modes_);
+    } else if (obstacle_.empty()) {
+      basis_.emplace(device, system_.grid, modes_.get());
+    }
   } catch (const SingularMatrix&) {
     obstacle_ = "the mesh has no basis of modes for the layered inverse";
     list = ranked(device, costs, free_bytes);
