@@ -15,6 +15,9 @@ constexpr Index least_patience = 2000;
 constexpr Index opening_iterations = 25;
 /// A candidate is first judged after the iterations that it should take for this many factors of ten.
 constexpr double trial_decades = 3;
+/// A loop speeds up as it goes, and another would start with a plateau. So after this many factors of ten it
+/// is left only for factors.
+constexpr double well_along = 1.5;
 /// The residual is not monotone, and a change on a peak this far above its best would lose what has been
 /// gained.
 constexpr double peak_height = 3;
@@ -46,7 +49,7 @@ Selector::Advice Selector::observe(Index iterations, double residual) {
   const double decades = std::max(std::log10(first_ / best_.residual), least_decades);
   candidates_[current_].iterations_per_decade = iterations / decades;
   const std::optional<std::size_t> other = best_other();
-  if (!other) return Advice::go_on;
+  if (!other || (decades > well_along && candidates_[*other].setup_seconds == 0)) return Advice::go_on;
   // Once this one has cost what a contender would in all, a wrong change can at most double the time.
   const bool overdue =
       candidates_[*other].contender && iterations * current().iteration_seconds >= forecast_seconds(*other);

@@ -140,6 +140,15 @@ TEST(Selector, ChangesOnlyForAClearGain) {
   EXPECT_EQ(advice_for(selector, 1000), Selector::Advice::go_on);
 }
 
+TEST(Selector, ALoopThatIsWellAlongIsLeftOnlyForFactors) {
+  for (const double setup_seconds : {0, 1}) {
+    Selector selector(
+        {{Preconditioner::reduced, "", 0, 1, 20}, {Preconditioner::slab, "", setup_seconds, 0.01, 1}});
+    EXPECT_EQ(advice_for(selector, 100),
+              setup_seconds > 0 ? Selector::Advice::change : Selector::Advice::go_on);
+  }
+}
+
 TEST(Selector, StartsAfreshAfterAFailedSolve) {
   Selector selector({{Preconditioner::reduced, "", 0, 1, 20}, {Preconditioner::none, "", 0, 0.1, 1000}});
   selector.rule_out_current();
