@@ -33,6 +33,8 @@ ExitStatus run_alone(const Options& options, Console& console) {
   }
   if (options.host_buffers) console.notice("-host-buffers has no effect: this program is one process");
   if (options.needs_device()) handle_stop_signals();
+  // The GPU starts sooner without the queues that our two streams leave idle.
+  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "2", 0);
   LocalQueue queue(options, console);
   if (options.threads > 0 || std::getenv("OMP_NUM_THREADS") == nullptr) {
     set_cpu_threads(options.threads > 0 ? options.threads : threads_within_quota(cpu_threads()));

@@ -51,6 +51,8 @@ class Backend {
   virtual void start_timer() = 0;
   /// Waits for the work queued since `start_timer`, and returns its duration in seconds.
   virtual double stop_timer() = 0;
+  /// The same processor, with work that neither waits for this one's nor holds it up.
+  virtual std::unique_ptr<Backend> second_queue() const = 0;
 };
 
 std::unique_ptr<Backend> make_host_backend();

@@ -4,6 +4,7 @@
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
+#include <atomic>
 #include <limits>
 #include <utility>
 
@@ -11,6 +12,24 @@
 #include "blas/spare_blocks.hpp"
 
 namespace oth {
+
+namespace {
+
+constexpr std::size_t no_limit = std::numeric_limits<std::size_t>::max();
+
+/// The bytes of a device and of those that it has lent.
+struct Tally {
+  std::atomic<std::size_t> allocated = 0;
+  std::atomic<std::size_t> peak = 0;
+
+  void add(std::size_t bytes) {
+    const std::size_t now = allocated += bytes;
+    for (std::size_t most = peak; most < now && !peak.compare_exchange_weak(most, now);) {
+    }
+  }
+};
+
+}  // namespace
 
 struct Device::State {
   explicit State(std::unique_ptr<Backend> own)
@@ -24,7 +43,10 @@ struct Device::State {
   SpareBlocks spare;
   std::size_t allocated = 0;
   std::size_t peak = 0;
-  std::size_t limit = std::numeric_limits<std::size_t>::max();
+  std::size_t limit = no_limit;
+  std::shared_ptr<Tally> tally = std::make_shared<Tally>();
+  std::size_t limit_while_lending = no_limit;
+  std::shared_ptr<State> lender;
   bool profiling = false;
   KernelProfile profile;
 };
@@ -47,6 +69,24 @@ int Device::gpu_count() {
 }
 
 Backend& Device::backend() const { return *state_->backend; }
+
+Device Device::lend(double share) const {
+  const std::size_t free = free_bytes();
+  const auto lent = static_cast<std::size_t>(share * static_cast<double>(free));
+  Device other(backend().second_queue());
+  other.state_->limit = lent;
+  other.state_->roomy_bytes = std::min(other.state_->roomy_bytes, lent);
+  other.state_->tally = state_->tally;
+  other.state_->lender = state_;
+  state_->limit_while_lending = state_->allocated + free - lent;
+  return other;
+}
+
+void Device::end_loan() const noexcept {
+  if (!state_->lender) return;
+  state_->spare.keep_none();
+  std::exchange(state_->lender, nullptr)->limit_while_lending = no_limit;
+}
 
 Device Device::among(Ranks ranks) const {
   Device handle = *this;
@@ -83,25 +123,31 @@ void* Device::allocate(std::size_t bytes) const {
   }
   state_->allocated += bytes;
   state_->peak = std::max(state_->peak, state_->allocated);
+  state_->tally->add(bytes);
   return memory;
 }
 
 void Device::release(void* memory, std::size_t bytes) const noexcept {
   if (memory != nullptr) state_->spare.put(memory, bytes);
   state_->allocated -= bytes;
+  state_->tally->allocated -= bytes;
 }
 
 std::size_t Device::free_bytes() const {
-  return std::min(backend().free_bytes() + state_->spare.bytes(),
-                  state_->limit - std::min(state_->limit, state_->allocated));
+  const std::size_t limit = std::min(state_->limit, state_->limit_while_lending);
+  return std::min(backend().free_bytes() + state_->spare.bytes(), limit - std::min(limit, state_->allocated));
 }
 
 void Device::limit_memory(std::size_t bytes) const { state_->limit = bytes; }
 
-std::size_t Device::peak_bytes() const { return state_->peak; }
-void Device::reset_peak() const { state_->peak = state_->allocated; }
+std::size_t Device::peak_bytes() const { return state_->tally->peak; }
+void Device::reset_peak() const {
+  state_->peak = state_->allocated;
+  state_->tally->peak = state_->tally->allocated.load();
+}
 
 void Device::set_profiling(bool enabled) const { state_->profiling = enabled; }
+bool Device::is_profiling() const { return state_->profiling; }
 KernelProfile Device::take_profile() const { return std::exchange(state_->profile, {}); }
 
 bool Device::begin_timing() const {

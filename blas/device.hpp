@@ -29,6 +29,12 @@ class Device {
   void synchronize() const { backend().synchronize(); }
   friend bool operator==(const Device& a, const Device& b) { return a.state_ == b.state_; }
 
+  /// Another device on the same processor, for another thread. Until its `end_loan` it has this share of the
+  /// free memory, and this one the rest, so the plans of neither depend on how far the other has come.
+  Device lend(double share) const;
+  /// On the lender's thread. Does nothing to a device that was not lent.
+  void end_loan() const noexcept;
+
   /// A handle whose reductions are collective, and add up over these ranks. Buffers keep their handle.
   Device among(Ranks ranks) const;
   Device alone() const { return among({}); }
@@ -42,12 +48,13 @@ class Device {
   std::size_t free_bytes() const;
   /// For a device that other processes plan with too: `free_bytes` then counts only this share of it.
   void limit_memory(std::size_t bytes) const;
-  /// The most that was allocated at one time since the start or `reset_peak`.
+  /// The most that was allocated at one time since the start or `reset_peak`, with what it lent.
   std::size_t peak_bytes() const;
   void reset_peak() const;
 
   /// While profiling, every kernel is timed and waited for.
   void set_profiling(bool enabled) const;
+  bool is_profiling() const;
   KernelProfile take_profile() const;
 
   /// Runs `launch`, and books it in the profile if one is kept.

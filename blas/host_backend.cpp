@@ -67,6 +67,7 @@ class HostBackend final : public Backend {
   void synchronize() override {}
   void start_timer() override { timer_ = {}; }
   double stop_timer() override { return timer_.seconds(); }
+  std::unique_ptr<Backend> second_queue() const override { return std::make_unique<HostBackend>(); }
 
  private:
   alignas(cache_line) std::array<char, result_bytes> result_{};

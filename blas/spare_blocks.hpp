@@ -41,6 +41,11 @@ class SpareBlocks {
     while (bytes_ > bytes) release_oldest();
   }
 
+  void keep_none() {
+    most_bytes_ = 0;
+    shrink_to(0);
+  }
+
  private:
   static constexpr std::size_t most_blocks = 512;
 

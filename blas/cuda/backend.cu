@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <future>
 #include <string>
 #include <utility>
 
@@ -65,10 +66,29 @@ void check(cusolverStatus_t status, const char* action) {
 
 CudaBackend::CudaBackend(int ordinal) : ordinal_(ordinal) {
   require_gpu(ordinal);
-  vendor();  // A missing library is reported before any solve.
+  std::future<void> libraries = std::async(std::launch::async, [] {
+    const TraceRange range("load cuBLAS and cuSOLVER");
+    vendor();
+  });
   activate();
   check(cudaGetDeviceProperties(&properties_, ordinal), "reading the GPU's properties");
   overlaps_launches_ = architecture_in_use(properties_) >= 90;
+  libraries.get();  // A missing one is reported before any solve.
+  make_events_and_slot();
+}
+
+CudaBackend::CudaBackend(int ordinal, const cudaDeviceProp& properties, bool overlaps_launches)
+    : ordinal_(ordinal), properties_(properties), overlaps_launches_(overlaps_launches) {
+  activate();
+  check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "creating a stream");
+  make_events_and_slot();
+}
+
+std::unique_ptr<Backend> CudaBackend::second_queue() const {
+  return std::unique_ptr<Backend>(new CudaBackend(ordinal_, properties_, overlaps_launches_));
+}
+
+void CudaBackend::make_events_and_slot() {
   check(cudaEventCreate(&start_), "creating an event");
   check(cudaEventCreate(&stop_), "creating an event");
   check(cudaMalloc(&result_, result_bytes), "allocating");
@@ -83,6 +103,7 @@ CudaBackend::~CudaBackend() {
   cudaFree(result_);
   cudaEventDestroy(start_);
   cudaEventDestroy(stop_);
+  if (stream_ != nullptr) cudaStreamDestroy(stream_);
 }
 
 void CudaBackend::activate() const { check(cudaSetDevice(ordinal_), "selecting the GPU"); }
@@ -118,12 +139,14 @@ void CudaBackend::release(void* memory) noexcept { cudaFree(memory); }
 
 void CudaBackend::zero(void* memory, std::size_t bytes) {
   activate();
-  check(cudaMemsetAsync(memory, 0, bytes), "clearing memory");
+  check(cudaMemsetAsync(memory, 0, bytes, stream_), "clearing memory");
 }
 
 void CudaBackend::copy(void* to, const void* from, std::size_t bytes) {
   activate();
-  check(cudaMemcpy(to, from, bytes, cudaMemcpyDefault), "copying");
+  if (stream_ == nullptr) return check(cudaMemcpy(to, from, bytes, cudaMemcpyDefault), "copying");
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_), "copying");
+  synchronize();
 }
 
 void* CudaBackend::staging(std::size_t bytes) {
@@ -139,17 +162,17 @@ void* CudaBackend::staging(std::size_t bytes) {
 
 void CudaBackend::synchronize() {
   activate();
-  check(cudaDeviceSynchronize(), "running a kernel");
+  check(cudaStreamSynchronize(stream_), "running a kernel");
 }
 
 void CudaBackend::start_timer() {
   activate();
-  check(cudaEventRecord(start_), "recording an event");
+  check(cudaEventRecord(start_, stream_), "recording an event");
 }
 
 double CudaBackend::stop_timer() {
   float milliseconds = 0;
-  check(cudaEventRecord(stop_), "recording an event");
+  check(cudaEventRecord(stop_, stream_), "recording an event");
   check(cudaEventSynchronize(stop_), "running a kernel");
   check(cudaEventElapsedTime(&milliseconds, start_, stop_), "reading the clock");
   return milliseconds * 1e-3;
@@ -174,12 +197,16 @@ void CudaBackend::allow_all_shared_memory(const void* kernel) {
 }
 
 cublasHandle_t CudaBackend::cublas() {
-  if (cublas_ == nullptr) check(vendor().blas_create(&cublas_), "starting");
+  if (cublas_ != nullptr) return cublas_;
+  check(vendor().blas_create(&cublas_), "starting");
+  check(vendor().blas_set_stream(cublas_, stream_), "taking a stream");
   return cublas_;
 }
 
 cusolverDnHandle_t CudaBackend::cusolver() {
-  if (cusolver_ == nullptr) check(vendor().solver_create(&cusolver_), "starting");
+  if (cusolver_ != nullptr) return cusolver_;
+  check(vendor().solver_create(&cusolver_), "starting");
+  check(vendor().solver_set_stream(cusolver_, stream_), "taking a stream");
   return cusolver_;
 }
 

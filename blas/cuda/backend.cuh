@@ -14,7 +14,7 @@ void check(cudaError_t status, const char* action);
 void check(cublasStatus_t status, const char* action);
 void check(cusolverStatus_t status, const char* action);
 
-/// One GPU. All work goes to the default stream.
+/// One GPU. Its work goes to the default stream, and that of a second queue to a stream of its own.
 class CudaBackend final : public Backend {
  public:
   explicit CudaBackend(int ordinal);
@@ -34,9 +34,11 @@ class CudaBackend final : public Backend {
   void synchronize() override;
   void start_timer() override;
   double stop_timer() override;
+  std::unique_ptr<Backend> second_queue() const override;
 
   /// Makes this the calling thread's GPU: the device may have been started on another thread.
   void activate() const;
+  cudaStream_t stream() const { return stream_; }
   const cudaDeviceProp& properties() const { return properties_; }
   /// Whether the code in use can start a kernel while the one before it ends.
   bool overlaps_launches() const { return overlaps_launches_; }
@@ -49,9 +51,13 @@ class CudaBackend final : public Backend {
   cusolverDnHandle_t cusolver();
 
  private:
+  CudaBackend(int ordinal, const cudaDeviceProp& properties, bool overlaps_launches);
+  void make_events_and_slot();
+
   int ordinal_;
   cudaDeviceProp properties_{};
   bool overlaps_launches_ = false;
+  cudaStream_t stream_ = nullptr;
   cudaEvent_t start_ = nullptr;
   cudaEvent_t stop_ = nullptr;
   void* result_ = nullptr;
@@ -88,8 +94,9 @@ void launch(const CudaBackend& backend, const char* name, void (*kernel)(Paramet
             const LaunchShape& shape, const Arguments&... arguments) {
   cudaLaunchAttribute overlap{cudaLaunchAttributeProgrammaticStreamSerialization};
   overlap.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t configuration{shape.blocks, shape.threads, shape.shared_bytes,
-                                         nullptr,      &overlap,      backend.overlaps_launches() ? 1U : 0U};
+  const cudaLaunchConfig_t configuration{shape.blocks,       shape.threads,
+                                         shape.shared_bytes, backend.stream(),
+                                         &overlap,           backend.overlaps_launches() ? 1U : 0U};
   check(cudaLaunchKernelEx(&configuration, kernel, arguments...), name);
 }
 

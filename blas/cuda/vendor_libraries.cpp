@@ -39,10 +39,12 @@ VendorLibraries load() {
   VendorLibraries all{};
   blas.find("cublasCreate_v2", all.blas_create);
   blas.find("cublasDestroy_v2", all.blas_destroy);
+  blas.find("cublasSetStream_v2", all.blas_set_stream);
   blas.find("cublasGetStatusString", all.blas_status_text);
   blas.find("cublasZgemmStridedBatched_64", all.zgemm);
   solver.find("cusolverDnCreate", all.solver_create);
   solver.find("cusolverDnDestroy", all.solver_destroy);
+  solver.find("cusolverDnSetStream", all.solver_set_stream);
   solver.find("cusolverDnZgetrf_bufferSize", all.zgetrf_work_size);
   solver.find("cusolverDnZgetrf", all.zgetrf);
   solver.find("cusolverDnZgetrs", all.zgetrs);

@@ -10,10 +10,12 @@ namespace oth::cuda {
 struct VendorLibraries {
   decltype(&cublasCreate_v2) blas_create;
   decltype(&cublasDestroy_v2) blas_destroy;
+  decltype(&cublasSetStream_v2) blas_set_stream;
   decltype(&cublasGetStatusString) blas_status_text;
   decltype(&cublasZgemmStridedBatched_64) zgemm;
   decltype(&cusolverDnCreate) solver_create;
   decltype(&cusolverDnDestroy) solver_destroy;
+  decltype(&cusolverDnSetStream) solver_set_stream;
   decltype(&cusolverDnZgetrf_bufferSize) zgetrf_work_size;
   decltype(&cusolverDnZgetrf) zgetrf;
   decltype(&cusolverDnZgetrs) zgetrs;
