@@ -2,6 +2,7 @@
 
 import json
 import math
+import statistics
 import subprocess
 import tempfile
 import time
@@ -11,7 +12,11 @@ from suite import scenes
 from suite.common import ROOT, Bench, Record, print_table
 
 DEVICES = ROOT / "inputs" / "devices"
-TARGET_SECONDS = {"inset_patch": 1.5, "fss_cross": 2, "mmi": 2, "coupled_filter": 3, "ring": 3, "gc_3d": 5, "stub_short": 10}
+TARGET_SECONDS = {"inset_patch": 1.5, "fss_cross": 2, "mmi": 2, "coupled_filter": 3, "ring": 3, "gc_3d": 5, "stub_short": 2}
+MEAN_SECONDS = 2
+# For all but the metalens.
+MOST_SECONDS = 15
+MOST_GB = 40
 SLAB_DEVICES = ["array_4x4", "flex_cpw", "gcpw", "inset_patch", "mifa", "mmi", "nfc_coil", "ring", "via_4layer"]
 MOST_SLAB_ITERATIONS = 60
 # A run is stopped after this, and counts as not converged.
@@ -74,6 +79,10 @@ def whole_runs(bench: Bench) -> None:
     for run in runs:
         if run["name"] in TARGET_SECONDS:
             bench.at_most(f"seconds for {run['name']}", scenes.seconds(run), TARGET_SECONDS[run["name"]])
+    if not bench.decks:
+        bench.at_most("geometric mean of the seconds", statistics.geometric_mean(run["seconds"] for run in runs), MEAN_SECONDS)
+        bench.at_most("most seconds", max(run["seconds"] for run in runs if run["name"] != "metalens"), MOST_SECONDS)
+    bench.at_most("most GB", max(run["bytes"] for run in runs) / 1e9, MOST_GB)
     bench.at_most("devices that do not converge", sum(not run["converged"] for run in runs), 0)
 
 
