@@ -13,6 +13,7 @@
 #include "results/run_results.hpp"
 #include "results/text.hpp"
 #include "session/drive_fields.hpp"
+#include "session/port_slopes.hpp"
 
 namespace oth {
 namespace {
@@ -75,7 +76,9 @@ Forecast forecast(const Model& model, const Options& options, int slabs) {
       options.action == Options::Action::post
           ? MemoryNeed{field, field}
           : memory_need(layout, weighs_faces(model), solver_options(description.solver, options.mode), slabs);
-  const std::size_t kept = (DriveFields::count(description) + fields_for_eigenmodes(description)) * field;
+  const std::size_t kept = (DriveFields::count(description) + PortSlopes::count(description) +
+                            fields_for_eigenmodes(description)) *
+                           field;
   solver.least += kept;
   solver.ample += kept;
   // Planes are in the journal too, and volumes lie apart until they are gathered.

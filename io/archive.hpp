@@ -46,10 +46,11 @@ void members(auto& archive, Is<MetalCurrents> auto& currents) {
 }
 
 void members(auto& archive, Is<SolveResults> auto& solve) {
-  auto& [source, report, terminals, impedance_slope, dwell_seconds, modes, point_voltages, beside_first_point,
-         power, cross_section, reflectance, transmittance, orders, probes, beam_coupling, port_coupling,
-         far_field_scales, far_fields, main_lobe, planes, lines, sar, currents, warnings, faults] = solve;
-  archive(source, report, terminals, impedance_slope, dwell_seconds, modes, point_voltages,
+  auto& [source, report, terminals, impedance_slope, transfer_slope, dwell_seconds, modes, point_voltages,
+         beside_first_point, power, cross_section, reflectance, transmittance, orders, probes, beam_coupling,
+         port_coupling, far_field_scales, far_fields, main_lobe, planes, lines, sar, currents, warnings,
+         faults] = solve;
+  archive(source, report, terminals, impedance_slope, transfer_slope, dwell_seconds, modes, point_voltages,
           beside_first_point, power, cross_section, reflectance, transmittance, orders, probes, beam_coupling,
           port_coupling, far_field_scales, far_fields, main_lobe, planes, lines, sar, currents, warnings,
           faults);

@@ -41,9 +41,9 @@ std::vector<Phasor> WireCircuit::currents(std::vector<Phasor> voltages,
   return result;
 }
 
-Phasor WireCircuit::reaction(std::span<const Phasor> currents) const {
+Phasor WireCircuit::reaction(std::span<const Phasor> tested, std::span<const Phasor> currents) const {
   Phasor sum;
-  for (auto entry = system_.circuits[number_].impedance.begin(); const Phasor left : currents) {
+  for (auto entry = system_.circuits[number_].impedance.begin(); const Phasor left : tested) {
     for (const Phasor right : currents) sum += left * to_std(*entry++) * right;
   }
   return sum;

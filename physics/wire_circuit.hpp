@@ -16,8 +16,8 @@ class WireCircuit {
   const wires::ClusterLaw& law() const { return law_; }
   /// In amperes, by unknown: what these voltages drive together with the E on the edge of each tap.
   std::vector<Phasor> currents(std::vector<Phasor> voltages, std::span<const Phasor> fields) const;
-  /// I^T z I, for the circuit's impedance z.
-  Phasor reaction(std::span<const Phasor> currents) const;
+  /// tested^T z currents, for the circuit's impedance z.
+  Phasor reaction(std::span<const Phasor> tested, std::span<const Phasor> currents) const;
 
  private:
   wires::ClusterLaw law_;

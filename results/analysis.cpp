@@ -4,7 +4,6 @@
 
 #include "blas/profile.hpp"
 #include "results/far_results.hpp"
-#include "results/impedance_slope.hpp"
 #include "results/metal_currents.hpp"
 #include "results/power.hpp"
 #include "results/sar.hpp"
@@ -99,8 +98,6 @@ SolveResults analyse(const Problem& problem, int source, const Vector& u) {
     return results;
   }
   results.terminals = terminals(solution);
-  if (solution.deck().adaptive_sweep)
-    results.impedance_slope = analysis::impedance_slope(solution, source, u, results.terminals);
   if (source < std::ssize(solution.deck().ports) &&
       solution.deck().frequencies.size() + solution.deck().outputs.frequencies.size() > 1)
     results.dwell_seconds = stored_energy(solution) / solution.source().available_at_ports();

@@ -190,6 +190,8 @@ struct SolveResults {
   std::vector<Terminal> terminals;
   /// In an adaptive sweep: of the driven lumped port or lone feed, in ohms per hertz.
   std::optional<Phasor> impedance_slope;
+  /// Likewise of the entry of S between that port and the one before it, per hertz.
+  std::optional<Phasor> transfer_slope;
   /// Of a port in a sweep: the energy in the model over the power available. It is the time that a wave
   /// stays.
   double dwell_seconds = 0;

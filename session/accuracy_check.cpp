@@ -4,6 +4,7 @@
 
 #include "results/text.hpp"
 #include "session/coarse_partner.hpp"
+#include "session/line_error.hpp"
 
 namespace oth {
 namespace {
@@ -20,6 +21,9 @@ constexpr double blind_refinement = 1.5;
 /// the iterations of the mesh before it, or after the least patience.
 constexpr Index patience = 10;
 constexpr Index least_patience = 5000;
+/// A few solves of an adaptive sweep may show a third of its error, and a mesh that is planned from them
+/// misses again. So it runs to its end, unless the error is so many targets that one pass can do no more.
+constexpr double gross_excess = 4;
 constexpr std::size_t most_compared_frequencies = 1000;
 
 deck::Refinement thinned_copy(deck::Refinement refinement) {
@@ -55,7 +59,8 @@ AccuracyCheck::AccuracyCheck(deck::Description unmeshed, const std::optional<Mes
       crew_(crew),
       observer_(observer),
       phases_(phases),
-      state_{.target = unmeshed_.automatic_mesh.accuracy.value()} {
+      state_{.target = unmeshed_.automatic_mesh.accuracy.value()},
+      background_(observer) {
   if (!earlier) return;
   state_.passes = earlier->passes;
   state_.refinement = earlier->refinement;
@@ -65,6 +70,7 @@ AccuracyCheck::~AccuracyCheck() = default;
 
 void AccuracyCheck::run(const std::function<void()>& pass) {
   const auto end_pass = [&] {
+    background_.abandon();
     thinned_ = {};
     partner_.reset();
     fine_.reset();
@@ -94,6 +100,7 @@ void AccuracyCheck::start(std::shared_ptr<const Model> fine) {
   fine_ = std::move(fine);
   most_iterations_ = 0;
   gave_up_ = false;
+  line_error_.reset();
   const int threads = crew_.is_local() && cpu_threads() >= 4 ? cpu_threads() / 2 : 0;
   thinned_ =
       std::async(threads > 0 ? std::launch::async : std::launch::deferred,
@@ -107,7 +114,7 @@ void AccuracyCheck::start(std::shared_ptr<const Model> fine) {
 
 void AccuracyCheck::hire_partner(std::shared_ptr<Model> model, const deck::Refinement& refinement) {
   partner_ = std::make_unique<CoarsePartner>(unmeshed_, *gauge_, *fine_, std::move(model), refinement, crew_,
-                                             observer_);
+                                             background_);
 }
 
 void AccuracyCheck::with_partner(const std::function<void()>& work) {
@@ -127,7 +134,17 @@ void AccuracyCheck::prepare() {
 }
 
 void AccuracyCheck::survey() {
-  if (partner_) with_partner([&] { partner_->survey(); });
+  if (partner_) {
+    with_partner([&] {
+      if (!partner_->step_aside(*fine_)) return partner_->survey();
+      background_.start([this] { partner_->survey(); });
+    });
+  }
+  if (!background_.started()) end_survey();
+}
+
+void AccuracyCheck::end_survey() {
+  if (background_.started()) with_partner([&] { background_.finish(); });
   if (!partner_ && rejected_) {
     const deck::Refinement& before = rejected_->refinement;
     with_partner([&] {
@@ -135,15 +152,21 @@ void AccuracyCheck::survey() {
       partner_->survey();
     });
   }
+  if (partner_) phases_.time("check", [&] { partner_->rest(); });
+}
+
+void AccuracyCheck::tell_of_survey() {
   if (!partner_) return;
-  partner_->rest();
   const std::size_t solves = partner_->response().solves();
   observer_.remark(fmt::format("a coarser mesh of {} was solved at {} frequenc{}, for comparison",
                                cells_text(partner_->model()), solves, solves == 1 ? "y" : "ies"));
 }
 
-std::vector<double> AccuracyCheck::first_frequencies() const {
-  if (!partner_) return {unmeshed_.all_frequencies().front()};
+std::vector<double> AccuracyCheck::first_frequencies() {
+  std::vector<double> band = unmeshed_.all_frequencies();
+  if (band.size() <= 2) return band;
+  if (background_.started()) end_survey();
+  if (!partner_) return {band.front()};
   return partner_->response().telling_frequencies();
 }
 
@@ -172,13 +195,14 @@ std::string AccuracyCheck::obstacle_to_refining(const RunResults& run) const {
 }
 
 void AccuracyCheck::judge(RunResults& run, bool whole) {
+  if (background_.started()) end_survey();
   const auto is_telling = [&](const FrequencyResults& results) {
     return !partner_ || partner_->response().is_telling(results.hz);
   };
   if (!whole && (!obstacle_to_refining(run).empty() || std::ranges::none_of(run.frequencies, is_telling)))
     return;
 
-  const std::vector<ReadingsAt> points =
+  std::vector<ReadingsAt> points =
       readings_of(run, *gauge_, partner_ ? &partner_->response() : nullptr, state_.target);
   const auto has_readings = [](const ReadingsAt& point) {
     return std::ranges::any_of(point.readings, &Reading::exists);
@@ -188,7 +212,7 @@ void AccuracyCheck::judge(RunResults& run, bool whole) {
     return;
   }
   phases_.time("check", [&] {
-    const MeshError error = partner_ && run.solves_converged() ? partner_->error_of(points) : MeshError{};
+    const MeshError error = partner_ && run.solves_converged() ? error_of(points, run) : MeshError{};
     state_.estimate = error.size < 0 ? HUGE_VAL : error.size;
     state_.quantity = error.name;
     state_.hz = error.hz;
@@ -196,13 +220,38 @@ void AccuracyCheck::judge(RunResults& run, bool whole) {
       partner_.reset();
       partner_fault_ = "a coarser mesh lacks the results to compare";
     }
-    if (!state_.met() && (state_.known() || !partner_) && obstacle_to_refining(run).empty())
+    const bool awaits_fit = !whole && unmeshed_.adaptive_sweep && state_.known() && error.slides &&
+                            error.size < gross_excess * state_.target;
+    if (!state_.met() && !awaits_fit && (state_.known() || !partner_) && obstacle_to_refining(run).empty())
       reject(points, error);
     if (partner_) partner_->rest();
   });
   if (!whole) return;
+  tell_of_survey();
   if (!state_.met()) state_.obstacle = obstacle_to_refining(run);
   run.accuracy = state_;
+}
+
+MeshError AccuracyCheck::error_of(std::vector<ReadingsAt>& points, const RunResults& run) {
+  const auto lines_will_do = [&] {
+    return line_error_ && line_error_->size >= 0 && line_error_->size <= state_.target;
+  };
+  if (!lines_will_do()) {
+    const MeshError error = partner_->error_of(points);
+    if (error.size <= state_.target || error.slides || line_error_) return error;
+    try {
+      line_error_ = line_error(unmeshed_, *fine_, run.frequencies, error.hz);
+    } catch (const deck::DeckError&) {
+      line_error_.emplace();
+    }
+    if (!lines_will_do()) return error;
+  }
+  for (ReadingsAt& point : points) {
+    for (Reading& reading : point.readings) {
+      if (reading.course == Reading::Course::flat) reading.value = NAN;
+    }
+  }
+  return std::ranges::max(partner_->error_of(points), *line_error_, {}, &MeshError::size);
 }
 
 void AccuracyCheck::reject(const std::vector<ReadingsAt>& points, const MeshError& error) {
@@ -223,6 +272,7 @@ void AccuracyCheck::reject(const std::vector<ReadingsAt>& points, const MeshErro
     obstacle_ = "a finer mesh is refused: " + refusal.cause();
     return;
   }
+  tell_of_survey();
   observer_.remark(state_.known() ? fmt::format("the estimated error is {}, so the mesh is refined",
                                                 state_.estimate_text())
                                   : "the mesh is refined, since " + partner_fault_);

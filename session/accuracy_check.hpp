@@ -4,7 +4,7 @@
 #include <future>
 
 #include "results/mesh_accuracy.hpp"
-#include "session/check_observer.hpp"
+#include "session/background_work.hpp"
 #include "session/mesh_error.hpp"
 #include "session/sweep.hpp"
 
@@ -17,9 +17,9 @@ inline constexpr int most_passes = 4;
 
 /// Solves a deck on finer and finer automatic meshes until the estimated error meets its `accuracy`.
 ///
-/// Each pass is an ordinary sweep, which the check watches. Before it starts, a coarser copy of the mesh is
-/// surveyed. As soon as the sweep's own solves show that the mesh will not do, it is ended by an exception,
-/// and the next pass begins.
+/// Each pass is an ordinary sweep, which the check watches. Before it starts, or on a GPU beside its first
+/// solves, a coarser copy of the mesh is surveyed. As soon as the sweep's own solves show that the mesh will
+/// not do, it is ended by an exception, and the next pass begins.
 class AccuracyCheck final : public SweepJudge {
  public:
   /// `unmeshed` has an accuracy. `earlier` is where a run that is resumed had come to. The observer hears of
@@ -40,7 +40,7 @@ class AccuracyCheck final : public SweepJudge {
   void prepare();
   void survey();
 
-  std::vector<double> first_frequencies() const override;
+  std::vector<double> first_frequencies() override;
   bool lets_go_on(const Progress& progress) override;
   void solve_ended(const SolveReport& report) override;
   void judge(RunResults& run, bool whole) override;
@@ -55,8 +55,13 @@ class AccuracyCheck final : public SweepJudge {
   /// The partner is dropped if the work fails.
   void with_partner(const std::function<void()>& work);
   void hire_partner(std::shared_ptr<Model> model, const deck::Refinement& refinement);
+  /// Waits for one that runs in the background.
+  void end_survey();
+  void tell_of_survey();
   /// Empty if a finer mesh may be tried.
   std::string obstacle_to_refining(const RunResults& run) const;
+  /// Takes the lines' impedances out of the points, once finer cells have shown that they will do.
+  MeshError error_of(std::vector<ReadingsAt>& points, const RunResults& run);
   /// Ends the pass, unless there is no finer mesh.
   void reject(const std::vector<ReadingsAt>& points, const MeshError& error);
 
@@ -76,8 +81,11 @@ class AccuracyCheck final : public SweepJudge {
   std::unique_ptr<CoarsePartner> partner_;
   /// Why there is none.
   std::string partner_fault_;
+  std::optional<MeshError> line_error_;
   std::atomic<Index> most_iterations_ = 0;
   std::atomic<bool> gave_up_ = false;
+  /// It comes last, since its work uses the partner.
+  BackgroundWork background_;
 };
 
 }  // namespace oth

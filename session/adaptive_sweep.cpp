@@ -20,10 +20,14 @@ constexpr int confirmations_needed = 3;
 /// As a share of the tolerance. A sharp resonance shows at a distance only as a small misfit.
 constexpr double confirming_share = 0.3;
 constexpr double fitting_share = 0.003;
+constexpr double unsettled_share = 0.1;
 /// A larger doubt in S only says that the fit is no use there yet.
 constexpr double largest_telling_doubt = 0.03;
 /// In tolerances. After a miss of this size the end is some solves away, so two are chosen at once.
 constexpr double wide_miss = 10;
+/// As shares of the frequency: how far off a sample's neighbour is wanted, and beyond what it is none.
+constexpr double neighbour_offset = 0.025;
+constexpr double furthest_neighbour = 0.07;
 /// Beyond this the fit costs more than it saves.
 constexpr std::size_t most_samples = 120;
 
@@ -45,6 +49,8 @@ std::vector<RationalFit::Slope> fitted_slopes(const FrequencyResults& results) {
   for (std::size_t i = 0; i < std::min(results.zin.size(), results.solves.size()); ++i) {
     const std::optional<Phasor>& slope = results.solves[i].impedance_slope;
     const auto [impedance, reference] = results.zin[i];
+    if (const std::optional<Phasor>& transfer = results.solves[i].transfer_slope)
+      slopes.push_back({i * results.s.size() + i - 1, *transfer});
     if (!slope) continue;
     slopes.push_back({results.s.size() * results.s.size() + 2 * i,
                       2 * reference * *slope / ((impedance + reference) * (impedance + reference))});
@@ -119,6 +125,16 @@ class AdaptiveSweep {
     return take_best([&](const Point& point) { return -std::abs(point.hz - hz); });
   }
 
+  std::optional<double> take_neighbour(double hz) {
+    if (!request_.in_pairs) return std::nullopt;
+    const double band = request_.frequencies.back() - request_.frequencies.front();
+    const double wanted = hz + neighbour_offset * std::min(hz, band);
+    const auto nearness = [&](const Point& point) { return -std::abs(point.hz - wanted); };
+    const auto nearest = find_best(nearness);
+    if (nearest == open_.end() || std::abs(nearest->hz - hz) > furthest_neighbour * hz) return std::nullopt;
+    return take_best(nearness)->hz;
+  }
+
   void add_sample(double hz) {
     const FrequencyResults& results = request_.results(hz);
     if (samples_.empty()) {
@@ -149,26 +165,34 @@ class AdaptiveSweep {
   }
 
   /// Two fits can agree and both be wrong, so the widest gap is tried as well. The doubt is largest beside
-  /// the last sample. Another there stands in for a slope, and helps to find sharp resonances; with slopes it
-  /// tells little.
+  /// the last sample. Another there stands in for a slope, and helps to find sharp resonances; with slopes or
+  /// pairs it tells little.
   std::optional<Point> solve_next() {
     if (solved_ahead_) return take_nearest(*std::exchange(solved_ahead_, std::nullopt));
-    const bool in_widest_gap = confirmations_ == 1 || std::ranges::max(open_, {}, &Point::doubt).doubt == 0;
+    const double doubt = std::ranges::max(open_, {}, &Point::doubt).doubt;
+    const bool in_widest_gap = confirmations_ == 1 || doubt == 0;
+    // A fit that predicts well and still moves has a sharp resonance to settle, however near to a sample.
+    const bool settling = confirmations_ > 1 && doubt > unsettled_share * request_.tolerance;
     const auto weight = [&](const Point& point) {
       return in_widest_gap ? 1 : std::min(point.doubt, largest_telling_doubt);
     };
-    const bool spread = in_widest_gap || !samples_.back().slopes.empty();
+    const bool spread =
+        in_widest_gap || (!settling && (request_.in_pairs || !samples_.back().slopes.empty()));
     auto best = take_best([&](const Point& point) {
       return spread ? weight(point) * distance_to_samples(point) : point.doubt;
     });
     if (!best) return best;
     std::vector<double> batch{best->hz};
+    if (error_ > request_.tolerance) neighbour_ = take_neighbour(best->hz);
     // The host prepares the second while the device solves the first, or other ranks take it.
     const auto second = find_best([&](const Point& point) {
       return weight(point) * std::min(distance_to_samples(point), std::abs(point.hz - best->hz));
     });
-    if (spread && error_ > wide_miss * request_.tolerance && second != open_.end())
+    if (neighbour_) {
+      batch.push_back(*neighbour_);
+    } else if (spread && error_ > wide_miss * request_.tolerance && second != open_.end()) {
       batch.push_back(solved_ahead_.emplace(second->hz));
+    }
     request_.solve(batch);
     return best;
   }
@@ -179,6 +203,7 @@ class AdaptiveSweep {
     if (!best) return false;
     add_sample(best->hz);
     const double error = largest_difference(best->predicted, samples_.back().values);
+    if (neighbour_) add_sample(*std::exchange(neighbour_, std::nullopt));
     const bool confirms = error < confirming_share * request_.tolerance;
     error_ = confirms && confirmations_ > 0 ? std::max(error_, error) : error;
     confirmations_ = confirms ? confirmations_ + 1 : 0;
@@ -222,6 +247,8 @@ class AdaptiveSweep {
   std::vector<InputImpedance> terminals_;
   /// An open point that is solved, and has yet to test the fit.
   std::optional<double> solved_ahead_;
+  /// Solved with the point that tests the fit, and too near to it for a test of its own.
+  std::optional<double> neighbour_;
   int confirmations_ = 0;
   double error_ = 0;
 };

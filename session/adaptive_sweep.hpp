@@ -12,6 +12,9 @@ struct AdaptiveRequest {
   std::vector<double> always_solved;
   /// The error allowed in any entry of S.
   double tolerance = 1e-3;
+  /// For solves that give no slopes. A neighbour tells as much, and costs little: the same factors serve it,
+  /// and its first guess is good.
+  bool in_pairs = false;
   /// Frequencies whose choice does not wait on each other's results come in one call.
   std::function<void(const std::vector<double>& frequencies)> solve;
   /// Of a frequency that was solved. They need only last until the next call.

@@ -1,12 +1,9 @@
 #include "session/coarse_partner.hpp"
 
 #include <algorithm>
-#include <numeric>
 
-#include "network/s_parameters.hpp"
-#include "results/analysis.hpp"
 #include "results/text.hpp"
-#include "session/drive_fields.hpp"
+#include "session/solve_sources.hpp"
 #include "session/sweep_observer.hpp"
 
 namespace oth {
@@ -75,14 +72,11 @@ Group& CoarsePartner::group() {
 FrequencyResults CoarsePartner::solve(double hz) {
   group().claim_device();
   const bool maps = hz == to_map_;
-  std::vector<int> later(model_->first_drive());
-  std::iota(later.begin(), later.end(), 0);
-  std::vector<SolveResults> solves;
-  while (!later.empty()) {
+  const auto is_still_to_solve = [&](double other) { return other != hz && !response_.solved(other); };
+  const auto solve_source = [&](const SolveKey& key, const std::vector<int>& later) {
     observer_.check_stop();
-    const SolveKey key{hz, later.front()};
-    later.erase(later.begin());
-    group().begin(key);
+    if (const auto next = std::ranges::find_if(opening_, is_still_to_solve); next != opening_.end())
+      group().anticipate(*next);
     SolveReport report = group().solve(later, observer_.starting(key));
     if (report.status == SolveStatus::stopped) {
       observer_.check_stop();
@@ -90,12 +84,12 @@ FrequencyResults CoarsePartner::solve(double hz) {
     }
     if (!report.converged())
       throw std::runtime_error("its solve at " + frequency_text(hz) + " does not converge");
-    solves.emplace_back(group().analyse()).report = std::move(report);
     if (maps) map_.add(group().variation());
-  }
-  add_drives(group(), *model_, hz, solves);
+    return report;
+  };
+  FrequencyResults results = solve_sources(group(), *model_, hz, solve_source);
   if (maps) mapped_.push_back(std::exchange(to_map_, 0));
-  return combine(*model_, hz, std::move(solves));
+  return results;
 }
 
 void CoarsePartner::survey() {

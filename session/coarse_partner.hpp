@@ -20,6 +20,8 @@ class CoarsePartner {
                 std::shared_ptr<Model> model, deck::Refinement refinement, Crew& crew,
                 CheckObserver& observer);
 
+  /// Returns whether its survey may run on another thread, beside a sweep on the fine mesh.
+  bool step_aside(const Model& fine) { return group().step_aside(fine.layout().box.sites()); }
   /// Finds its response over the band.
   void survey();
   /// Gives the device's memory back, until it next solves.

@@ -31,14 +31,6 @@ SolveReport summed_report(const deck::Drive& drive, const std::function<SolveRep
           .explanation = worst->explanation};
 }
 
-void add_drives(Group& group, const Model& model, double hz, std::vector<SolveResults>& solves) {
-  for (int source = model.first_drive(); source < std::ssize(model.source_names()); ++source) {
-    group.begin({hz, source});
-    SolveReport report = summed_report(*model.drive(source), [&](int port) { return solves[port].report; });
-    solves.emplace_back(group.analyse()).report = std::move(report);
-  }
-}
-
 DriveFields::DriveFields(const Model& model, const Device& device)
     : by_port_(model.description().ports.size() < model.description().drives.size()) {
   while (fields_.size() < count(model.description())) fields_.push_back(model.slabs().allocate(device));

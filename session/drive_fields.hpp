@@ -14,9 +14,6 @@ std::vector<int> ports_of(const deck::Drive& drive);
 /// For the sum of its ports' fields: the status and residual of the worst of them, at no cost.
 SolveReport summed_report(const deck::Drive& drive, const std::function<SolveReport(int port)>& report_of);
 
-/// Appends the drives to the `solves` of all other sources, which the group has just analysed.
-void add_drives(Group& group, const Model& model, double hz, std::vector<SolveResults>& solves);
-
 /// Makes the fields of the drives from those of the ports, at one frequency. It keeps the field of each port
 /// or the sum for each drive, whichever are fewer.
 class DriveFields {

@@ -7,13 +7,11 @@
 #include "mesh/automatic.hpp"
 #include "mesh/resizing.hpp"
 #include "raster/scene.hpp"
+#include "session/mesh_error.hpp"
 
 namespace oth {
 namespace {
 
-/// Errors fall as the square of the cell where the field is smooth, and as its first power at a bare edge.
-/// With the order between these, the estimate is within a factor of two of the error in either case.
-constexpr double estimating_order = 1.5;
 /// A plan that is too cautious costs time in every case, and one that is too bold a pass in some.
 constexpr double planning_order = 2;
 

@@ -18,6 +18,9 @@ class Group {
 
   /// Waits for the device, and returns its name. Throws OutOfMemory if the model will not fit.
   virtual std::string claim_device() = 0;
+  /// Before its first solve. Returns whether it may now work on another thread, while a group with so many
+  /// sites uses the same device.
+  virtual bool step_aside(Index /*sites_beside*/) { return false; }
   /// Returns the model's warnings. What follows needs this first.
   virtual std::vector<std::string> rasterise() = 0;
   /// A hint to do the set-up of a solve that needs no device, while the device starts or works on another.
@@ -54,7 +57,8 @@ class Crew {
   virtual int slabs() const = 0;
   /// The first group. It may rasterise `model`.
   virtual std::unique_ptr<Group> hire(std::shared_ptr<Model> model) = 0;
-  /// The same ranks, for the coarser mesh that the first group's is compared with. The two take turns.
+  /// The same ranks, for the coarser mesh that the first group's is compared with. The two take turns,
+  /// unless it steps aside.
   virtual std::unique_ptr<Group> hire_partner(std::shared_ptr<Model> model,
                                               const deck::Refinement& refinement) = 0;
   /// Whether its groups are of this process alone, and so can take a model that is rasterised.

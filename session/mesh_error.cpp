@@ -1,6 +1,7 @@
 #include "session/mesh_error.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace oth {
 namespace {
@@ -15,8 +16,8 @@ constexpr double widest_search = 8;
 
 /// Where `cost` is least between -range and range. It may have many dips, and steep ones.
 template <class Cost>
-double cheapest_slide(double range, const Cost& cost) {
-  constexpr int zoom = 4, zooms = 4;
+double cheapest_shift(double range, int zooms, const Cost& cost) {
+  constexpr int zoom = 4;
   double best = 0, least = cost(0.0);
   for (int level = 0, reach = 3 * zoom; level < zooms; ++level, reach = zoom - 1) {
     const double centre = best, step = range / (3 * std::pow(zoom, level + 1));
@@ -44,12 +45,14 @@ Extrapolation::Extrapolation(const std::vector<ReadingsAt>& fine, const Response
   }
 }
 
-MeshError Extrapolation::error_in(const Stretch& stretch, double slide) const {
+MeshError Extrapolation::error_in(const Stretch& stretch, const Slide& slide) const {
+  const double middle = std::midpoint(stretch.points.front()->hz, stretch.points.back()->hz);
   MeshError worst;
   for (std::size_t n = 0; n < stretch.points.size(); ++n) {
     const auto& [hz, readings] = *stretch.points[n];
     const std::vector<double>& unslid = stretch.unslid[n];
-    const std::vector<double> slid = slide == 0 ? unslid : coarse_.magnitudes(hz * (1 + slide));
+    const double share = slide.shift + slide.tilt * (hz / middle - 1);
+    const std::vector<double> slid = share == 0 ? unslid : coarse_.magnitudes(hz * (1 + share));
     for (std::size_t i = 0; i < readings.size(); ++i) {
       if (std::isnan(unslid[i])) continue;
       const double coarse = std::isnan(slid[i]) ? unslid[i] : slid[i];
@@ -61,13 +64,38 @@ MeshError Extrapolation::error_in(const Stretch& stretch, double slide) const {
   return worst;
 }
 
+template <class Cost>
+Extrapolation::Slide Extrapolation::cheapest_slide(const Stretch& stretch, double reach,
+                                                   const Cost& cost) const {
+  const double range = reach * widest_slide();
+  const double level = cheapest_shift(range, 4, [&](double shift) { return cost(Slide{shift}); });
+  Slide best{level};
+  double least = cost(best);
+  const double half_width = (stretch.points.back()->hz / stretch.points.front()->hz - 1) / 2;
+  if (half_width == 0) return best;
+  for (const double share : {-1.0, -0.4, 0.4, 1.0}) {
+    const double tilt = share * reach * widest_tilt();
+    const double at_ends = std::abs(tilt) * half_width;
+    const auto moved = [&](double change) {
+      const double room = std::max(range - at_ends, 0.0);
+      return Slide{std::clamp(level + change, -room, room), tilt};
+    };
+    const Slide tried = moved(cheapest_shift(at_ends, 2, [&](double change) { return cost(moved(change)); }));
+    if (const double value = cost(tried); value < least && at_ends <= range) {
+      least = value;
+      best = tried;
+    }
+  }
+  return best;
+}
+
 MeshError Extrapolation::error() const {
   MeshError worst;
   for (const Stretch& stretch : stretches_) {
-    MeshError error = error_in(stretch, 0);
+    MeshError error = error_in(stretch, {});
     const double floor = least_slid_share * target_;
     if (error.size > std::max(floor, worst.size)) {
-      const MeshError slid = error_in(stretch, cheapest_slide(widest_slide(), [&](double slide) {
+      const MeshError slid = error_in(stretch, cheapest_slide(stretch, 1, [&](const Slide& slide) {
                                         return error_in(stretch, slide).size;
                                       }));
       if (slid.size > floor) error = slid;
@@ -81,13 +109,16 @@ MeshError Extrapolation::error() const {
 double Extrapolation::excess() const {
   double worst = 1;
   for (const Stretch& stretch : stretches_) {
-    const auto excess_at = [&](double slide) {
-      return std::max(std::abs(slide) / widest_slide(), error_in(stretch, slide).size / target_);
+    const auto excess_at = [&](const Slide& slide) {
+      return std::max({std::abs(slide.shift) / widest_slide(), std::abs(slide.tilt) / widest_tilt(),
+                       error_in(stretch, slide).size / target_});
     };
-    const double unslid = excess_at(0);
+    const double unslid = excess_at({});
     if (unslid <= worst) continue;
-    const double range = std::min(unslid, widest_search) * widest_slide();
-    worst = std::max(worst, excess_at(cheapest_slide(range, excess_at)));
+    const Slide rough = cheapest_slide(stretch, std::min(unslid, widest_search), excess_at);
+    // The tilts that were tried may all have been too steep.
+    const Slide near = cheapest_slide(stretch, std::min(excess_at(rough), widest_search), excess_at);
+    worst = std::max(worst, std::min(excess_at(rough), excess_at(near)));
   }
   return worst;
 }

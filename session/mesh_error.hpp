@@ -7,6 +7,10 @@ namespace oth {
 /// The share by which frequency may slide before readings are compared.
 inline constexpr double allowed_slide = 0.005;
 
+/// Errors fall as the square of the cell where the field is smooth, and as its first power at a bare edge.
+/// With the order between these, the estimate is within a factor of two of the error in either case.
+inline constexpr double estimating_order = 1.5;
+
 struct ReadingsAt {
   double hz = 0;
   std::vector<Reading> readings;
@@ -23,7 +27,8 @@ struct MeshError {
 };
 
 /// Infers the error of a mesh from the response on a coarser one, as Richardson did. A shift in frequency is
-/// scaled as the rest of the difference is, and neighbouring frequencies must slide together.
+/// scaled as the rest of the difference is, and neighbouring frequencies must slide together: the distance
+/// between them may change by the target, as a share.
 class Extrapolation {
  public:
   /// `fine` is rising. The coarse mesh has `error_ratio` times the error. Both must outlive this.
@@ -43,7 +48,17 @@ class Extrapolation {
     std::vector<std::vector<double>> unslid;
   };
 
-  MeshError error_in(const Stretch& stretch, double slide) const;
+  /// As shares of the frequency: at the middle of a stretch, and more for each share that lies above that.
+  struct Slide {
+    double shift = 0;
+    double tilt = 0;
+  };
+
+  MeshError error_in(const Stretch& stretch, const Slide& slide) const;
+  /// Within so many times what is allowed.
+  template <class Cost>
+  Slide cheapest_slide(const Stretch& stretch, double reach, const Cost& cost) const;
+  double widest_tilt() const { return target_ * margin_; }
 
   const Response& coarse_;
   /// The difference between the meshes over the error of the finer.

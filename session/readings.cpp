@@ -54,6 +54,12 @@ void add_solve(const SolveResults& solve, bool by_currents, std::vector<Reading>
 
 }  // namespace
 
+Reading line_reading(const PortMode& mode) {
+  if (mode.cutoff_hz > 0 || mode.cut_off) return {};
+  return {"line impedance", Reading::Course::flat, mode.impedance,
+          line_impedance_share * std::abs(mode.impedance)};
+}
+
 Gauge::Gauge(const deck::Description& description)
     : ports_(description.ports),
       feeds_(description.feeds.size()),
@@ -79,6 +85,8 @@ std::vector<Reading> Gauge::operator()(const FrequencyResults& results) const {
     if (const std::optional<Phasor>& slope = results.solves[i].impedance_slope)
       readings[i * (ports_.size() + 1)].slope =
           2 * reference * *slope / ((impedance + reference) * (impedance + reference));
+    if (i > 0 && !results.s.empty())
+      readings[i * (ports_.size() + 1) - 1].slope = results.solves[i].transfer_slope;
   }
 
   const std::size_t first_impedance = readings.size();
@@ -88,12 +96,8 @@ std::vector<Reading> Gauge::operator()(const FrequencyResults& results) const {
                                 counts ? std::abs(results.zin[port].impedance) : 0, 0));
   }
   for (const PortMode& mode : results.modes) {
-    if (mode.cutoff_hz > 0 || mode.cut_off) continue;
-    readings[first_impedance + mode.port] = {.name = "line impedance",
-                                             .course = Course::flat,
-                                             .value = mode.impedance,
-                                             .scale = line_impedance_share * std::abs(mode.impedance),
-                                             .idle_axis = ports_[mode.port].gap.direction.axis};
+    readings[first_impedance + mode.port] = line_reading(mode);
+    readings[first_impedance + mode.port].idle_axis = ports_[mode.port].gap.direction.axis;
   }
 
   // The ports come first, then the other sources or else the beam.

@@ -31,6 +31,9 @@ struct Reading {
   bool exists() const { return std::isfinite(std::abs(value)); }
 };
 
+/// It does not exist for a mode with a cut-off.
+Reading line_reading(const PortMode& mode);
+
 /// Takes the readings from the results of one deck: as many and in the same order, whatever the mesh and the
 /// frequency.
 class Gauge {

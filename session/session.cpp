@@ -2,18 +2,21 @@
 
 #include <sys/resource.h>
 
-#include <numeric>
 #include <utility>
 
 #include "blas/errors.hpp"
 #include "blas/level1.hpp"
 #include "eigenmodes/eigenmodes.hpp"
-#include "network/s_parameters.hpp"
 #include "results/analysis.hpp"
 #include "session/settings.hpp"
 
 namespace oth {
 namespace {
+
+/// The factors of a board take up to some 20 kB a site. Those of a mesh with two cells for every three take a
+/// fifth of that.
+constexpr double most_bytes_per_site = 3e4;
+constexpr double share_of_memory_aside = 0.25;
 
 /// Those that work beside the solver may have, or 0 if it is collective or needs the few that there are.
 int spare_threads(const Ranks& ranks) {
@@ -37,23 +40,22 @@ Session::Session(std::shared_ptr<Model> model, DeviceSource device, const Solver
       ranks_(std::move(ranks)),
       memory_{.size = sweep_size(*model_)} {}
 
-FrequencyResults Session::solve_frequency(double hz) {
-  std::vector<int> later(model_->first_drive());
-  std::iota(later.begin(), later.end(), 0);
-  std::vector<SolveResults> solves;
-  while (!later.empty()) {
-    begin({hz, later.front()});
-    later.erase(later.begin());
-    SolveReport report = solve(later, {});
-    solves.emplace_back(analyse()).report = std::move(report);
-  }
-  add_drives(*this, *model_, hz, solves);
-  return combine(*model_, hz, std::move(solves));
+Session::~Session() {
+  if (device_) device_->end_loan();
 }
 
 const Device& Session::device() { return device_ ? *device_ : device_.emplace(device_source_()); }
 
 std::string Session::claim_device() { return device().name(); }
+
+bool Session::step_aside(Index sites_beside) {
+  const Device& shared = device();
+  if (!shared.is_gpu() || shared.is_profiling() || spare_threads(ranks_) == 0 ||
+      most_bytes_per_site * static_cast<double>(sites_beside) > static_cast<double>(shared.free_bytes()))
+    return false;
+  device_ = shared.lend(share_of_memory_aside);
+  return true;
+}
 
 std::vector<std::string> Session::rasterise() {
   if (unrasterised_ != nullptr) std::exchange(unrasterised_, nullptr)->rasterise(ranks_);
@@ -61,9 +63,9 @@ std::vector<std::string> Session::rasterise() {
 }
 
 void Session::anticipate(double hz) {
-  const auto prepare = [this, hz] {
-    auto next = std::make_unique<Frequency>(std::make_unique<Problem>(*model_, hz));
-    next->solver.emplace(next->problem->system(), options_, &memory_);
+  const auto prepare = [this, hz, spare = spare_threads(ranks_)] {
+    auto next = std::make_unique<Frequency>(*model_, hz, spare);
+    next->solver.emplace(next->problem.system(), options_, &memory_);
     return next;
   };
   if (!current_) {
@@ -78,10 +80,10 @@ void Session::anticipate(double hz) {
 }
 
 void Session::turn_to(double hz) {
-  if (current_ && current_->problem->hz() == hz) return;
+  if (current_ && current_->problem.hz() == hz) return;
   current_.reset();
   if (hz != next_hz_) {
-    current_ = std::make_unique<Frequency>(std::make_unique<Problem>(*model_, hz));
+    current_ = std::make_unique<Frequency>(*model_, hz, spare_threads(ranks_));
     return;
   }
   next_hz_ = 0;
@@ -105,6 +107,7 @@ void Session::begin(const SolveKey& key) {
   if (field_.empty()) {
     // Before the solver plans how to use the memory that is left.
     drive_fields_ = DriveFields(*model_, device());
+    if (PortSlopes::count(model_->description()) > 0) field_for_slopes_ = model_->slabs().allocate(device());
     field_ = model_->slabs().allocate(device());
   } else {
     field_.zero();
@@ -163,7 +166,11 @@ SolveReport Session::solve(const std::vector<int>& later_sources, const SolveObs
 
 SolveResults Session::analyse() {
   drive_fields_.keep(problem(), source_, field_);
-  return with_room([&] { return oth::analyse(problem(), source_, field_); });
+  return with_room([&] {
+    SolveResults results = oth::analyse(problem(), source_, field_);
+    current_->slopes.add_to(results, source_, field_, field_for_slopes_);
+    return results;
+  });
 }
 
 NearField Session::near_field(const Box& nodes) {

@@ -3,6 +3,8 @@
 #include "physics/problem.hpp"
 #include "session/drive_fields.hpp"
 #include "session/group.hpp"
+#include "session/port_slopes.hpp"
+#include "session/solve_sources.hpp"
 #include "solver/sweep_memory.hpp"
 
 namespace oth {
@@ -21,16 +23,18 @@ class Session final : public Group {
   Session(std::shared_ptr<const Model> model, const Device& device, const SolverOptions& options);
   /// For one that waits for `rasterise`.
   Session(std::shared_ptr<Model> model, DeviceSource device, const SolverOptions& options, Ranks ranks);
+  ~Session() override;
 
   const Model& model() const { return *model_; }
   /// Of the solve that was last begun.
-  const Problem& problem() const { return *current_->problem; }
+  const Problem& problem() const { return current_->problem; }
   const Vector& field() const { return field_; }
 
   /// Solves every source. Each result's report says whether it converged.
-  FrequencyResults solve_frequency(double hz);
+  FrequencyResults solve_frequency(double hz) { return solve_sources(*this, *model_, hz); }
 
   std::string claim_device() override;
+  bool step_aside(Index sites_beside) override;
   std::vector<std::string> rasterise() override;
   void anticipate(double hz) override;
   std::future<MeshedGeometry> geometry() override;
@@ -54,7 +58,11 @@ class Session final : public Group {
  private:
   /// What lasts for one frequency.
   struct Frequency {
-    std::unique_ptr<Problem> problem;
+    Frequency(const Model& model, double hz, int spare_threads)
+        : problem(model, hz), slopes(problem, spare_threads) {}
+
+    Problem problem;
+    PortSlopes slopes;
     std::optional<FieldSolver> solver;
   };
 
@@ -78,6 +86,7 @@ class Session final : public Group {
   int source_ = 0;
   Vector field_;
   DriveFields drive_fields_;
+  Vector field_for_slopes_;
   std::vector<Vector> eigenmode_fields_;
   RankUsage usage_;
 };

@@ -5,6 +5,7 @@
 #include "results/analysis.hpp"
 #include "results/text.hpp"
 #include "session/drive_fields.hpp"
+#include "session/port_slopes.hpp"
 
 namespace oth {
 
@@ -56,6 +57,7 @@ void Sweep::run_adaptively(double tolerance) {
       {.frequencies = frequencies_,
        .always_solved = run_.description().outputs.frequencies,
        .tolerance = tolerance,
+       .in_pairs = !PortSlopes::are_found_for(run_.description()),
        .solve = [&](const std::vector<double>& frequencies) { add_frequencies(frequencies); },
        .results = [&](double hz) -> const FrequencyResults& {
          return *std::ranges::lower_bound(run_.frequencies, hz, {}, &FrequencyResults::hz);

@@ -16,7 +16,7 @@ class SweepJudge {
   virtual ~SweepJudge() = default;
 
   /// Rising. A sweep that solves all its frequencies begins with these.
-  virtual std::vector<double> first_frequencies() const = 0;
+  virtual std::vector<double> first_frequencies() = 0;
   /// These two come from the threads of all groups. A solve that may not go on ends as stopped.
   virtual bool lets_go_on(const Progress& progress) = 0;
   virtual void solve_ended(const SolveReport& report) = 0;

@@ -9,6 +9,8 @@ namespace {
 
 using Response = std::function<Phasor(double hz)>;
 
+enum class Samples { plain, with_slopes, in_pairs };
+
 struct Swept {
   AdaptiveOutcome outcome;
   int solves = 0;
@@ -17,16 +19,17 @@ struct Swept {
 
 /// From 5 to 10 GHz, with the noise that a solver's tolerance leaves.
 Swept sweep_response(const Response& response, int points, std::vector<double> always_solved = {},
-                     bool with_slopes = false) {
+                     Samples samples = Samples::plain) {
   Swept swept;
   FrequencyResults last;
   std::mt19937 random(1);
   AdaptiveRequest request{
       .always_solved = std::move(always_solved),
+      .in_pairs = samples == Samples::in_pairs,
       .solve = [&](const std::vector<double>& frequencies) { swept.solves += frequencies.size(); },
       .results = [&](double hz) -> const FrequencyResults& {
         last = {.hz = hz, .s = {{response(hz) + std::polar(1e-6, double(random() % 1000))}}};
-        if (!with_slopes) return last;
+        if (samples != Samples::with_slopes) return last;
         const auto ohms = [](Phasor reflection) { return 50.0 * (1.0 + reflection) / (1.0 - reflection); };
         last.zin = {{ohms(last.s[0][0])}};
         const Phasor slope = (ohms(response(hz + 50)) - ohms(response(hz - 50))) / 100.0;
@@ -59,13 +62,13 @@ TEST(AdaptiveSweep, AResonatorBehindALineNeedsFewSolves) {
 
 TEST(AdaptiveSweep, FindsAResonanceOfQ5000WhereverItLies) {
   std::mt19937 random(5000);
-  for (int trial = 0; trial < 80; ++trial) {
+  for (int trial = 0; trial < 120; ++trial) {
     const double centre = 5.05e9 + 4.9e9 * (random() % 10000) / 10000;
     const Swept swept = sweep_response(
         [&](double hz) {
           return resonance(hz, centre, 5000, 0.5) * resonance(hz, 7e9, 10, 0.6) * line_delay(hz, 1e-10);
         },
-        4001, {}, trial % 2 == 1);
+        4001, {}, static_cast<Samples>(trial % 3));
     EXPECT_LT(swept.error, 1e-3) << centre;
     EXPECT_LE(swept.solves, 30) << centre;
   }
@@ -76,7 +79,7 @@ TEST(AdaptiveSweep, SlopesNearlyHalveTheSolvesOfALongEcho) {
     return 0.3 * line_delay(hz, 3e-9) + 0.5 * resonance(hz, 7e9, 10, 0.6);
   };
   const Swept plain = sweep_response(echo, 401);
-  const Swept sloped = sweep_response(echo, 401, {}, true);
+  const Swept sloped = sweep_response(echo, 401, {}, Samples::with_slopes);
   EXPECT_LT(sloped.error, 1e-3);
   EXPECT_LT(sloped.solves, 0.6 * plain.solves);
 }
@@ -93,7 +96,7 @@ TEST(AdaptiveSweep, AFlatResponseAndAShortSweepAreExact) {
   EXPECT_EQ(sweep_response([](double hz) { return line_delay(hz, 1e-9); }, 3, {7.5e9}).solves, 3);
 }
 
-TEST(ImpedanceSlope, IsThatOfTwoSolvesCloseTogether) {
+TEST(PortSlopes, AreThoseOfTwoSolvesCloseTogether) {
   const std::string board = R"(units: mm
 frequency: [2.9997 GHz, 3 GHz, 3.0003 GHz]
 mesh: {x: {lines: [-12, 12], cells: [8]}, y: {lines: [-12, 12], cells: [8]}, z: {lines: [-6, 9], cells: [5]}}
@@ -108,7 +111,15 @@ ports: [{from: [-6, 0, 0], to: [-6, 3, 3], direction: z}, {from: [6, 0, 0], to: 
       "OpenFDTD 4 2\nxmesh = -0.03 6 0.03\nymesh = -0.03 6 0.03\nzmesh = -0.045 9 0.045\n"
       "geometry = 1 1 0 0 0 0 -0.025 0.025\nfeed = Z 0 0 0 1 20 50\n"
       "frequency1 = 2.9997e9 3.0003e9 2\n";
-  for (const std::string& text : {board, rod + "end\n", rod + "rfeed = 30\nend\n"}) {
+  // A port on a wire is a voltage in series, and the third is a current beside its resistance.
+  const std::string wires = R"(units: mm
+frequency: [2.9997 GHz, 3 GHz, 3.0003 GHz]
+mesh: {x: {lines: [-24, 24], cells: [8]}, y: {lines: [-18, 18], cells: [6]}, z: {lines: [-36, 36], cells: [12]}}
+geometry:
+  - {material: pec, wire: {points: [[-12, 0, -24], [-12, 0, 24]], radius: 0.3}, repeat: {count: 2, step: [12, 0, 0]}}
+ports: [{from: [-12, 0, -3], to: [-12, 0, 3]}, {from: [0, 0, -3], to: [0, 0, 3], impedance: 75}, {from: [12, 0, 0], to: [12, 0, 6]}]
+)";
+  for (const std::string& text : {board, wires, rod + "end\n", rod + "rfeed = 30\nend\n"}) {
     const DeckSolver solver(deck::parse_deck(text, "d", {"sweep=adaptive", "solver.tolerance=1e-10"}),
                             Device::cpu());
     const FrequencyResults below = solver.solve(2.9997e9), middle = solver.solve(3e9),
@@ -116,6 +127,9 @@ ports: [{from: [-6, 0, 0], to: [-6, 3, 3], direction: z}, {from: [6, 0, 0], to: 
     for (std::size_t i = 0; i < middle.zin.size(); ++i) {
       const Phasor secant = (above.zin[i].impedance - below.zin[i].impedance) / 6e5;
       EXPECT_LT(std::abs(middle.solves[i].impedance_slope.value_or(0) / secant - 1.0), 1e-4) << text;
+      if (i == 0) continue;
+      const Phasor transfer = (above.s[i][i - 1] - below.s[i][i - 1]) / 6e5;
+      EXPECT_LT(std::abs(middle.solves[i].transfer_slope.value_or(0) / transfer - 1.0), 1e-4) << i << text;
     }
   }
 }

@@ -1,7 +1,10 @@
 #include <numbers>
+#include <thread>
 
 #include "oth/deck_solver.hpp"
 #include "session/accuracy_check.hpp"
+#include "session/line_error.hpp"
+#include "session/port_modes.hpp"
 #include "session/session.hpp"
 #include "session/settings.hpp"
 #include "tests/support/device_test.hpp"
@@ -99,6 +102,102 @@ TEST_P(MeshCheck, WithoutMemoryTheMeshBeforeIsSolvedAndMarked) {
   EXPECT_FALSE(run->met_tolerances());
   EXPECT_EQ(run->accuracy.value().obstacle, "a finer mesh failed: no room");
   EXPECT_GT(run->accuracy->estimate, 0.1);
+}
+
+/// Stops the run once it has heard of a solve's progress.
+class ImpatientObserver final : public CheckObserver {
+ public:
+  SolveObserver starting(const SolveKey& key) override {
+    return {.progress = [this, key](const Progress& /*progress*/) {
+      heard = {key.hz, std::this_thread::get_id()};
+      return false;
+    }};
+  }
+
+  std::pair<double, std::thread::id> heard;
+};
+
+TEST(BackgroundWork, IsFollowedAndStoppedFromTheThreadThatWaits) {
+  ImpatientObserver observer;
+  BackgroundWork background(observer);
+  const auto endless = [&] {
+    const SolveObserver solve = background.starting({5e9, 0});
+    while (solve.progress({})) std::this_thread::yield();
+    background.check_stop();
+  };
+  background.start(endless);
+  EXPECT_THROW(background.finish(), Stopped);
+  EXPECT_EQ(observer.heard, std::pair(5e9, std::this_thread::get_id()));
+
+  background.start(endless);
+  background.abandon();
+  EXPECT_FALSE(background.started());
+  EXPECT_NO_THROW(background.check_stop());
+}
+
+TEST_P(MeshCheck, ALoanSharesTheMemoryOutUntilItEnds) {
+  const Device lender = device.is_gpu() ? Device::gpu() : Device::cpu();
+  lender.limit_memory(1 << 24);
+  const Device lent = lender.lend(0.25);
+  const Vector own(lender, 1000), borrowed(lent, 3000);
+  EXPECT_EQ(lent.free_bytes(), (1 << 22) - 48000);
+  EXPECT_EQ(lender.free_bytes(), (3 << 22) - 16000);
+  EXPECT_EQ(lender.peak_bytes(), 64000);
+  lent.end_loan();
+  EXPECT_EQ(lender.free_bytes(), (1 << 24) - 16000);
+}
+
+TEST_P(MeshCheck, ALentDeviceGivesTheSameBitsBesideAnotherSolve) {
+  const auto transmission = [](Session& session) { return session.solve_frequency(10.23e9).s[1][0]; };
+  const auto session_on = [](const Device& on) {
+    auto model = std::make_shared<Model>(film());
+    model->rasterise();
+    return Session(model, on, {});
+  };
+  Session alone = session_on(device), first = session_on(device), second = session_on(device.lend(0.25));
+  const Phasor expected = transmission(alone);
+  std::future<Phasor> aside = std::async(std::launch::async, transmission, std::ref(second));
+  EXPECT_EQ(transmission(first), expected);
+  EXPECT_EQ(aside.get(), expected);
+}
+
+TEST(Extrapolation, LetsABandWidenByTheTargetAndNoMore) {
+  const auto skirts = [](double hz, double width) {
+    return 1.0 / (1.0 + std::pow(Phasor(0, (hz / 1e10 - 1) / width), 5));
+  };
+  std::vector<double> band(201);
+  for (int n = 0; double& hz : band) hz = 9.8e9 + 2e6 * n++;
+  Response coarse(band, 1e-4, [&](double hz) {
+    return std::vector<Reading>{{"|S|", Reading::Course::rational, skirts(hz, 0.01)}};
+  });
+  coarse.survey({band.front(), band.back()});
+  const auto error_at = [&](double widening) {
+    std::vector<ReadingsAt> fine;
+    fine.reserve(band.size());
+    for (const double hz : band)
+      fine.push_back({hz, {{"|S|", Reading::Course::rational, skirts(hz, 0.01 * widening)}}});
+    return Extrapolation(fine, coarse, 2, 0.02).error().size;
+  };
+  // |S| falls by up to 1.92 times a small widening.
+  EXPECT_LE(error_at(1.019), 0.01);
+  EXPECT_NEAR(error_at(1.06), 1.92 * 0.04 / 1.04, 0.003);
+}
+
+TEST(LineError, IsThatOfAStriplineAgainstItsExactImpedance) {
+  const deck::Description line = deck::parse_deck(R"(
+units: mm
+frequency: 1 GHz
+boundary: {y: pec, z: pec}
+mesh: {cells_per_wavelength: 12, region: {from: [-inf, -6, -1], to: [inf, 6, 1]}}
+geometry: [{material: pec, box: {from: [-5, -1, 0], to: [5, 1, 0]}}]
+ports: [{type: wave, from: [0, -6, -1], to: [0, 6, 1], direction: +x}]
+)");
+  const Model model(line);
+  const std::vector<FrequencyResults> modes = solve_port_modes(model).frequencies;
+  const double k = std::tanh(std::numbers::pi / 2);
+  const double exact = 376.7303 / 4 * std::comp_ellint_1(std::sqrt(1 - k * k)) / std::comp_ellint_1(k);
+  const double error = 2 * std::abs(modes[0].modes[0].impedance / exact - 1.0);
+  EXPECT_NEAR(line_error(line, model, modes, 1e9).size / error, 1, 0.5) << error;
 }
 
 TEST(Refinement, LeavesTheFingerprintAndTheCellsBesideALinePort) {
