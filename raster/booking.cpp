@@ -60,10 +60,10 @@ class Bookkeeper {
           probe.low[axis] = box_[axis].middle + (nudge - reach) * cells_[axis];
           probe.high[axis] = box_[axis].middle + (nudge + reach) * cells_[axis];
         }
-        for (auto member = near_.rbegin(); member != near_.rend(); ++member) {
-          if (belongs(*member, whole) && (*member)->cover(probe) != Cover::outside)
-            return (*member)->substance;
-        }
+        const auto last = std::find_if(near_.rbegin(), near_.rend(), [&](const auto& member) {
+          return belongs(member, whole) && member->cover(probe) != Cover::outside;
+        });
+        if (last != near_.rend()) return (*last)->substance;
       }
     }
     return whole;

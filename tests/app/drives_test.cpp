@@ -52,7 +52,8 @@ TEST_F(DriveRuns, WriteTheSumOfTheirPortsIntoEveryFile) {
     double error = 0;
     for (std::size_t n = 0; n < sum.size(); ++n)
       error = std::max(error, std::abs(sum[n] - first[n] - 2 * second[n]));
-    EXPECT_LT(error, 1e-12 * std::abs(std::ranges::max(sum, {}, [](double value) { return std::abs(value); })))
+    EXPECT_LT(error,
+              1e-12 * std::abs(std::ranges::max(sum, {}, [](double value) { return std::abs(value); })))
         << name;
   }
   const Dataset sar = read_dataset(folder / "d.results/fields.h5", "volume/frequency_2/source_3/SAR");

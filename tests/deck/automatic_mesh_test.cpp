@@ -1,3 +1,5 @@
+#include <spdlog/fmt/fmt.h>
+
 #include <algorithm>
 #include <cmath>
 #include <random>
@@ -92,7 +94,7 @@ geometry:
 
   for (const std::string other : {"pec, box: {from: [1, 1, 0.5], to: [2.75, 5, 0.5]}",
                                   "vacuum, cylinder: {from: [3, 2.6, -0.1], to: [3, 2.6, 0.1], radius: 0.2}"})
-    EXPECT_LE(Nodes(meshed(board + "  - {material: " + other + "}\n"), 0).widest(2.9, 3.1),
+    EXPECT_LE(Nodes(meshed(fmt::format("{}  - {{material: {}}}\n", board, other)), 0).widest(2.9, 3.1),
               0.05 * rounded_up);
 }
 

@@ -1,3 +1,5 @@
+#include <spdlog/fmt/fmt.h>
+
 // The group index of a port's mode, and the modes of bent and leaky guides.
 #include <numbers>
 
@@ -166,7 +168,9 @@ TEST(LeakyMode, LosesWhatTransferMatricesSay) {
                                               {true, 0.3, ", target_index: 2"},
                                               {true, 1.0, ""}}) {
     const PortModeSweep sweep = sweep_of(
-        flat(magnetic, "wavelength: [1.45, 1.65]\n" + silicon + film + handle_at(oxide) + port(keys), 0.005));
+        flat(magnetic,
+             fmt::format("wavelength: [1.45, 1.65]\n{}{}{}{}", silicon, film, handle_at(oxide), port(keys)),
+             0.005));
     for (const FrequencyResults& frequency : sweep.frequencies) {
       const PortMode& mode = frequency.modes[0];
       const auto index_at = [&, magnetic = magnetic, oxide = oxide](double wavelength) {

@@ -1,3 +1,5 @@
+#include <spdlog/fmt/fmt.h>
+
 // Rims, cut cells and conductor loss. Most need only the mode of a port.
 #include <cmath>
 #include <numbers>
@@ -249,12 +251,12 @@ TEST_P(MetalBodies, PostHasItsReactanceWhereverItLiesInCellsThatDoNotResolveIt) 
       sum += 2 / std::sqrt(n * n - std::pow(2 * width / wavelength, 2)) - 2.0 / n;
     const double exact = width / 2 / wavelength * std::sqrt(1 - std::pow(wavelength / 2 / width, 2)) * sum;
     for (const auto& [x, cells] : {std::pair{0.0, 20}, {0.45, 21}, {0.3, 121}}) {
-      const std::string at = "[" + std::to_string(x) + ", 10, ";
+      const std::string post =
+          fmt::format("{{from: [{0}, 10, 0], to: [{0}, 10, 0.4], radius: {1}}}", x, radius);
       const FrequencyResults results = solve(
           "units: mm\nfrequency: 10 GHz\nboundary: {y: pec, z: pec}\nmesh: {x: " + lines_of(-20, 20, 40) +
           ", y: " + lines_of(0, width, cells) + ", z: " + lines_of(0, 0.4, 2) +
-          "}\ngeometry: [{material: pec, cylinder: {from: " + at + "0], to: " + at +
-          "0.4], radius: " + std::to_string(radius) + R"(}}]
+          "}\ngeometry: [{material: pec, cylinder: " + post + R"(}]
 ports:
   - {type: wave, from: [-18, 0, 0], to: [-18, 20, 0.4], direction: +x}
   - {type: wave, from: [18, 0, 0], to: [18, 20, 0.4], direction: -x}
