@@ -98,7 +98,9 @@ struct WriteElements {
     /// Of the curl on a face, for its edge that lies a step along `axis`.
     OTH_HD Complex curl_entry(const Point3& face, int axis, int step) const {
       const DifferenceView& d = all.differences[axis];
-      const Complex entry = (step < 0 ? d.here : d.ahead)[leaf.corner[axis] + face[axis] / 2];
+      // GCC's sanitizer miscompiles a subscript on the conditional itself.
+      const Complex* const entries = step < 0 ? d.here : d.ahead;
+      const Complex entry = entries[leaf.corner[axis] + face[axis] / 2];
       return face[(axis + 1) % 3] % 2 == 1 ? entry : -entry;
     }
 
