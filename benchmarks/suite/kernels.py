@@ -22,7 +22,8 @@ def measure(bench: Bench, device: str, arguments: Sequence[str]) -> tuple[str, d
 
 
 def on_gpu(bench: Bench) -> None:
-    device, results = measure(bench, "gpu", [str(DECKS / "metal_cube.yaml")])
+    # The rival's matrix has no weights for the faces at corrected rims.
+    device, results = measure(bench, "gpu", [str(DECKS / "metal_cube.yaml"), "rules=openfdtd"])
     time = {name: entry["real_time"] for name, entry in results.items()}
     share = {name: results[f"{name}/ours"]["bytes"] / results["copy"]["bytes"] for name in ROUTINES}
     lead = {name: time[f"{name}/cuBLAS"] / time[f"{name}/ours"] for name in ROUTINES}
