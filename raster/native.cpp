@@ -163,7 +163,9 @@ class NativeSceneBuilder final : public SceneBuilder {
       };
       // The pad of a via is no loss.
       const auto is_its_via = [&](const Part& other) {
-        return other.solid->bounds().meets(exact.bounds.grown(mesh_.tolerance())) &&
+        return &other != &part() &&
+               counts_as_metal(deck_.materials[other.material], deck_.all_frequencies().back()) &&
+               other.solid->bounds().meets(exact.bounds.grown(mesh_.tolerance())) &&
                post_axis(*other.solid) >= 0;
       };
       return std::ranges::all_of(deck::axes_across(drawn.axis), is_within_a_cell) &&

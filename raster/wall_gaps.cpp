@@ -19,6 +19,11 @@ struct PecWall {
   bool touches(const Bounds& bounds) const {
     return end == 0 ? bounds.low[axis] <= at + slack : bounds.high[axis] >= at - slack;
   }
+  /// Of the near side of the bounds, or of the far one.
+  double distance(const Bounds& bounds, bool far) const {
+    const double side = (end == 0) == far ? bounds.high[axis] : bounds.low[axis];
+    return end == 0 ? side - at : at - side;
+  }
 };
 
 std::vector<PecWall> pec_walls_of(const Mesh& mesh) {
@@ -73,11 +78,13 @@ class WallGaps {
   }
 
  private:
-  /// Another body may fill the gap, or cut the part back from it.
+  /// Other metal may fill the gap, or a later body cut the part back from it. A substrate does neither.
   bool is_spanned(const metal::Part& part, const Bounds& place, const PecWall& wall) const {
     return std::ranges::any_of(parts_, [&](const metal::Part& other) {
-      return wall.touches(other.bounds) && other.bounds.meets(place.grown(wall.slack)) &&
-             !are_runs_of_one_wire(part, other);
+      const bool cuts =
+          &other > &part && wall.distance(other.bounds, true) > wall.distance(place, false) + wall.slack;
+      return (other.adds || cuts) && wall.touches(other.bounds) &&
+             other.bounds.meets(place.grown(wall.slack)) && !are_runs_of_one_wire(part, other);
     });
   }
 

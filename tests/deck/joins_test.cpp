@@ -81,6 +81,26 @@ geometry:
   EXPECT_EQ(refusal_with("[2, 2, 0], [2, 2, 4], [5, 2, 4], [5, 2, 0.6]"), "");
   EXPECT_EQ(refusal_with(hovering, "ports: [{from: [2, 2, 0], to: [2, 2, 0.3]}]"), "");
   EXPECT_EQ(refusal_with(hovering, "  - {material: pec, box: {from: [1, 1, 0], to: [3, 3, 0.3]}}"), "");
+  const std::string filler = "  - {material: vacuum, box: {from: [1, 1, 0], to: [3, 3, ";
+  EXPECT_TRUE(mentions_all(refusal_with(hovering, filler + "0.3]}}"), {"pec wall at z = 0 mm"}));
+  EXPECT_EQ(refusal_with(hovering, filler + "2]}}"), "");
+}
+
+TEST(LostMetal, APadWithinACellIsSparedOnlyOnAMetalVia) {
+  const auto refusal_with = [](const std::string& rod) {
+    return oth::test::refusal_of(R"(
+units: mm
+frequency: 3 GHz
+mesh: {x: &axis {lines: [0, 16], cells: [8]}, y: *axis, z: *axis}
+materials: {plastic: {eps: 4}}
+currents: [{at: [10, 10, 10], moment: [0, 0, 1]}]
+geometry:
+  - {material: pec, box: {from: [3.4, 3.4, 6], to: [4.6, 4.6, 6]}}
+  - {cylinder: {from: [4, 4, 2], to: [4, 4, 6], radius: 0.3}, material: )" +
+                                 rod + "}");
+  };
+  EXPECT_TRUE(mentions_all(refusal_with("plastic"), {"would vanish"}));
+  EXPECT_EQ(refusal_with("pec"), "");
 }
 
 TEST(JoinedMetal, IsFoundWhereSheetsMove) {
