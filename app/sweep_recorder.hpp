@@ -17,6 +17,9 @@ class SweepRecorder final : public SweepObserver {
   bool has_field(const SolveKey& key) const override { return saved_.has_field(key); }
   SolveReport load_field(const SolveKey& key, Group& group) override { return saved_.load_field(key, group); }
   bool can_solve(double hz) const override;
+  bool keeps_fields() const override {
+    return options_.saves_fields() || options_.action == Options::Action::post;
+  }
 
   SolveObserver starting(const SolvePlace& place, Group& group) override;
   void stopped(const SolveKey& key, const SolveReport& report, Group& group) override;

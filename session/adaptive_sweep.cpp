@@ -44,12 +44,12 @@ Values fitted_values(const FrequencyResults& results, const std::vector<InputImp
 }
 
 /// Those of `fitted_values` that the solves have given.
-std::vector<RationalFit::Slope> fitted_slopes(const FrequencyResults& results) {
+std::vector<RationalFit::Slope> fitted_slopes(const FrequencyResults& results, bool with_transfers) {
   std::vector<RationalFit::Slope> slopes;
   for (std::size_t i = 0; i < std::min(results.zin.size(), results.solves.size()); ++i) {
     const std::optional<Phasor>& slope = results.solves[i].impedance_slope;
     const auto [impedance, reference] = results.zin[i];
-    if (const std::optional<Phasor>& transfer = results.solves[i].transfer_slope)
+    if (const std::optional<Phasor>& transfer = results.solves[i].transfer_slope; transfer && with_transfers)
       slopes.push_back({i * results.s.size() + i - 1, *transfer});
     if (!slope) continue;
     slopes.push_back({results.s.size() * results.s.size() + 2 * i,
@@ -141,7 +141,8 @@ class AdaptiveSweep {
       ports_ = results.s.size();
       terminals_ = results.zin;
     }
-    samples_.push_back({hz, fitted_values(results, terminals_), fitted_slopes(results)});
+    samples_.push_back(
+        {hz, fitted_values(results, terminals_), fitted_slopes(results, !request_.repeatable)});
   }
 
   /// Returns the largest doubt.

@@ -15,6 +15,9 @@ struct AdaptiveRequest {
   /// For solves that give no slopes. A neighbour tells as much, and costs little: the same factors serve it,
   /// and its first guess is good.
   bool in_pairs = false;
+  /// Whether saved fields must lead to the same fit later. A stop or another group of ranks can cost a solve
+  /// the slope of its transmission, so those are then left out.
+  bool repeatable = false;
   /// Frequencies whose choice does not wait on each other's results come in one call.
   std::function<void(const std::vector<double>& frequencies)> solve;
   /// Of a frequency that was solved. They need only last until the next call.

@@ -58,6 +58,7 @@ void Sweep::run_adaptively(double tolerance) {
        .always_solved = run_.description().outputs.frequencies,
        .tolerance = tolerance,
        .in_pairs = !PortSlopes::are_found_for(run_.description()),
+       .repeatable = observer_.keeps_fields(),
        .solve = [&](const std::vector<double>& frequencies) { add_frequencies(frequencies); },
        .results = [&](double hz) -> const FrequencyResults& {
          return *std::ranges::lower_bound(run_.frequencies, hz, {}, &FrequencyResults::hz);

@@ -40,6 +40,8 @@ class SweepObserver {
   virtual SolveReport load_field(const SolveKey& /*key*/, Group& /*group*/) { return {}; }
   /// Whether an adaptive sweep may choose this frequency.
   virtual bool can_solve(double /*hz*/) const { return true; }
+  /// Whether the fields are saved for a later sweep, or come from an earlier one.
+  virtual bool keeps_fields() const { return false; }
 
   /// It may write a first guess into the group's field. What it returns follows the solve, and may stop it.
   virtual SolveObserver starting(const SolvePlace& /*place*/, Group& /*group*/) { return {}; }
