@@ -163,10 +163,9 @@ class NativeSceneBuilder final : public SceneBuilder {
       };
       // The pad of a via is no loss.
       const auto is_its_via = [&](const Part& other) {
-        return &other != &part() &&
-               counts_as_metal(deck_.materials[other.material], deck_.all_frequencies().back()) &&
-               other.solid->bounds().meets(exact.bounds.grown(mesh_.tolerance())) &&
-               post_axis(*other.solid) >= 0;
+        return &other != &part() && other.solid->bounds().meets(exact.bounds.grown(mesh_.tolerance())) &&
+               post_axis(*other.solid) >= 0 &&
+               counts_as_metal(deck_.materials[other.material], deck_.frequencies.back());
       };
       return std::ranges::all_of(deck::axes_across(drawn.axis), is_within_a_cell) &&
              std::ranges::none_of(scene_.parts, is_its_via);
