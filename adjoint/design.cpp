@@ -15,6 +15,7 @@
 #include "results/waves.hpp"
 #include "session/settings.hpp"
 #include "session/sweep_observer.hpp"
+#include "solver/stored_source.hpp"
 #include "text/constants.hpp"
 
 // With A u = b and an output g^T u, a change of the edges' permittivities changes A by -k^2 d(eps), and the
@@ -103,15 +104,6 @@ class RegionSource final : public Excitation {
   const model::Source& own_;
   std::span<const Index> indices_;
   std::vector<Complex> currents_;
-};
-
-class StoredSource final : public Excitation {
- public:
-  explicit StoredSource(const Vector& b) : b_(b) {}
-  void add_source(Vector& b) const override { zaxpy(1, b_, b); }
-
- private:
-  const Vector& b_;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "blas/level1.hpp"
 #include "raster/mixture.hpp"
+#include "solver/stored_source.hpp"
 
 namespace oth::eigenmodes {
 namespace {
@@ -57,15 +58,6 @@ std::vector<Complex> through_blocks(const std::vector<Circuit>& circuits,
   return result;
 }
 
-class GivenSource final : public Excitation {
- public:
-  explicit GivenSource(const Vector& source) : source_(source) {}
-  void add_source(Vector& b) const override { zaxpy(1, source_, b); }
-
- private:
-  const Vector& source_;
-};
-
 }  // namespace
 
 double eigenvalue_at(double hz) { return std::pow(model::vacuum_wavenumber(hz), 2); }
@@ -109,7 +101,7 @@ State Shift::solve(State source) {
 
   add_currents(1, admitted(source.currents), source.field);
   State solution{source.field.like()};
-  const SolveReport report = solver_.solve(GivenSource(source.field), solution.field, observer);
+  const SolveReport report = solver_.solve(StoredSource(source.field), solution.field, observer);
   ++setting_.solves;
   setting_.iterations += report.iterations;
   if (!report.converged()) throw SolveFailed(report.explanation);

@@ -18,10 +18,8 @@ constexpr double least_plane_share = 0.25;
 /// The axis of a metal part, if it is a round rod along x, y or z that is no thin wire.
 std::optional<Rod> upright_rod(const Survey& survey, int part) {
   if (!survey.media[survey.parts[part].material].metal || wire_of(survey.wires, part) != nullptr) return {};
-  const std::optional<geometry::CentreLine> line = survey.parts[part].solid->centre_line();
-  if (!line || line->points.size() != 2 || line->radii[0] == 0 || line->radii[0] != line->radii[1]) return {};
-  const Rod rod{{line->points[0], line->points[1]}, line->radii[0]};
-  return rod.bounds().flat_axes() == 2 ? std::optional(rod) : std::nullopt;
+  const std::optional<Rod> rod = plain_rod(*survey.parts[part].solid);
+  return rod && rod->bounds().flat_axes() == 2 ? rod : std::nullopt;
 }
 
 /// Empty unless it meets a sheet or foil, and no other metal and no hole is in its zone.
@@ -66,6 +64,12 @@ bool joins_trace(const Survey& survey, const std::vector<int>& joined, const Bou
 }
 
 }  // namespace
+
+std::optional<Rod> plain_rod(const geometry::Solid& solid) {
+  const std::optional<geometry::CentreLine> line = solid.centre_line();
+  if (!line || line->points.size() != 2 || line->radii[0] == 0 || line->radii[0] != line->radii[1]) return {};
+  return Rod{{line->points[0], line->points[1]}, line->radii[0]};
+}
 
 LoneVias::LoneVias(const Survey& survey, const std::function<double(const Bounds&)>& usual_cell) {
   const std::vector<Part>& parts = survey.parts;

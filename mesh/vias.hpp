@@ -9,6 +9,9 @@
 
 namespace oth::model::automatic {
 
+/// The solid as a rod, if it is straight, round and of one radius.
+std::optional<Rod> plain_rod(const geometry::Solid& solid);
+
 /// The vias that have no metal near them but what they join. Their own field is known, and there is none
 /// between their pads, so neither needs fine cells.
 class LoneVias {

@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "mesh/conductors.hpp"
+#include "mesh/vias.hpp"
 #include "raster/dielectrics.hpp"
 #include "raster/metal.hpp"
 #include "raster/metal_parts.hpp"
@@ -20,9 +21,8 @@ constexpr double least_shift = 0.01;
 
 /// The axis of a round rod of one radius along x, y or z, or -1.
 int post_axis(const Solid& solid) {
-  const std::optional<geometry::CentreLine> line = solid.centre_line();
-  if (!line || line->points.size() != 2 || line->radii[0] == 0 || line->radii[0] != line->radii[1]) return -1;
-  return geometry::axis_of(geometry::operator-(line->points[1], line->points[0]));
+  const std::optional<Rod> rod = automatic::plain_rod(solid);
+  return rod ? geometry::axis_of(rod->span()) : -1;
 }
 
 class NativeSceneBuilder final : public SceneBuilder {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "results/text.hpp"
+#include "session/port_slopes.hpp"
 #include "session/rational_fit.hpp"
 
 namespace oth {
@@ -47,13 +48,10 @@ Values fitted_values(const FrequencyResults& results, const std::vector<InputImp
 std::vector<RationalFit::Slope> fitted_slopes(const FrequencyResults& results, bool with_transfers) {
   std::vector<RationalFit::Slope> slopes;
   for (std::size_t i = 0; i < std::min(results.zin.size(), results.solves.size()); ++i) {
-    const std::optional<Phasor>& slope = results.solves[i].impedance_slope;
-    const auto [impedance, reference] = results.zin[i];
     if (const std::optional<Phasor>& transfer = results.solves[i].transfer_slope; transfer && with_transfers)
       slopes.push_back({i * results.s.size() + i - 1, *transfer});
-    if (!slope) continue;
-    slopes.push_back({results.s.size() * results.s.size() + 2 * i,
-                      2 * reference * *slope / ((impedance + reference) * (impedance + reference))});
+    if (const std::optional<Phasor> slope = reflection_slope(results, i))
+      slopes.push_back({results.s.size() * results.s.size() + 2 * i, *slope});
   }
   return slopes;
 }
@@ -185,14 +183,14 @@ class AdaptiveSweep {
     if (!best) return best;
     std::vector<double> batch{best->hz};
     if (error_ > request_.tolerance) neighbour_ = take_neighbour(best->hz);
-    // The host prepares the second while the device solves the first, or other ranks take it.
-    const auto second = find_best([&](const Point& point) {
-      return weight(point) * std::min(distance_to_samples(point), std::abs(point.hz - best->hz));
-    });
     if (neighbour_) {
       batch.push_back(*neighbour_);
-    } else if (spread && error_ > wide_miss * request_.tolerance && second != open_.end()) {
-      batch.push_back(solved_ahead_.emplace(second->hz));
+    } else if (spread && error_ > wide_miss * request_.tolerance) {
+      // The host prepares the second while the device solves the first, or other ranks take it.
+      const auto second = find_best([&](const Point& point) {
+        return weight(point) * std::min(distance_to_samples(point), std::abs(point.hz - best->hz));
+      });
+      if (second != open_.end()) batch.push_back(solved_ahead_.emplace(second->hz));
     }
     request_.solve(batch);
     return best;

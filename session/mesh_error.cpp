@@ -76,12 +76,11 @@ Extrapolation::Slide Extrapolation::cheapest_slide(const Stretch& stretch, doubl
   for (const double share : {-1.0, -0.4, 0.4, 1.0}) {
     const double tilt = share * reach * widest_tilt();
     const double at_ends = std::abs(tilt) * half_width;
-    const auto moved = [&](double change) {
-      const double room = std::max(range - at_ends, 0.0);
-      return Slide{std::clamp(level + change, -room, room), tilt};
-    };
+    const double room = range - at_ends;
+    if (room < 0) continue;
+    const auto moved = [&](double change) { return Slide{std::clamp(level + change, -room, room), tilt}; };
     const Slide tried = moved(cheapest_shift(at_ends, 2, [&](double change) { return cost(moved(change)); }));
-    if (const double value = cost(tried); value < least && at_ends <= range) {
+    if (const double value = cost(tried); value < least) {
       least = value;
       best = tried;
     }
@@ -115,10 +114,12 @@ double Extrapolation::excess() const {
     };
     const double unslid = excess_at({});
     if (unslid <= worst) continue;
-    const Slide rough = cheapest_slide(stretch, std::min(unslid, widest_search), excess_at);
+    const auto least_within = [&](double reach) {
+      return excess_at(cheapest_slide(stretch, std::min(reach, widest_search), excess_at));
+    };
+    const double rough = least_within(unslid);
     // The tilts that were tried may all have been too steep.
-    const Slide near = cheapest_slide(stretch, std::min(excess_at(rough), widest_search), excess_at);
-    worst = std::max(worst, std::min(excess_at(rough), excess_at(near)));
+    worst = std::max(worst, std::min(rough, least_within(rough)));
   }
   return worst;
 }

@@ -19,6 +19,13 @@ double source_resistance(const deck::Description& deck, int source) {
 
 }  // namespace
 
+std::optional<Phasor> reflection_slope(const FrequencyResults& results, std::size_t port) {
+  const std::optional<Phasor>& slope = results.solves[port].impedance_slope;
+  if (!slope) return std::nullopt;
+  const auto [impedance, reference] = results.zin[port];
+  return 2 * reference * *slope / ((impedance + reference) * (impedance + reference));
+}
+
 bool PortSlopes::are_found_for(const deck::Description& deck) {
   const bool lone_feed =
       deck.feeds.size() == 1 && deck.point_currents.empty() && deck.sheet_currents.empty() && !deck.beam;
@@ -52,8 +59,8 @@ PortSlopes::Driven PortSlopes::driven(const SolveResults& results, int source, c
 }
 
 /// The currents in thin wires count as unknowns of their own, since their admittance does have resonances.
-std::vector<Phasor> PortSlopes::reaction_slopes(const Tested& solved,
-                                                const std::vector<Tested>& tested) const {
+std::vector<Phasor> PortSlopes::reaction_slopes(const std::vector<Tested>& tested) const {
+  const Tested& solved = tested.front();
   const Phasor scale(0, problem_.system().wavenumber * deck::eta0);
   std::vector<Phasor> slopes(tested.size());
   Vector image = solved.field.like();
@@ -85,7 +92,7 @@ void PortSlopes::add_to(SolveResults& results, int source, const Vector& u, Vect
   Driven own = driven(results, source, u);
   std::vector<Tested> tested{{own, u}};
   if (source > 0 && kept_.source == source - 1) tested.push_back({kept_, kept});
-  const std::vector<Phasor> slopes = reaction_slopes(tested.front(), tested);
+  const std::vector<Phasor> slopes = reaction_slopes(tested);
 
   const auto [voltage, current] = results.terminals[source];
   const Phasor impedance = voltage / current;

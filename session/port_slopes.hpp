@@ -7,6 +7,9 @@
 
 namespace oth {
 
+/// Of the reflection at a port or feed, per hertz, if its solve gave that of the impedance.
+std::optional<Phasor> reflection_slope(const FrequencyResults& results, std::size_t port);
+
 /// Finds how the results at lumped ports, or at a lone feed, change with frequency. By reciprocity that needs
 /// the solved fields and two products, and no further solve.
 class PortSlopes {
@@ -41,8 +44,8 @@ class PortSlopes {
   };
 
   Driven driven(const SolveResults& results, int source, const Vector& u) const;
-  /// The slope of v^T A u over j k eta, for each of the fields v.
-  std::vector<Phasor> reaction_slopes(const Tested& solved, const std::vector<Tested>& tested) const;
+  /// The slope of v^T A u over j k eta, for each of the fields v. The first of them is u.
+  std::vector<Phasor> reaction_slopes(const std::vector<Tested>& tested) const;
 
   const Problem& problem_;
   double step_ = 0;

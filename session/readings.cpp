@@ -4,6 +4,7 @@
 
 #include "mesh/survey.hpp"
 #include "results/run_results.hpp"
+#include "session/port_slopes.hpp"
 #include "text/constants.hpp"
 
 namespace oth {
@@ -81,10 +82,8 @@ std::vector<Reading> Gauge::operator()(const FrequencyResults& results) const {
   for (std::size_t feed = 0; feed < feeds_; ++feed) add_wave(results.zin[feed].reflection());
   for (std::size_t i = 0; results.modes.empty() && i < std::min(results.zin.size(), results.solves.size());
        ++i) {
-    const auto [impedance, reference] = results.zin[i];
-    if (const std::optional<Phasor>& slope = results.solves[i].impedance_slope)
-      readings[i * (ports_.size() + 1)].slope =
-          2 * reference * *slope / ((impedance + reference) * (impedance + reference));
+    if (const std::optional<Phasor> slope = reflection_slope(results, i))
+      readings[i * (ports_.size() + 1)].slope = slope;
     if (i > 0 && !results.s.empty())
       readings[i * (ports_.size() + 1) - 1].slope = results.solves[i].transfer_slope;
   }
