@@ -27,42 +27,63 @@ Box nodes_by(const Mesh& mesh, const Rim& rim) {
   return nodes;
 }
 
-/// Visits the claims of a rim on the sites in a column across its plane. `cells` says along which of that
-/// plane's axes they span a cell. `half` is half the rim's length.
+/// A node or a cell on one of the axes of a rim's plane.
+struct Station {
+  int index = 0;
+  bool spans_cell = false;
+  /// Of the node or the cell's centre, from the rim.
+  double offset = 0;
+};
+
+/// The direction and the length of a rim.
+struct RimLine {
+  Vec3 tangent{};
+  double half_length = 0;
+  bool slanted = false;
+
+  RimLine(const Mesh& mesh, const Rim& rim)
+      : tangent(cross(rim.outward, geometry::unit_vector(rim.normal))),
+        half_length(cells_along(mesh, rim.at, tangent) / 2),
+        slanted(geometry::axis_of(tangent) < 0) {}
+
+  /// How far a position along the tangent lies past the rim's end.
+  double beyond(double along) const { return std::max(std::abs(along) - 1.001 * half_length, 0.0); }
+};
+
+/// Visits the claims of a rim on the sites in a column across its plane.
 template <class Visit>
-void claim_column(const Mesh& mesh, const Rim& rim, double half, Point3 at, std::array<bool, 3> cells,
-                  const Visit& visit) {
+void claim_column(const Mesh& mesh, const Rim& rim, const RimLine& line, const Station& on_u,
+                  const Station& on_v, const Visit& visit) {
   const int normal = rim.normal;
   const auto [u, v] = geometry::axes_across(normal);
-  Vec3 offset{};
-  for (const int axis : {u, v})
-    offset[axis] = (cells[axis] ? mesh.centre(axis, at[axis]) : mesh.node(axis, at[axis])) - rim.at[axis];
-  const Vec3 tangent = cross(rim.outward, geometry::unit_vector(normal));
+  const auto part_along = [&, u = u, v = v](const Vec3& direction) {
+    return on_u.offset * direction[u] + on_v.offset * direction[v];
+  };
   // Slanted pieces overlap, since they are unevenly spaced, and a plate takes nodes beyond its corners.
-  const double beyond = std::max(std::abs(dot(offset, tangent)) - 1.001 * half, 0.0);
-  if (beyond > (geometry::axis_of(tangent) < 0 ? 2 * half : 0)) return;
-  const double out = dot(offset, rim.outward);
-  double cell = 0;
-  for (const int axis : {u, v}) {
-    const bool behind = !cells[axis] && out * rim.outward[axis] > 0;
-    cell += std::abs(rim.outward[axis]) * mesh.width(axis, at[axis] - behind);
-  }
-  if (std::abs(out) > 0.999 * cell) return;
+  const double beyond = line.beyond(part_along(line.tangent));
+  if (beyond > 2 * line.half_length) return;
+  const double out = part_along(rim.outward);
+  const auto cell_on = [&](int axis, const Station& station) {
+    const bool behind = !station.spans_cell && out * rim.outward[axis] > 0;
+    return std::abs(rim.outward[axis]) * mesh.width(axis, station.index - behind);
+  };
+  if (std::abs(out) > 0.999 * (cell_on(u, on_u) + cell_on(v, on_v))) return;
 
   for (const bool stands : {false, true}) {
-    cells[normal] = stands;
-    const auto spanned = std::ranges::count(cells, true);
-    if (spanned % 3 == 0) continue;
-    const bool face = spanned == 2;
-    const auto axis = static_cast<int>(std::ranges::find(cells, !face) - cells.begin());
+    if (on_u.spans_cell == stands && on_v.spans_cell == stands) continue;
+    // An edge spans a cell along its axis alone, and a face along the other two.
+    const bool face = on_u.spans_cell + on_v.spans_cell + stands == 2;
+    const int axis = on_u.spans_cell != face ? u : on_v.spans_cell != face ? v : normal;
     if (axis != normal && std::abs(rim.outward[axis]) < least_outward_part) continue;
-    int& plane = at[normal];
     const int end = rim.planes[1] + (!stands || rim.sides[1]) + rim.more_layers[1];
-    for (plane = rim.planes[0] - (stands && rim.sides[0]) - rim.more_layers[0]; plane < end; ++plane) {
+    for (int plane = rim.planes[0] - (stands && rim.sides[0]) - rim.more_layers[0]; plane < end; ++plane) {
       const double height = stands ? mesh.centre(normal, plane) : mesh.node(normal, plane);
       // Half way up the rim, its field has no part along the normal.
       if (stands && std::abs(height - (rim.heights[0] + rim.heights[1]) / 2) < mesh.width(normal, plane) / 10)
         continue;
+      const Point3 at{normal == 0 ? plane : on_u.index,
+                      normal == 1 ? plane : (normal == 0 ? on_u : on_v).index,
+                      normal == 2 ? plane : on_v.index};
       visit(Edge{axis, at}, face, std::hypot(out, beyond, height - rim.at[normal]));
     }
   }
@@ -81,27 +102,19 @@ class BundleClaims {
 
   void add(const Rim& rim, int index) {
     const auto [u, v] = geometry::axes_across(rim.normal);
-    const double half = cells_along(mesh_, rim.at, cross(rim.outward, geometry::unit_vector(rim.normal))) / 2;
+    const RimLine line(mesh_, rim);
+    const Box nodes = nodes_by(mesh_, rim);
+    list_stations(rim, line, nodes, u, stations_[0]);
+    list_stations(rim, line, nodes, v, stations_[1]);
     const auto claim = [&](const Edge& site, bool face, double distance) {
       const Edge stored = mesh_.wrapped(site);
       if (!bundle_.contains(stored.at)) return;
       claims_.push_back({{distance, index, site, face},
                          std::exchange(latest_[number_of(stored, face)], static_cast<int>(claims_.size()))});
     };
-    Box columns = nodes_by(mesh_, rim);
-    columns.high[rim.normal] = columns.low[rim.normal] + 1;
-    for_each_site(columns, [&](const Point3& at) {
-      Point3 stored = mesh_.wrapped({0, at}).at;
-      stored[rim.normal] = bundle_.low[rim.normal];
-      if (!bundle_.contains(stored)) return;
-      for (int kind = 0; kind < 4; ++kind) {
-        std::array<bool, 3> cells{};
-        cells[u] = kind % 2 == 1;
-        cells[v] = kind / 2 == 1;
-        if (at[u] + cells[u] < columns.high[u] && at[v] + cells[v] < columns.high[v])
-          claim_column(mesh_, rim, half, at, cells, claim);
-      }
-    });
+    for (const Station& on_v : stations_[1]) {
+      for (const Station& on_u : stations_[0]) claim_column(mesh_, rim, line, on_u, on_v, claim);
+    }
   }
 
   /// Calls `visit(site, face, claims)`.
@@ -128,6 +141,21 @@ class BundleClaims {
     int earlier = none;
   };
 
+  /// Those in the bundle. Along a rim that does not slant, only those abreast of it.
+  void list_stations(const Rim& rim, const RimLine& line, const Box& nodes, int axis,
+                     std::vector<Station>& stations) const {
+    stations.clear();
+    for (int index = nodes.low[axis]; index < nodes.high[axis]; ++index) {
+      const int stored = mesh_.periodic(axis) ? (index + mesh_.cells(axis)) % mesh_.cells(axis) : index;
+      if (stored < bundle_.low[axis] || stored >= bundle_.high[axis]) continue;
+      for (const bool cell : {false, true}) {
+        const double offset = (cell ? mesh_.centre(axis, index) : mesh_.node(axis, index)) - rim.at[axis];
+        const bool abreast = line.slanted || line.beyond(offset * line.tangent[axis]) == 0;
+        if (abreast && index + cell < nodes.high[axis]) stations.push_back({index, cell, offset});
+      }
+    }
+  }
+
   Index number_of(const Edge& site, bool face) const {
     const Index row = (site.at[2] - bundle_.low[2]) * bundle_.size(1) + site.at[1] - bundle_.low[1];
     return (6 * row + 3 * face + site.axis) * bundle_.size(0) + site.at[0] - bundle_.low[0];
@@ -140,6 +168,7 @@ class BundleClaims {
   /// By site of the bundle.
   std::vector<int> latest_;
   std::vector<Claim> of_site_;
+  std::array<std::vector<Station>, 2> stations_;
 };
 
 }  // namespace

@@ -1,8 +1,13 @@
 #include "metal/rim_field.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
+#include <cstdint>
 #include <numbers>
+#include <optional>
+#include <vector>
 
 namespace oth::model::metal {
 namespace {
@@ -52,21 +57,44 @@ std::complex<double> plain_asinh(std::complex<double> z) {
   return {std::log(std::norm(sum)) / 2, std::arg(sum)};
 }
 
+/// `function(arguments...)`, which each thread recalls if it has lately had the same bits. The sites along a
+/// rim, and those that share a corner, ask for the field at the same few points across it.
+template <auto function, class... Doubles>
+std::complex<double> recalled(Doubles... arguments) {
+  constexpr int slot_bits = 12;
+  constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+  using Key = std::array<std::uint64_t, sizeof...(Doubles)>;
+  struct Slot {
+    std::optional<Key> key;
+    std::complex<double> value;
+  };
+  thread_local std::vector<Slot> slots(1 << slot_bits);
+  const Key key{std::bit_cast<std::uint64_t>(arguments)...};
+  std::uint64_t hash = 0;
+  for (const std::uint64_t word : key) hash = (std::rotl(hash, 32) ^ word) * golden_ratio;
+  Slot& slot = slots[hash >> (64 - slot_bits)];
+  if (slot.key != key) slot = {key, function(arguments...)};
+  return slot.value;
+}
+
+/// Above the strip's middle.
+std::complex<double> strip_field(double out, double up, double thickness, double width) {
+  if (std::isinf(width)) return half_plane_field(out, up, thickness);
+  // This is exact for a thin strip. The far half mirrors the near one.
+  const double scale =
+      std::numbers::sqrt2 * std::abs(recalled<half_plane_field>(-width / 2, thickness / 2, thickness));
+  const auto of_near_half = [&](double x) {
+    return plain_asinh(recalled<half_plane_field>(x, up, thickness) / scale);
+  };
+  std::complex<double> field = of_near_half(std::max(out, -width - out));
+  if (out < -width / 2) field.imag(2 * of_near_half(-width / 2).imag() - field.imag());
+  return field;
+}
+
 }  // namespace
 
 std::complex<double> RimField::operator()(double out, double up) const {
-  const auto of_half_plane = [&](double x) { return half_plane_field(x, std::abs(up), thickness); };
-  std::complex<double> field;
-  if (std::isinf(width)) {
-    field = of_half_plane(out);
-  } else {
-    // This is exact for a thin strip. The far half mirrors the near one.
-    const double scale =
-        std::numbers::sqrt2 * std::abs(half_plane_field(-width / 2, thickness / 2, thickness));
-    const auto of_strip = [&](double x) { return plain_asinh(of_half_plane(x) / scale); };
-    field = of_strip(std::max(out, -width - out));
-    if (out < -width / 2) field.imag(2 * of_strip(-width / 2).imag() - field.imag());
-  }
+  const std::complex<double> field = recalled<strip_field>(out, std::abs(up), thickness, width);
   return up < 0 ? std::conj(field) : field;
 }
 
