@@ -9,6 +9,7 @@
 #include <map>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 namespace oth::mpi {
 
@@ -99,13 +100,19 @@ std::optional<Letter> Post::receive_until(Clock::time_point deadline, Topic topi
   std::deque<Letter>& letters = office_->letters;
   std::deque<Letter>::iterator found;
   std::unique_lock lock(office_->mutex);
-  const bool arrived = office_->arrived.wait_until(lock, deadline, [&] {
+  const auto has_arrived = [&] {
     found = std::ranges::find_if(letters, [&](const Letter& letter) {
       return letter.topic == topic && (senders.empty() || std::ranges::count(senders, letter.sender) > 0);
     });
     return found != letters.end();
-  });
-  if (!arrived) return std::nullopt;
+  };
+  // A libstdc++ built for a glibc before 2.30, as conda's is, turns a deadline into one of the system's
+  // clock. The last one overflows there, and the wait then spins with the mutex held.
+  if (deadline == Clock::time_point::max()) {
+    office_->arrived.wait(lock, has_arrived);
+  } else if (!office_->arrived.wait_until(lock, deadline, has_arrived)) {
+    return std::nullopt;
+  }
   Letter letter = std::move(*found);
   letters.erase(found);
   return letter;
