@@ -83,6 +83,7 @@ Stretch stretch_at(const Mesh& mesh, int axis, int i, bool node, bool smoothing)
 Averager::Averager(const deck::Description& deck, const Scene& scene, const Mesh& mesh)
     : deck_(deck),
       scene_(scene),
+      mesh_(mesh),
       tolerance_(mesh.tolerance()),
       smoothing_(deck.smoothing),
       films_(scene, media_, tolerance_) {
@@ -232,6 +233,30 @@ std::array<std::int8_t, 3> Averager::oblique_normal(const Shadows& found,
   return slanted_axes > 1 ? normal : std::array<std::int8_t, 3>{};
 }
 
+/// Of an interface that the samples cross along this axis alone, as they do near the pole of a sphere too.
+bool Averager::is_curved_across(int axis, std::span<const Piece* const> pieces) const {
+  const auto [u, v] = deck::axes_across(axis);
+  const auto slants = [](const geometry::Crossing& end) {
+    return end.normal != Vec3{} && geometry::axis_of(end.normal) < 0;
+  };
+  for (int corner = 0; corner < 4; ++corner) {
+    Vec3 from{};
+    from[u] = corner % 2 == 0 ? positions_[u].front() : positions_[u].back();
+    from[v] = corner / 2 == 0 ? positions_[v].front() : positions_[v].back();
+    Vec3 to = from;
+    from[axis] = positions_[axis].front();
+    to[axis] = positions_[axis].back();
+    for (const Piece* piece : pieces) {
+      if (!piece->solid || scene_.substances[piece->substance].metal || !piece->bounds.meets({from, to}))
+        continue;
+      for (const auto& [enter, leave] : piece->solid->spans(piece->on_solid(from), piece->on_solid(to))) {
+        if (slants(enter) || slants(leave)) return true;
+      }
+    }
+  }
+  return false;
+}
+
 bool Averager::may_hold_film(int base, std::span<const Piece* const> pieces) const {
   const auto suits = [&](int substance) { return plain_[substance] || scene_.substances[substance].metal; };
   int curved_pieces = 0;
@@ -318,19 +343,32 @@ Mixture Averager::rounded(int unit) {
   return mixture;
 }
 
+/// All the edges of a node must agree on whether it is near, or some would dangle and resonate. So the reach
+/// to each side is a share of the cell on that side, and there is none beyond an end of the mesh.
+void Averager::reach_from(int axis, double position) {
+  positions_[axis].clear();
+  for (const int side : {-1, 1}) {
+    double beside = position + side * tolerance_;
+    const std::vector<double>& lines = mesh_.lines[axis];
+    if (beside < lines.front() || beside > lines.back()) {
+      if (!mesh_.periodic(axis)) continue;
+      beside -= side * (lines.back() - lines.front());
+    }
+    positions_[axis].push_back(position + side * station_reach * mesh_.width_at(axis, beside));
+  }
+}
+
 void Averager::mark_stations(const std::array<Stretch, 3>& box, int component, int base,
                              std::span<const Piece* const> pieces, Mixture& mixture) {
   const Stretch& along = box[component];
   for (int station = 0; station < Mixture::stations; ++station) {
     for (int axis = 0; axis < 3; ++axis) {
-      const double centre =
-          axis == component ? std::lerp(along.low, along.high, station / 2.0) : box[axis].middle;
-      const double reach = station_reach * (box[axis].high - box[axis].low);
-      // Across the edge, stay within the stretch: it may end at the boundary of the mesh.
-      positions_[axis] = {centre - reach, centre + reach};
-      if (axis == component) continue;
-      for (double& position : positions_[axis])
-        position = std::clamp(position, box[axis].low, box[axis].high);
+      if (box[axis].low == box[axis].high) {
+        positions_[axis] = {box[axis].middle};
+      } else {
+        reach_from(axis,
+                   axis == component ? std::lerp(along.low, along.high, station / 2.0) : box[axis].middle);
+      }
     }
     sample(base, pieces);
     for (int part = 0; part < Mixture::most_parts && mixture.parts[part].share > 0; ++part) {
@@ -375,10 +413,13 @@ Mixture Averager::average(const std::array<Stretch, 3>& box, int component, int 
   if (smoothing_) mixture.normal = oblique_normal(found, pieces);
   const double all = area[0] * area[0] + area[1] * area[1] + area[2] * area[2];
   mixture.across = in_share_steps(all > 0 ? area[component] * area[component] / all : 0);
-  mixture.oblique = (area[component] > 0 || std::ranges::count(area, 0.0) < 2) &&
-                    std::ranges::any_of(tallies_, [&](const Tally& tally) {
-                      return may_be_negative(deck_.materials[scene_.substances[tally.substance].material]);
-                    });
+  const auto may_resonate = [&](const Tally& tally) {
+    return may_be_negative(deck_.materials[scene_.substances[tally.substance].material]);
+  };
+  const auto crossed = static_cast<int>(std::ranges::max_element(area) - area.begin());
+  mixture.oblique = std::ranges::any_of(tallies_, may_resonate) &&
+                    (area[component] > 0 || std::ranges::count(area, 0.0) < 2 ||
+                     (smoothing_ && curved_axes > 1 && all > 0 && is_curved_across(crossed, pieces)));
   if (mixture.oblique && smoothing_ && curved_axes > 0) mark_stations(box, component, base, pieces, mixture);
   return mixture;
 }

@@ -45,16 +45,19 @@ class Averager {
   void drop_metal();
   Shadows shadows(const std::array<Stretch, 3>& box) const;
   std::array<std::int8_t, 3> oblique_normal(const Shadows& found, std::span<const Piece* const> pieces) const;
+  bool is_curved_across(int axis, std::span<const Piece* const> pieces) const;
   bool may_hold_film(int base, std::span<const Piece* const> pieces) const;
   std::optional<Mixture> average_film(const std::array<Stretch, 3>& box, const std::array<bool, 3>& curved,
                                       int component, int base, std::span<const Piece* const> pieces,
                                       const Shadows& found);
   Mixture rounded(int unit);
+  void reach_from(int axis, double position);
   void mark_stations(const std::array<Stretch, 3>& box, int component, int base,
                      std::span<const Piece* const> pieces, Mixture& mixture);
 
   const deck::Description& deck_;
   const Scene& scene_;
+  const Mesh& mesh_;
   double tolerance_;
   bool smoothing_;
   /// By substance, in the middle of the band: the medium, and ln |eps|.

@@ -6,6 +6,7 @@
 
 #include "mesh/automatic.hpp"
 #include "mesh/resizing.hpp"
+#include "raster/mixture.hpp"
 #include "raster/scene.hpp"
 #include "session/mesh_error.hpp"
 
@@ -23,19 +24,48 @@ constexpr double small_grid_sites = 2e5;
 /// A cell is left alone unless it is to be this many times narrower.
 constexpr double slightest_cut = 1.05;
 
+/// Round the bodies of negative permittivity that are more than flat layers.
+std::vector<model::Bounds> staircases_of(const Model& model) {
+  const deck::Description& deck = model.description();
+  const std::vector<double> band = deck.all_frequencies();
+  std::vector<bool> negative;
+  for (const model::Substance& substance : model.scene().substances) {
+    const deck::Material& material = deck.materials[substance.material];
+    negative.push_back(
+        !substance.metal && model::may_be_negative(material) &&
+        std::ranges::any_of(band, [&](double hz) { return material.permittivity(hz).real() < 0; }));
+  }
+  std::vector<model::Bounds> staircases;
+  model::Bounds negative_so_far = model::Bounds::nowhere();
+  for (const model::Piece& piece : model.scene().pieces) {
+    if (negative[piece.substance]) negative_so_far = negative_so_far.joined(piece.bounds);
+    // A later body may cut a hole.
+    const model::Bounds shaped = piece.bounds.clipped(negative_so_far);
+    const auto is_layer = [&](int axis) { return model::is_layer(piece, axis, model.mesh()); };
+    if (!shaped.empty() && shaped.flat_axes() == 0 && !is_layer(0) && !is_layer(1) && !is_layer(2))
+      staircases.push_back(shaped);
+  }
+  return staircases;
+}
+
 }  // namespace
 
-double ErrorMap::Layer::error(double order) const { return share * std::pow(width() / coarse_width, order); }
+double ErrorMap::Layer::error(double usual_order) const {
+  return share * std::pow(width() / coarse_width, order(usual_order));
+}
 
 ErrorMap::ErrorMap(const deck::Description& unmeshed, const Model& fine, const Model& coarse)
     : unmeshed_(unmeshed) {
   const std::vector<model::Bounds> hairlines =
       model::automatic::hairlines(fine.description(), fine.scene().parts, fine.scene().wires);
+  const std::vector<model::Bounds> staircases = staircases_of(fine);
   for (int axis = 0; axis < 3; ++axis) {
     sites_[axis] = fine.mesh().axes[axis].sites();
     if (!unmeshed.mesh[axis].automatic()) continue;
     const std::vector<double>& nodes = fine.lines(axis);
     const std::vector<bool> held = model::automatic::held_cells(nodes, axis, hairlines);
+    // The field is as rough in the cells that touch a staircase as in those within it.
+    const std::vector<bool> stepped = model::automatic::held_cells(nodes, axis, staircases);
     for (std::size_t cell = 0; cell < held.size(); ++cell) {
       if (held[cell]) continue;
       const int coarse_cell = coarse.mesh().cell_at(axis, (nodes[cell] + nodes[cell + 1]) / 2);
@@ -43,7 +73,8 @@ ErrorMap::ErrorMap(const deck::Description& unmeshed, const Model& fine, const M
                          .low = nodes[cell],
                          .high = nodes[cell + 1],
                          .coarse_cell = static_cast<std::size_t>(coarse_cell),
-                         .coarse_width = coarse.mesh().width(axis, coarse_cell)});
+                         .coarse_width = coarse.mesh().width(axis, coarse_cell),
+                         .stepped = stepped[cell]});
     }
   }
 }
@@ -95,7 +126,8 @@ void ErrorMap::refine(double factor, int idle_axis, deck::Refinement& refinement
     std::vector<double> cuts;
     for (std::size_t n = 0; n < layers_.size(); ++n) {
       const double own = errors[n] / total * sites_[layers_[n].axis];
-      const double cut = std::min(std::pow(own / level, 1 / (planning_order + 1)), finest_cut);
+      const double cut =
+          std::min(std::pow(own / level, 1 / (layers_[n].order(planning_order) + 1)), finest_cut);
       cuts.push_back(cut > slightest_cut ? cut : 1);
     }
     return cuts;
@@ -105,7 +137,7 @@ void ErrorMap::refine(double factor, int idle_axis, deck::Refinement& refinement
     double left = 0;
     for (std::size_t n = 0; n < layers_.size(); ++n) {
       sites[layers_[n].axis] += cuts[n] - 1;
-      left += errors[n] / std::pow(cuts[n], planning_order);
+      left += errors[n] / std::pow(cuts[n], layers_[n].order(planning_order));
     }
     const double before = sites_[0] * sites_[1] * sites_[2];
     return left < total / factor ||

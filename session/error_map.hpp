@@ -30,12 +30,15 @@ class ErrorMap {
     /// The coarse cell that holds its middle, and the width of that.
     std::size_t coarse_cell = 0;
     double coarse_width = 0;
+    /// It passes through a staircase, whose error is of first order.
+    bool stepped = false;
     /// Of the coarse mesh's error.
     double share = 0;
 
     double width() const { return high - low; }
+    double order(double usual_order) const { return stepped ? 1 : usual_order; }
     /// Its error on the fine mesh, in the same units.
-    double error(double order) const;
+    double error(double usual_order) const;
   };
 
   /// By layer.

@@ -1,5 +1,9 @@
+#include <spdlog/fmt/fmt.h>
+
+#include <algorithm>
 #include <numbers>
 
+#include "oth/deck_solver.hpp"
 #include "tests/physics/physics_test.hpp"
 #include "tests/physics/theory.hpp"
 
@@ -93,6 +97,61 @@ TEST_P(Scattering, GoldSphereConvergesToMie) {
     EXPECT_LT(fine.scattering, 0.02);
     EXPECT_LT(fine.extinction, 0.02);
     EXPECT_LT(fine.scattering, coarse.scattering / 2);
+  }
+}
+
+/// On the automatic mesh, whose cells start to grow at the sphere's tangents.
+std::string plasmonic_sphere(Phasor eps, double radius, double cells_per_wavelength, bool quarter = true) {
+  return fmt::format(R"(wavelength: 1
+boundary: {{all: pml{0}}}
+mesh: {{cells_per_wavelength: {1}, region: {{from: [{2}, {2}, -0.35], to: [0.35, 0.35, 0.35]}}}}
+materials: {{ball: {{eps: {3}{4:+}j}}}}
+geometry: [{{material: ball, sphere: {{center: [0, 0, 0], radius: {5}}}}}]
+plane_wave: {{from: {{theta: 0, phi: 0}}, polarization: theta}}
+)",
+                     quarter ? ", xmin: pec, ymin: pmc" : "", cells_per_wavelength, quarter ? 0 : -0.35,
+                     eps.real(), eps.imag(), radius);
+}
+
+/// The errors of scattering and of absorption.
+std::array<double, 2> errors_against_mie(const CrossSections& found, Phasor eps, double radius) {
+  const theory::Efficiencies exact = theory::mie(2 * std::numbers::pi * radius, eps);
+  const double area = std::numbers::pi * radius * radius;
+  return {std::abs(found.scattering / area / exact.scattering - 1),
+          std::abs(found.absorption / area / (exact.extinction - exact.scattering) - 1)};
+}
+
+// An edge that dangles from the staircase, or a mean of the two media at a pole, would resonate on these
+// meshes and add from 3% to 100% to the absorption.
+TEST_P(Scattering, PlasmonicSpheresHaveNoResonancesOfTheirMesh) {
+  for (const auto& [eps, radius, cells, bound] : {std::tuple{Phasor{-8, -1.6}, 0.06, 10.0, 0.05},
+                                                  {{-8, -1.6}, 0.06, 20.0, 0.02},
+                                                  {{-20, -1}, 0.1, 22.5, 0.02},
+                                                  {{-5, -0.2}, 0.05, 10.0, 0.1}}) {
+    const CrossSections found =
+        solve(plasmonic_sphere(eps, radius, cells), {.tolerance = 1e-4}).solves[0].cross_section.value();
+    for (const double error : errors_against_mie(found, eps, radius))
+      EXPECT_LT(figure("plasmonic sphere", error), bound) << eps << " " << cells;
+  }
+}
+
+TEST_P(Scattering, StaircaseIsTheSameBetweenWallsOfSymmetry) {
+  const auto absorption = [&](bool quarter) {
+    return solve(plasmonic_sphere({-5, -0.5}, 0.05, 10, quarter), {.tolerance = 1e-4})
+        .solves[0]
+        .cross_section->absorption;
+  };
+  EXPECT_NEAR(figure("quarter", absorption(true) / absorption(false)), 1, 0.002);
+}
+
+// At the order of a smooth body, each of these estimates would fall short of the error.
+TEST_P(Scattering, MeshCheckDoesNotUnderrateAStaircase) {
+  for (const auto& [eps, radius, cells] :
+       {std::tuple{Phasor{-2.3, -1.3}, 0.14, 20.0}, {{-2.9, -2}, 0.12, 17.5}, {{-16, -0.8}, 0.1, 15.0}}) {
+    const DeckSolver solver(deck::parse_deck(plasmonic_sphere(eps, radius, cells) + "accuracy: 0.5"), device);
+    const CrossSections found = solver.solve(deck::speed_of_light).solves[0].cross_section.value();
+    const double error = std::ranges::max(errors_against_mie(found, eps, radius));
+    EXPECT_NEAR(figure("estimate over error", solver.accuracy().value().estimate / error), 1.5, 0.55) << eps;
   }
 }
 
