@@ -36,7 +36,9 @@ struct Weight {
   static constexpr double least_open = 0.01;
 
   std::array<Surface, 2> surfaces;
-  /// Of an edge at a thick rim: the open share if the rim were a knife's edge, else 0. What the thickness
+  /// In the collar of a sheet: the factor on the open share.
+  double stretch = 1;
+  /// Of an edge by a thick rim: the open share if the rim were a knife's edge, else 0. What the thickness
   /// adds lies in the medium beside the rim, which is that of the edge `beside` or the one above it. That is
   /// placed relative to this one.
   double open_if_thin = 0;
@@ -44,7 +46,7 @@ struct Weight {
   std::array<bool, 2> beside_counts{};
 
   /// The permittivity is divided by it, and the permeability multiplied.
-  double open() const { return std::max(1 - surfaces[0].taken - surfaces[1].taken, least_open); }
+  double open() const { return std::max(stretch * (1 - surfaces[0].taken - surfaces[1].taken), least_open); }
 };
 
 /// A metal edge that keeps its unknown.

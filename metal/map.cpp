@@ -4,8 +4,10 @@
 #include <cmath>
 #include <numbers>
 
+#include "metal/collars.hpp"
 #include "metal/necks.hpp"
 #include "metal/posts.hpp"
+#include "metal/seams.hpp"
 
 namespace oth::model::metal {
 namespace {
@@ -19,8 +21,18 @@ constexpr int crumb_cells = 2;
 
 Box window_for(const std::vector<Part>& parts, const Mesh& mesh, int first, int end) {
   Bounds all = Bounds::nowhere();
+  // How far the collars reach across the outermost axis.
+  double collar = 0;
   for (const Part& part : parts) {
-    if (part.adds) all = all.joined(part.form == Part::Form::line ? part.run : part.bounds);
+    if (part.adds)
+      all = all.joined(part.form == Part::Form::line ? part.run : part.bounds.grown(part.collar));
+    if (part.axis != mesh.outermost) collar = std::max(collar, part.collar);
+  }
+  if (collar > 0) {
+    const int axis = mesh.outermost;
+    first =
+        std::min(first, mesh.nearest_node(axis, mesh.node(axis, std::min(first, mesh.cells(axis))) - collar));
+    end = std::max(end, mesh.nearest_node(axis, mesh.node(axis, std::max(end, 1)) + collar));
   }
   if (all.empty()) return {};
   Box window{{}, {mesh.cells(0), mesh.cells(1), mesh.cells(2)}};
@@ -68,7 +80,7 @@ void for_edges_of(const Mesh& mesh, const Bounds& run, const Visit& visit) {
 Map::Map(std::vector<Part> parts, const Mesh& mesh, int first, int end, const std::vector<Point3>& terminals)
     : mesh_(mesh),
       planes_{first, end},
-      drawing_(std::move(parts), mesh),
+      drawing_(with_seams_marked(std::move(parts), mesh), mesh),
       lattice_(mesh, drawing_, window_for(drawing_.parts(), mesh, first, end)) {
   if (lattice_.window.empty()) return;
   SolidCutter solids(lattice_);
@@ -83,6 +95,7 @@ Map::Map(std::vector<Part> parts, const Mesh& mesh, int first, int end, const st
   std::vector<Rim> rims = solids.find_rims();
   for (const PlatePlane& plane : planes) plane.add_rims(rims);
   const std::vector<PostSite> round_posts = weigh_posts(lattice_);
+  weigh_collars(lattice_);
   weigh_rims(lattice_, std::move(rims));
   // Beside a post its own field is far stronger than that of a rim.
   for (const auto& [stored, face, weight] : round_posts)
@@ -215,8 +228,11 @@ double Map::depth_behind(const Edge& face, const Surface& surface) const {
   double thickness = HUGE_VAL;
   for (const Edge& edge : edges_round(face)) {
     const Leak* const leak = lattice_.leaks.find(mesh_.wrapped(edge));
-    if (leak != nullptr && drawing_[leak->part].substance == part.substance)
-      thickness = std::min(thickness, leak->thickness);
+    if (leak == nullptr) continue;
+    for (const Leak& one : divided_at_seam(lattice_, edge, *leak)) {
+      if (one.filled > 0 && drawing_[one.part].substance == part.substance)
+        thickness = std::min(thickness, one.thickness);
+    }
   }
   if (std::isfinite(thickness)) return thickness / 2;
   const double least = std::min({part.bounds.size(0), part.bounds.size(1), part.bounds.size(2)});

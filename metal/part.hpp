@@ -34,12 +34,16 @@ struct Part {
   std::array<int, 2> planes{};
   /// What a sheet that is drawn without thickness stands for.
   double thickness = 0;
+  /// How far from its rims that thickness acts on the field. If zero, it acts only on the cells at them.
+  double collar = 0;
   /// Of a line: its edges, and the distance round the rod that it stands for.
   Bounds run;
   double girth = 0;
 
   /// It has a surface impedance.
   bool lossy = false;
+  /// It may meet another metal.
+  bool at_seam = false;
   /// It is few skin depths thick, so its edges keep their unknowns.
   bool leaky = false;
   /// Charge and current crowd at its rims. They do not on a film that is nearly transparent.

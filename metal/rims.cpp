@@ -308,12 +308,13 @@ std::optional<Weight> settle_claims(const Lattice& lattice, const std::vector<Ri
     return lead > 0 ? weight : more;
   }
   Surface& own = weight->surfaces[0];
+  double base = 1;
   Surface flat;
   const SiteMap<Weight>& known = first.face ? lattice.faces : lattice.edges;
   if (const Weight* const before = known.find(lattice.mesh.wrapped(first.site))) {
     for (const Surface& surface : before->surfaces) flat = surface.normal == own.normal ? surface : flat;
+    base = before->stretch * std::max(1 - flat.taken, Weight::least_open);
   }
-  const double base = std::max(1 - flat.taken, Weight::least_open);
   own.taken = 1 - std::min((1 - own.taken) * (1 - more->surfaces[0].taken) / base,
                            open_limit(lattice.mesh, rim, first.site, first.face));
   own.skin = std::max(own.skin + more->surfaces[0].skin - flat.skin, 0.0);

@@ -436,13 +436,39 @@ std::vector<Surface> SolidCutter::measure(const Edge& face) const {
   return surfaces;
 }
 
+/// Where an opaque plate lies on a solid or flush beside it, only the outer of the two surfaces has a skin.
+void SolidCutter::settle_with_plates(const Edge& face, std::vector<Surface>& measured) {
+  Weight* const known = lattice_.faces.find(mesh_.wrapped(face));
+  if (known == nullptr) return;
+  for (Surface& cover : known->surfaces) {
+    const Part& plate = drawing_[cover.part];
+    if (cover.normal == Vec3{} || plate.form != Part::Form::plate || plate.leaky) continue;
+    const auto is_level = [&](const Surface& surface) {
+      return dot(surface.normal, cover.normal) > 1 - 1e-10;
+    };
+    std::optional<double> taken;
+    for (const Surface& surface : measured) {
+      if (is_level(surface)) taken = taken.value_or(0) + surface.taken;
+    }
+    if (!taken) continue;
+    if (*taken > std::max(cover.taken, 0.0) + contact_resolution) {
+      cover.skin = 0;
+      continue;
+    }
+    for (Surface& surface : measured) surface.skin *= !is_level(surface);
+    std::erase_if(measured, [](const Surface& surface) { return surface.taken == 0 && surface.skin == 0; });
+  }
+}
+
 void SolidCutter::cut_face(const Edge& face) {
   const std::array<Edge, 4> edges = edges_round(face);
   const std::array corners{edges[0].at, edges[1].at, edges[3].at, stepped(edges[1].at, edges[1].axis)};
   if (std::ranges::any_of(corners,
                           [&](const Point3& node) { return lattice_.holds(node, Lattice::in_wall); }))
     return weigh_face_at_wall(face);
-  for (const Surface& surface : measure(face)) lattice_.add_surface(face, true, surface);
+  std::vector<Surface> surfaces = measure(face);
+  settle_with_plates(face, surfaces);
+  for (const Surface& surface : surfaces) lattice_.add_surface(face, true, surface);
 }
 
 /// Each site writes only its own weight, and no face reads that of another.

@@ -43,6 +43,7 @@ class SolidCutter {
   std::optional<double> share_in_corner(const Edge& face) const;
   void weigh_face_at_wall(const Edge& face);
   std::vector<Surface> measure(const Edge& face) const;
+  void settle_with_plates(const Edge& face, std::vector<Surface>& measured);
   void cut_face(const Edge& face);
   void add_rims(int normal, int side, const Level& level, std::vector<Rim>& rims) const;
   std::optional<Rim> rim_at(int normal, int side, const Vec3& at, const RunEnd& wall) const;

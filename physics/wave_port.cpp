@@ -339,7 +339,7 @@ GuideSection Guide::section(const Media& media, bool perfect_metal) const {
   const auto add_edge = [&](const Edge& edge, std::vector<Phasor>& values, std::vector<double>& weights) {
     const Mixture& fill = mixture(edge, false);
     weights.push_back(1 / fill.open.value());
-    values.push_back(media.of(fill).eps + media.added_to_edge(fill.conductors[0]));
+    values.push_back(media.of(fill).eps + media.added_to_edge(fill));
   };
   const auto add_face = [&](const Edge& face, std::vector<Phasor>& values, std::vector<Phasor>& weights) {
     const Mixture& fill = mixture(face, true);

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "metal/map.hpp"
+#include "metal/seams.hpp"
 #include "raster/wall_gaps.hpp"
 
 namespace oth::model {
@@ -101,11 +103,26 @@ void share_ghost_ids(Raster& raster) {
   std::copy_n(ids.data() - plane, size + 2 * plane, raster.map.edges() - plane);
 }
 
+/// Of an edge that stands on a sheet's collar, which is `height` times as high as the edge is long and has
+/// the lesser of the permittivities on its two sides. The plane of nodes lies at the centroid of the
+/// permittivity that it stands for, and the edge crosses the collar as far as that.
+double stretch_across_collar(double height, double own, double other) {
+  const double collar = std::min(own, other);
+  const double crossed = (height * collar + other) / (2 * height * collar + own + other);
+  return 1 + crossed * height * own / collar;
+}
+
 /// Turns a map of the metal into ids.
 class MetalWriter {
  public:
-  MetalWriter(Raster& raster, const metal::Map& map, const Media& media)
-      : raster_(raster), map_(map), lattice_(map.lattice()), mesh_(lattice_.mesh), media_(media) {}
+  MetalWriter(Raster& raster, const metal::Map& map, const std::vector<Substance>& substances,
+              const Media& media)
+      : raster_(raster),
+        map_(map),
+        lattice_(map.lattice()),
+        mesh_(lattice_.mesh),
+        substances_(substances),
+        media_(media) {}
 
   /// The weights come first, since they read the dielectrics that the metal then replaces.
   void write() {
@@ -120,6 +137,7 @@ class MetalWriter {
   /// Places in the slab and their ids, by row of the lattice.
   using NewIds = std::vector<std::vector<std::pair<Index, MaterialId>>>;
   using NewMixtures = std::vector<std::pair<Edge, Mixture>>;
+  using Conductors = decltype(Mixture::conductors);
 
   template <class Value>
   NewIds ids_for(const metal::SiteMap<Value>& sites, MixtureTable& table,
@@ -172,12 +190,16 @@ class MetalWriter {
   double open_in_dielectric(const Edge& edge, const Point3& at, const metal::Weight& weight) const {
     if (weight.open_if_thin == 0) return weight.open();
     const double own = permittivity_at({edge.axis, at});
-    double beside = own;
+    std::array sides{own, own};
     for (int side = 0; side < 2; ++side) {
       Edge other{weight.beside.axis, stepped(weight.beside.at, weight.beside.axis, side)};
       for (int axis = 0; axis < 3; ++axis) other.at[axis] += at[axis];
-      if (weight.beside_counts[side]) beside = std::min(beside, permittivity_at(other));
+      if (weight.beside_counts[side]) sides[side] = permittivity_at(other);
     }
+    const double beside = std::min({own, sides[0], sides[1]});
+    if (weight.stretch > 1 && beside > 0 && std::isfinite(sides[0] + sides[1]))
+      return weight.open_if_thin *
+             stretch_across_collar(2 * (weight.stretch - 1), own, sides[0] + sides[1] - own);
     if (beside <= 0 || beside >= own) return weight.open();
     return 1 / std::lerp(1 / weight.open_if_thin, 1 / weight.open(), beside / own);
   }
@@ -191,22 +213,30 @@ class MetalWriter {
   }
 
   void let_leak(const Edge& edge, const metal::Leak& leak, NewMixtures& mixtures) const {
+    Conductors conductors{};
+    for (int count = 0; const metal::Leak& one : divided_at_seam(lattice_, edge, leak)) {
+      if (count > 0 && one.filled == 0) continue;
+      conductors[count++] = {lattice_.drawing[one.part].substance, Rounded(one.filled),
+                             Rounded(one.thickness)};
+    }
     for_each_site(sites_after(edge, false), [&](const Point3& at) {
       Mixture mixture = before_[raster_.id_of({edge.axis, at})];
-      mixture.conductors[0] = {lattice_.drawing[leak.part].substance, Rounded(leak.filled),
-                               Rounded(leak.thickness)};
+      mixture.conductors = conductors;
       mixtures.push_back({{edge.axis, at}, mixture});
     });
   }
 
   void weigh_face(const Edge& face, const metal::Weight& weight, NewMixtures& mixtures) const {
-    std::array<Conductor, 2> conductors{};
-    for (int count = 0; const metal::Surface& surface : weight.surfaces) {
-      if (surface.skin == 0) continue;
-      conductors[count++] = {lattice_.drawing[surface.part].substance, Rounded(surface.skin),
-                             Rounded(map_.depth_behind(face, surface))};
+    Conductors conductors{};
+    for (int count = 0; const metal::Surface& whole : weight.surfaces) {
+      if (whole.skin == 0) continue;
+      for (const metal::Surface& surface : divided_at_seam(lattice_, face, whole)) {
+        const int substance = lattice_.drawing[surface.part].substance;
+        if (surface.skin == 0 || !substances_[substance].conductor()) continue;
+        conductors[count++] = {substance, Rounded(surface.skin), Rounded(map_.depth_behind(face, surface))};
+      }
     }
-    if (conductors[0] < conductors[1]) std::swap(conductors[0], conductors[1]);
+    std::sort(conductors.begin(), conductors.end(), std::greater{});
     for_each_site(sites_after(face, true, weight.surfaces[0].normal), [&](const Point3& at) {
       Mixture mixture = before_[raster_.map.faces()[raster_.slab.index({face.axis, at})]];
       mixture.open = Rounded(weight.open());
@@ -230,6 +260,7 @@ class MetalWriter {
   const metal::Map& map_;
   const metal::Lattice& lattice_;
   const Mesh& mesh_;
+  const std::vector<Substance>& substances_;
   const Media& media_;
   /// Those of the edges or the faces, as the step in hand found them.
   std::vector<Mixture> before_;
@@ -256,7 +287,7 @@ void place_metal(Raster& raster, const deck::Description& deck, const Mesh& mesh
   if (!raster.map.magnetic() && slab.ranks().any(!map.lattice().faces.empty())) raster.map.add_faces();
   share_ghost_ids(raster);
   const Media media(deck, scene.substances, (deck.frequencies.front() + deck.frequencies.back()) / 2);
-  MetalWriter(raster, map, media).write();
+  MetalWriter(raster, map, scene.substances, media).write();
 }
 
 }  // namespace oth::model

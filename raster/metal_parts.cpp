@@ -11,6 +11,9 @@ namespace {
 
 /// In skin depths: the rim of a sheet that is given no thickness. The loss goes only as its logarithm.
 constexpr double unknown_rim = 3;
+/// In thicknesses of a sheet. What the layer round it would add from further away is about 1 / (pi times
+/// this) of a line's capacitance, over the logarithm of its height in widths, and less over a near ground.
+constexpr double widest_collar = 16;
 
 /// The axis across which a piece is a sheet or a foil on this mesh, or -1.
 int plate_axis(const Piece& piece, const Mesh& mesh) {
@@ -65,6 +68,7 @@ metal::Part metal_part(const Piece& piece, const deck::Description& deck, const 
   if (drawn.is_sheet()) {
     const double middle = (deck.frequencies.front() + deck.frequencies.back()) / 2;
     part.thickness = law.thickness.value_or(unknown_rim * skin_depth(law, middle));
+    if (axis >= 0 && part.crowds) part.collar = widest_collar * law.thickness.value_or(0);
   } else if (axis >= 0 && piece.bounds.flat(axis)) {
     part.thickness = std::min(drawn.bounds().size(axis), mesh.bounds().longest());
   }

@@ -115,12 +115,19 @@ Media::Media(const deck::Description& deck, const std::vector<Substance>& substa
 }
 
 Phasor Media::on_edge(const Mixture& mixture) const {
-  return of(mixture).eps / mixture.open.value() + added_to_edge(mixture.conductors[0]);
+  return of(mixture).eps / mixture.open.value() + added_to_edge(mixture);
 }
 
 Phasor Media::on_face(const Mixture& mixture) const {
-  return of(mixture).mu * mixture.open.value() + added_to_face(mixture.conductors[0]) +
-         added_to_face(mixture.conductors[1]);
+  Phasor mu = of(mixture).mu * mixture.open.value();
+  for (const Conductor& part : mixture.conductors) mu += added_to_face(part);
+  return mu;
+}
+
+Phasor Media::added_to_edge(const Mixture& mixture) const {
+  Phasor eps;
+  for (const Conductor& part : mixture.conductors) eps += added_to_edge(part);
+  return eps;
 }
 
 Phasor Media::added_to_edge(const Conductor& part) const {

@@ -47,6 +47,7 @@ struct Conductor {
 /// two places in one layer differ.
 struct Mixture {
   static constexpr int most_parts = 4;
+  static constexpr int most_conductors = 4;
   static constexpr int whole = 1 << 20;
   /// The two ends and the middle of an edge.
   static constexpr int stations = 3;
@@ -63,8 +64,8 @@ struct Mixture {
   int across = 0;
   /// The share that metal leaves open, as the field there feels it.
   Rounded open{1};
-  /// An edge has one if it is metal itself. A face may lie between two.
-  std::array<Conductor, 2> conductors{};
+  /// An edge has one if it is metal itself. A face may lie between two. On a seam each is two metals.
+  std::array<Conductor, most_conductors> conductors{};
   /// Bit 2 axis + end is set for each Mur face that the edge lies in.
   std::uint8_t mur_faces = 0;
   /// Set unless the interfaces are parallel planes along the field, if a part may have a negative
@@ -119,7 +120,8 @@ class Media {
   /// With that: the permittivity of an edge and the permeability of a face, as the solver takes them.
   Phasor on_edge(const Mixture& mixture) const;
   Phasor on_face(const Mixture& mixture) const;
-  /// What one conductor adds to those.
+  /// What all the conductors add to an edge, and what one adds to either.
+  Phasor added_to_edge(const Mixture& mixture) const;
   Phasor added_to_edge(const Conductor& part) const;
   Phasor added_to_face(const Conductor& part) const;
   /// Of an edge whose permittivity is a tensor. `of` gives the best that its diagonal alone can do.

@@ -24,7 +24,7 @@ std::vector<model::Edge> edges_of(const model::Element& element) {
 }
 
 /// The parts of a mixture, and its conductors.
-constexpr int shares_per_id = model::Mixture::most_parts + 2;
+constexpr int shares_per_id = model::Mixture::most_parts + model::Mixture::most_conductors;
 
 /// A mixture's loss goes to its parts in proportion to their own. With `means`, the edge of a tensor has the
 /// loss that the solver gives it, which only the terms of its cells make right.

@@ -3,6 +3,7 @@
 // Rims, cut cells and conductor loss. Most need only the mode of a port.
 #include <cmath>
 #include <numbers>
+#include <span>
 
 #include "physics/wave_port.hpp"
 #include "raster/raster.hpp"
@@ -106,6 +107,42 @@ geometry:
 )",
                                   2);
   EXPECT_NEAR(figure("thick pair", pair.impedance.real() / 107.7), 1, 0.01);
+}
+
+// Cohn's formula for a thick strip that is as wide as its planes are far from it. The metal is nearly
+// perfect.
+TEST(Metal, FlatStriplineHasTheImpedanceOfItsThicknessOnCellsOfAnySize) {
+  const double ratio = (0.4 + 0.035) / 0.4;
+  const double fringe =
+      (2 * ratio * std::log(ratio + 1) - (ratio - 1) * std::log(ratio * ratio - 1)) / std::numbers::pi;
+  const double exact = deck::eta0 / 4 / (0.41 / 0.4 + fringe);
+  for (const int cells : {4, 8, 20, 40}) {
+    const LineMode mode =
+        line_mode("0, -0.2", "1, 0.2",
+                  "frequency: 1 GHz\nboundary: {ymin: pmc, ymax: pec, z: pec}\n" +
+                      written_mesh(lines_of(0, 1, 5 * cells / 2), lines_of(-0.2, 0.2, cells)) +
+                      "materials: {foil: {sigma: 1e12, thickness: 0.035}}\n"
+                      "geometry: [{material: foil, box: {from: [-1, -0.205, 0], to: [3, 0.205, 0]}}]\n");
+    EXPECT_NEAR(figure("flat stripline", mode.impedance.real() / 2 / exact), 1, 0.006) << cells;
+    EXPECT_NEAR(mode.index.real(), 1, 1e-3) << cells;
+  }
+}
+
+// The trace of 35 um above, with its reference.
+TEST(Metal, FlatTraceOnASubstrateKeepsItsThicknessUnderRefinement) {
+  for (const std::string cells : {"20", "40", "80"}) {
+    const LineMode mode = line_mode("-1, 0", "1, 1.175", "parameters: {cells: " + cells + R"(}
+frequency: 3 GHz
+boundary: {y: pec, z: pec}
+mesh: {cells_per_wavelength: cells, x: {lines: [0, 2], cells: 4}, region: {from: [0, -1, 0], to: [2, 1, 1.175]}}
+materials: {fr4: {eps: 4.4}, foil: {sigma: 1e12, thickness: 0.035}}
+geometry:
+  - {material: fr4, layer: {z: [0, 0.21]}}
+  - {material: foil, box: {from: [0, -0.175, 0.21], to: [2, 0.175, 0.21]}}
+)");
+    EXPECT_NEAR(figure("flat trace", mode.impedance.real() / 50.3), 1, 0.012) << cells;
+    EXPECT_NEAR(figure("flat trace, index", mode.index.real() / std::sqrt(3.072)), 1, 0.005) << cells;
+  }
 }
 
 // Hammerstad and Jensen give 50.0 ohm, and with Wheeler's rule 5.96 dB/m.
@@ -285,6 +322,82 @@ plane_wave: {from: {theta: 0, phi: 0}}
   EXPECT_NEAR(figure("copper sphere", section.scattering / area / theory::mie(size, {}).scattering), 1,
               0.015);
   EXPECT_NEAR(figure("copper sphere, absorption", section.absorption / area / absorption), 1, 0.05);
+}
+
+/// The heat in the bodies "first" and "second" of a mirror of 4 by 4 mm at z = 0, over that of a square mm of
+/// thick copper. A current of 1 A/m flows before it along y, and the mirror carries as much.
+std::array<double, 2> heat_in_mirror(const Device& device, double hz, const std::string& thickness,
+                                     const std::string& bodies) {
+  const Model model = model_of(fmt::format(R"(units: mm
+frequency: {0}
+mesh: {{x: &a {{lines: [0, 4], cells: 8}}, y: *a, z: {{lines: [-4, 4], cells: 8}}}}
+boundary: {{x: pmc, y: pec, z: mur}}
+materials: {{copper: {{sigma: 5.8e7}}, gold: {{sigma: 4.1e7}},
+            copper_film: {{sigma: 5.8e7, thickness: {1}}}, gold_film: {{sigma: 4.1e7, thickness: {1}}},
+            alloy_film: {{sigma: 1e6, thickness: {1}}}}}
+currents: [{{from: [0, 0, 1], to: [4, 4, 1], density: [0, 1, 0]}}]
+geometry:
+{2})",
+                                           hz, thickness, bodies));
+  const PowerBalance power = *solve_at(device, model, hz, {.tolerance = 1e-10}).solves[0].power;
+  std::array<double, 2> heat{};
+  for (const auto& [name, watts] : power.lost_by_body)
+    heat[name == "second"] = watts / (surface_impedance(hz).real() / 2 * 1e-6);
+  return heat;
+}
+
+/// A body of that mirror, which spans `range` on one axis and all of the other.
+std::string mirror_part(const std::string& name, const std::string& material, int axis,
+                        std::array<double, 2> range, double bottom, double top = 0) {
+  const auto corner = [&](int end) {
+    return axis == 0 ? fmt::format("{}, {}", range[end], 4 * end)
+                     : fmt::format("{}, {}", 4 * end, range[end]);
+  };
+  return fmt::format("  - {{name: {}, material: {}, box: {{from: [{}, {}], to: [{}, {}]}}}}\n", name,
+                     material, corner(0), bottom, corner(1), top);
+}
+
+/// Along the current and across it, on a mesh line and between two.
+constexpr std::array<std::pair<int, double>, 4> seams{{{0, 2.0}, {0, 1.375}, {1, 2.0}, {1, 1.75}}};
+
+TEST_P(MetalBodies, EachMetalAtASeamHasTheLossOfItsOwnArea) {
+  for (const auto& [own_bottom, bottom] :
+       {std::pair{0.0, 0.0}, {-0.035, -0.035}, {-2.5, -2.5}, {-2.5, 0.0}}) {
+    for (const auto& [axis, seam] : std::span(seams).first(own_bottom == bottom ? 4 : 3)) {
+      for (const auto& [metal, resistance] : {std::pair{"gold", std::sqrt(5.8 / 4.1)}, {"pec", 0.0}}) {
+        const std::string bodies = mirror_part("first", "copper", axis, {0, seam}, own_bottom) +
+                                   mirror_part("second", metal, axis, {seam, 4}, bottom);
+        const auto [first, second] = heat_in_mirror(device, 10e9, "1", bodies);
+        EXPECT_NEAR(figure("seam", first / (4 * seam)), 1, 0.01) << bodies;
+        EXPECT_NEAR(second / (4 * (4 - seam)), resistance, 0.01) << bodies;
+      }
+    }
+  }
+}
+
+// Films that are far thinner than the skin are resistors, side by side or one after the other. Their
+// resistance far exceeds the inductance of a cell.
+TEST_P(MetalBodies, FilmsAtASeamShareTheirLossAsResistorsDo) {
+  for (const auto& [axis, seam] : seams) {
+    const std::string bodies = mirror_part("first", "copper_film", axis, {0, seam}, 0) +
+                               mirror_part("second", "gold_film", axis, {seam, 4}, 0);
+    const auto [first, second] = heat_in_mirror(device, 10e6, "10 nm", bodies);
+    EXPECT_NEAR(figure("films", second / first * seam / (4 - seam) / (axis == 0 ? 4.1 / 5.8 : 5.8 / 4.1)), 1,
+                0.002)
+        << bodies;
+  }
+}
+
+TEST_P(MetalBodies, OpaquePlatingHidesTheSolidUnderIt) {
+  for (const double top : {0.0, 0.02}) {
+    for (const double width : {4.0, 2.0}) {
+      const std::string bodies = mirror_part("first", "copper", 0, {0, 4}, -2.5) +
+                                 mirror_part("second", "gold", 0, {0, width}, 0, top);
+      const auto [first, second] = heat_in_mirror(device, 10e9, "1", bodies);
+      EXPECT_NEAR(first, 4 * (4 - width), 0.15) << bodies;
+      EXPECT_NEAR(figure("plating", second / (4 * width) / std::sqrt(5.8 / 4.1)), 1, 0.02) << bodies;
+    }
+  }
 }
 
 // The aluminium is a third of a skin depth thick. The inductance is from geometric mean distances.

@@ -240,6 +240,23 @@ outputs:
       {"feed: loss in ball", "feed: loss in core", "feed: planes H", "wires of 1"});
 }
 
+// The collar of the upright sheets reaches over more planes than a rim does.
+TEST_P(InSlabs, ThickSheetsOfTwoMetals) {
+  compare_turned(R"(
+units: mm
+frequency: 10 GHz
+mesh: {$x: {lines: [0, 4], cells: [4]}, $y: {lines: [0, 6], cells: [6]}, $z: {lines: [0, 10], cells: [40]}}
+pml: {cells: 3}
+materials: {resin: {eps: 3}, copper: {sigma: 5.8e7, thickness: 0.4}, gold: {sigma: 4.1e7, thickness: 0.3}}
+geometry:
+  - {material: resin, layer: {$z: [-inf, 1]}}
+  - {name: foot, material: copper, box: {from: <2, 1, 0.5>, to: <2, 4, 1.5>}}
+  - {name: head, material: gold, box: {from: <2, 1, 1.5>, to: <2, 4, 2.6>}}
+currents: [{at: <1, 3, 6>, moment: [1e-3, 2e-3, 3e-3]}]
+)",
+                 {"currents: loss in foot", "currents: loss in head"}, 2);
+}
+
 TEST_P(InSlabs, ThinWiresBetweenSheets) {
   compare_turned(R"(
 units: mm
