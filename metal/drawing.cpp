@@ -194,7 +194,16 @@ Runs Drawing::compose_plates(int axis, int plane, const Ray& ray, std::vector<Cl
       auto level = std::ranges::find_if(levels, [&](const Level& other) {
         return std::abs(parts_[other.first].middle() - part.middle()) < slack_;
       });
-      if (level == levels.end()) level = levels.insert(level, {index, {}});
+      // Of two that lie on each other, the plane has the one that conducts far better.
+      const auto prevails = [&](const Level& other) {
+        const Part& earlier = parts_[other.first];
+        const double middle = earlier.middle();
+        const bool overwritten =
+            part.bounds.low[axis] < std::min(earlier.bounds.low[axis] + slack_, middle - slack_) &&
+            part.bounds.high[axis] > std::max(earlier.bounds.high[axis] - slack_, middle + slack_);
+        return earlier.siemens > 2 * part.siemens && !overwritten;
+      };
+      if (level == levels.end()) level = levels.insert(std::ranges::find_if(levels, prevails), {index, {}});
       paint(level->runs, of_part(index, at_height(ray, axis, part.middle())), slack_ / 4);
     }
   }

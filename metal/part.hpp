@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+
 #include "geometry/solid.hpp"
 #include "mesh/mesh.hpp"
 
@@ -42,8 +45,11 @@ struct Part {
 
   /// It has a surface impedance.
   bool lossy = false;
-  /// It may meet another metal.
+  /// It may meet another metal, and that may be a film which lies on this plate.
   bool at_seam = false;
+  bool plated = false;
+  /// Of a plate: its conductance per square at DC. Infinite unless it is leaky.
+  double siemens = HUGE_VAL;
   /// It is few skin depths thick, so its edges keep their unknowns.
   bool leaky = false;
   /// Charge and current crowd at its rims. They do not on a film that is nearly transparent.
@@ -54,6 +60,10 @@ struct Part {
   int post_axis = -1;
 
   double middle() const { return (bounds.low[axis] + bounds.high[axis]) / 2; }
+  double plate_thickness() const { return std::max(bounds.size(axis), thickness); }
+  /// Whether this plate's surface takes the place of that of a solid under it. If both leak, their edges
+  /// carry the current.
+  bool hides(const Part& solid_part) const { return !leaky || !solid_part.leaky; }
   bool lies_in(int normal, int plane) const {
     return form == Form::plate && axis == normal && planes[0] <= plane && plane <= planes[1];
   }

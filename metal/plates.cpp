@@ -291,8 +291,7 @@ void PlatePlane::fill_edge(const Point3& node, int direction, std::uint32_t runs
     if (!lattice_.is_metal(edge)) lattice_.make_metal(edge, {index, share, dual_height});
     return;
   }
-  const double thickness =
-      std::max(part.bounds.size(normal_), part.thickness) / (part.planes[1] - part.planes[0] + 1);
+  const double thickness = part.plate_thickness() / (part.planes[1] - part.planes[0] + 1);
   const double stretch =
       part.leaky && !lattice_.is_metal(edge) ? stretch_of(lattice_, edge, part, across) : 1;
   lattice_.make_metal(edge, {index, share * thickness / dual_height / stretch, thickness});

@@ -21,14 +21,24 @@ struct MetalShare {
 
 bool is_plate(const Part& part) { return part.form == Part::Form::plate; }
 
-/// A plate that leaks hides no solid.
 bool may_form_seam(const Part& a, const Part& b) {
   if (!a.adds || !b.adds || a.substance == b.substance || a.form == Part::Form::line ||
       b.form == Part::Form::line)
     return false;
   if (is_plate(a) && is_plate(b))
     return a.axis == b.axis && a.planes[0] <= b.planes[1] && b.planes[0] <= a.planes[1];
-  return !(is_plate(a) && a.leaky) && !(is_plate(b) && b.leaky);
+  return is_plate(a) ? a.hides(b) : !is_plate(b) || b.hides(a);
+}
+
+/// A film that lies beside a plate, on the same foot, is no plating. Nor is a sheet in the plane of another.
+bool may_plate(const Part& film, const Part& plate) {
+  if (!is_plate(film) || !is_plate(plate) || !film.leaky || plate.leaky || !may_form_seam(film, plate))
+    return false;
+  const Bounds common = film.bounds.clipped(plate.bounds);
+  const double slack = 1e-3 * film.plate_thickness();
+  const auto [u, v] = geometry::axes_across(plate.axis);
+  return common.size(plate.axis) < slack && common.size(u) > slack && common.size(v) > slack &&
+         std::abs(film.middle() - plate.middle()) > slack;
 }
 
 /// Whether other metal lies round a site, which may form a seam with this part's.
@@ -186,8 +196,7 @@ class SurfaceView {
     if (!level.empty()) {
       const Part& plate = drawing_[level[0].low.part];
       const double depth = std::abs((rises_ ? plate.bounds.high : plate.bounds.low)[along_] - point[along_]);
-      if (is_plate(plate) && (!met || depth < met->at + slack) && (is_plate(own_) || !plate.leaky))
-        return level[0].low.part;
+      if (is_plate(plate) && (!met || depth < met->at + slack)) return level[0].low.part;
     }
     return met ? met->part : -1;
   }
@@ -201,6 +210,43 @@ class SurfaceView {
   bool flat_;
   std::array<double, 3> stops_;
 };
+
+/// The opaque solid behind the side of a film that a face stands on.
+std::optional<int> solid_under(const Lattice& lattice, const Edge& face, const Part& film, bool rises) {
+  const auto leaks = [&](const Edge& edge) {
+    return lattice.leaks.find(lattice.mesh.wrapped(edge)) != nullptr;
+  };
+  if (film.planes[0] != film.planes[1] || std::ranges::any_of(edges_round(face), leaks)) return {};
+  const Drawing& drawing = lattice.drawing;
+  const double slack = drawing.slack();
+  const double depth =
+      rises ? film.bounds.low[film.axis] - 3 * slack : film.bounds.high[film.axis] + 3 * slack;
+  const Runs runs = drawing.solids_with_surfaces(
+      Ray::along(film.axis, centre_of(lattice.mesh, face, true), {depth - slack, depth + slack}));
+  return runs.empty() || drawing[runs[0].low.part].leaky ? std::nullopt : std::optional(runs[0].low.part);
+}
+
+/// The film on the side of an opaque plate that a face stands on, and its share of that.
+MetalShare film_over(const Lattice& lattice, const Edge& face, int part, bool rises) {
+  const Drawing& drawing = lattice.drawing;
+  const Part& plate = drawing[part];
+  const auto part_at = [&](Vec3 point) {
+    point[plate.axis] = (rises ? plate.bounds.high : plate.bounds.low)[plate.axis];
+    const Bounds spot = Bounds{point, point}.grown(drawing.slack());
+    const auto holds = [&](int index) {
+      const Part& other = drawing[index];
+      return other.bounds.meets(spot) &&
+             (!other.solid || other.solid->cover(spot) != geometry::Cover::outside) &&
+             !drawing.is_cut_away(index, {point, point});
+    };
+    for (const int index : drawing.near(spot)) {
+      if (may_plate(drawing[index], plate) && holds(index)) return index;
+    }
+    return holds(part) ? part : -1;
+  };
+  const std::array<MetalShare, 2> shares = shares_of_metals(lattice, face, true, part, plate.axis, part_at);
+  return shares[0].part != part ? shares[0] : shares[1];
+}
 
 }  // namespace
 
@@ -223,8 +269,9 @@ std::vector<Part> with_seams_marked(std::vector<Part> parts, const Mesh& mesh) {
   for (std::size_t n = 0; n < parts.size(); ++n) {
     if (!parts[n].lossy) continue;
     tree.for_each_near(reaches[n], [&](int other) {
-      if (may_form_seam(parts[n], parts[other]) && reaches[n].meets(reaches[other]))
-        parts[n].at_seam = parts[other].at_seam = true;
+      if (!may_form_seam(parts[n], parts[other]) || !reaches[n].meets(reaches[other])) return;
+      parts[n].at_seam = parts[other].at_seam = true;
+      if (may_plate(parts[n], parts[other])) parts[other].plated = true;
     });
   }
   for (Part& part : parts) part.lossy = part.lossy || part.at_seam;
@@ -245,6 +292,18 @@ std::array<Surface, 2> divided_at_seam(const Lattice& lattice, const Edge& face,
   return divided;
 }
 
+std::optional<Plating> plating_at(const Lattice& lattice, const Edge& face, const Surface& surface) {
+  const Part& own = lattice.drawing[surface.part];
+  if (!is_plate(own) || !own.at_seam || geometry::axis_of(surface.normal) != own.axis) return {};
+  const bool rises = surface.normal[own.axis] > 0;
+  if (own.leaky) {
+    const std::optional<int> solid = solid_under(lattice, face, own, rises);
+    return solid ? std::optional(Plating{surface.part, *solid, 1}) : std::nullopt;
+  }
+  const MetalShare film = own.plated ? film_over(lattice, face, surface.part, rises) : MetalShare{};
+  return film.share > 0 ? std::optional(Plating{film.part, surface.part, film.share}) : std::nullopt;
+}
+
 std::array<Leak, 2> divided_at_seam(const Lattice& lattice, const Edge& edge, const Leak& leak) {
   const Drawing& drawing = lattice.drawing;
   const Part& own = drawing[leak.part];
@@ -261,13 +320,10 @@ std::array<Leak, 2> divided_at_seam(const Lattice& lattice, const Edge& edge, co
   };
   const std::array<MetalShare, 2> shares =
       shares_of_metals(lattice, edge, false, leak.part, edge.axis, part_at);
-  const auto thickness_of = [](const Part& plate) {
-    return std::max(plate.bounds.size(plate.axis), plate.thickness);
-  };
   std::array<Leak, 2> divided;
   for (int n = 0; n < 2; ++n) {
     const int part = shares[n].part;
-    const double thicker = is_plate(own) ? thickness_of(drawing[part]) / thickness_of(own) : 1;
+    const double thicker = is_plate(own) ? drawing[part].plate_thickness() / own.plate_thickness() : 1;
     divided[n] = {part, leak.filled * shares[n].share * thicker, leak.thickness * thicker};
   }
   return divided;

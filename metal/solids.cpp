@@ -436,15 +436,15 @@ std::vector<Surface> SolidCutter::measure(const Edge& face) const {
   return surfaces;
 }
 
-/// Where an opaque plate lies on a solid or flush beside it, only the outer of the two surfaces has a skin.
+/// Where a plate lies on a solid or flush beside it, only the outer of the two surfaces has a skin.
 void SolidCutter::settle_with_plates(const Edge& face, std::vector<Surface>& measured) {
   Weight* const known = lattice_.faces.find(mesh_.wrapped(face));
   if (known == nullptr) return;
   for (Surface& cover : known->surfaces) {
     const Part& plate = drawing_[cover.part];
-    if (cover.normal == Vec3{} || plate.form != Part::Form::plate || plate.leaky) continue;
+    if (cover.normal == Vec3{} || plate.form != Part::Form::plate) continue;
     const auto is_level = [&](const Surface& surface) {
-      return dot(surface.normal, cover.normal) > 1 - 1e-10;
+      return dot(surface.normal, cover.normal) > 1 - 1e-10 && plate.hides(drawing_[surface.part]);
     };
     std::optional<double> taken;
     for (const Surface& surface : measured) {

@@ -52,8 +52,7 @@ bool is_resistor(const metal::Part& part, const deck::Material& law) {
   constexpr double least_metal_sigma = 5e6;
   constexpr double least_metal_siemens = 10;
   if (!part.adds || !part.leaky || part.form != metal::Part::Form::plate) return false;
-  const double thickness = std::max(part.bounds.size(part.axis), part.thickness);
-  return law.sigma < least_metal_sigma || law.sigma * thickness < least_metal_siemens;
+  return law.sigma < least_metal_sigma || part.siemens < least_metal_siemens;
 }
 
 /// An edge is of the metal at its middle, so a film that holds no middle is shorted by the metal at its ends.
@@ -226,17 +225,36 @@ class MetalWriter {
     });
   }
 
-  void weigh_face(const Edge& face, const metal::Weight& weight, NewMixtures& mixtures) const {
+  Conductors conductors_of(const Edge& face, const metal::Weight& weight) const {
     Conductors conductors{};
-    for (int count = 0; const metal::Surface& whole : weight.surfaces) {
+    // If there are too many, the least go.
+    const auto add = [&](const Conductor& part) {
+      Conductor& least = *std::ranges::min_element(conductors, {}, &Conductor::amount);
+      if (substances_[part.substance].conductor() && least.amount < part.amount) least = part;
+    };
+    for (const metal::Surface& whole : weight.surfaces) {
       if (whole.skin == 0) continue;
-      for (const metal::Surface& surface : divided_at_seam(lattice_, face, whole)) {
-        const int substance = lattice_.drawing[surface.part].substance;
-        if (surface.skin == 0 || !substances_[substance].conductor()) continue;
-        conductors[count++] = {substance, Rounded(surface.skin), Rounded(map_.depth_behind(face, surface))};
+      for (metal::Surface surface : divided_at_seam(lattice_, face, whole)) {
+        if (surface.skin == 0) continue;
+        if (const std::optional<metal::Plating> plating = plating_at(lattice_, face, surface)) {
+          const metal::Part& film = lattice_.drawing[plating->film];
+          const int base = lattice_.drawing[plating->base].substance;
+          const Rounded amount(surface.skin * plating->share);
+          const Rounded depth(film.plate_thickness() / 2);
+          add({.substance = film.substance, .amount = amount, .depth = depth, .under = base});
+          add({.substance = base, .amount = amount, .depth = depth, .over = film.substance});
+          surface.skin *= 1 - plating->share;
+        }
+        add({lattice_.drawing[surface.part].substance, Rounded(surface.skin),
+             Rounded(map_.depth_behind(face, surface))});
       }
     }
     std::sort(conductors.begin(), conductors.end(), std::greater{});
+    return conductors;
+  }
+
+  void weigh_face(const Edge& face, const metal::Weight& weight, NewMixtures& mixtures) const {
+    const Conductors conductors = conductors_of(face, weight);
     for_each_site(sites_after(face, true, weight.surfaces[0].normal), [&](const Point3& at) {
       Mixture mixture = before_[raster_.map.faces()[raster_.slab.index({face.axis, at})]];
       mixture.open = Rounded(weight.open());

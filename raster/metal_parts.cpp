@@ -72,6 +72,7 @@ metal::Part metal_part(const Piece& piece, const deck::Description& deck, const 
   } else if (axis >= 0 && piece.bounds.flat(axis)) {
     part.thickness = std::min(drawn.bounds().size(axis), mesh.bounds().longest());
   }
+  if (part.leaky && axis >= 0) part.siemens = law.sigma * part.plate_thickness();
   return part;
 }
 

@@ -139,9 +139,25 @@ Phasor Media::added_to_edge(const Conductor& part) const {
 
 Phasor Media::added_to_face(const Conductor& part) const {
   if (part.substance == 0) return 0;
+  if (part.under != 0)
+    return part.amount.value() * plated_skin(part.substance, part.under, 2 * part.depth.value())[0];
+  if (part.over != 0)
+    return part.amount.value() * plated_skin(part.over, part.substance, 2 * part.depth.value())[1];
   const Skin& skin = skins_[part.substance];
   return full_[part.substance].mu * part.amount.value() * skin.roughness *
          tanh_over(skin.decay, part.depth.value()) / skin.decay;
+}
+
+/// The film is a line that ends in the base's impedance, and the base has the current that gets through.
+std::array<Phasor, 2> Media::plated_skin(int film, int base, double thickness) const {
+  const Skin& outer = skins_[film];
+  const Skin& inner = skins_[base];
+  const Phasor own = full_[film].mu / outer.decay;
+  const Phasor end = inner.decay == 0.0 ? 0 : full_[base].mu * inner.roughness / inner.decay;
+  const Phasor tanh = tanh_over(outer.decay, thickness);
+  const Phasor step = 1.0 + end / own * tanh;
+  const Phasor in_base = end * std::abs(1.0 - tanh * tanh) / std::norm(step);
+  return {outer.roughness * ((end + own * tanh) / step - in_base), in_base};
 }
 
 std::optional<CellTerm::Edge> Media::tensor_of(const Mixture& mixture) const {

@@ -39,6 +39,10 @@ struct Conductor {
   Rounded amount;
   /// Of an edge: the layer's thickness. Of a face: half of that, which may be infinite.
   Rounded depth;
+  /// Of a face with a film on opaque metal, which has a conductor for each. The film's names the metal's
+  /// substance as `under`, and the metal's names the film's as `over`. Both have the film's `depth`.
+  int under = 0;
+  int over = 0;
 
   auto operator<=>(const Conductor&) const = default;
 };
@@ -137,6 +141,10 @@ class Media {
 
  private:
   static Medium blend(const Mixture& mixture, const std::vector<Medium>& media);
+
+  /// The surface impedance of a film on opaque metal, over j omega mu0: the parts that belong to each of
+  /// them.
+  std::array<Phasor, 2> plated_skin(int film, int base, double thickness) const;
 
   bool boundaries_see_loss_;
   double wavenumber_;

@@ -400,6 +400,44 @@ TEST_P(MetalBodies, OpaquePlatingHidesTheSolidUnderIt) {
   }
 }
 
+// The film is a line that ends in the impedance of the solid, which has the loss of the current that gets
+// through.
+TEST_P(MetalBodies, ThinPlatingSharesItsLossWithTheSolidOrFoilUnderIt) {
+  const double hz = 10e9;
+  for (const auto& [film, sigma] : {std::pair{"gold_film", 4.1e7}, {"alloy_film", 1e6}}) {
+    for (const auto& [solid, end] : {std::pair{"copper", surface_impedance(hz)}, {"pec", {}}}) {
+      for (const double microns : {0.1, 1.0, 3.0}) {
+        const Phasor own = surface_impedance(hz) * std::sqrt(copper_sigma / sigma);
+        const Phasor across = own * sigma * microns * 1e-6;
+        const Phasor through = 1.0 / (std::cosh(across) + end / own * std::sinh(across));
+        const Phasor input = (end * std::cosh(across) + own * std::sinh(across)) * through;
+        const double scale = 16 / surface_impedance(hz).real();
+        for (const auto& [bottom, top] :
+             {std::pair{-2.5, 0.0}, {-2.5, microns / 1000}, {-0.035, 0.0}, {-0.035, microns / 1000}}) {
+          const std::string bodies =
+              mirror_part("first", solid, 0, {0, 4}, bottom) + mirror_part("second", film, 0, {0, 4}, 0, top);
+          const auto [first, second] = heat_in_mirror(device, hz, fmt::format("{} um", microns), bodies);
+          EXPECT_NEAR(figure("thin plating", (first + second) / (scale * input.real())), 1, 0.01)
+              << microns << bodies;
+          EXPECT_NEAR(first / (first + second), end.real() * std::norm(through) / input.real(), 0.003)
+              << microns << bodies;
+        }
+      }
+    }
+  }
+}
+
+// Gold of 3 um is nearly opaque, but is under six skin depths thick.
+TEST_P(MetalBodies, ThinPlatingHasTheLossOfItsOwnArea) {
+  for (const double bottom : {0.0, -0.035, -2.5}) {
+    const std::string bodies = mirror_part("first", "copper", 0, {0, 4}, bottom) +
+                               mirror_part("second", "gold", 0, {0, 2}, 0, 0.003);
+    const auto [first, second] = heat_in_mirror(device, 10e9, "1", bodies);
+    EXPECT_NEAR(first / 8, 1, 0.01) << bodies;
+    EXPECT_NEAR(second / 8 / std::sqrt(5.8 / 4.1), 1, 0.01) << bodies;
+  }
+}
+
 // The aluminium is a third of a skin depth thick. The inductance is from geometric mean distances.
 TEST_P(MetalBodies, LoopOnAChipHasItsDcResistanceAndInductance) {
   const FrequencyResults results = solve(R"(units: um
