@@ -47,6 +47,8 @@ struct Weight {
 
   /// The permittivity is divided by it, and the permeability multiplied.
   double open() const { return std::max(stretch * (1 - surfaces[0].taken - surfaces[1].taken), least_open); }
+  /// Of an edge that has `open_if_thin`, from its own permittivity and those of the two edges `beside`.
+  double open_between(double own, const std::array<double, 2>& sides) const;
 };
 
 /// A metal edge that keeps its unknown.

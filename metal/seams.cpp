@@ -329,4 +329,29 @@ std::array<Leak, 2> divided_at_seam(const Lattice& lattice, const Edge& edge, co
   return divided;
 }
 
+std::optional<ShortedFilm> find_shorted_film(const Drawing& drawing, const Mesh& mesh,
+                                             const std::function<bool(int)>& resists) {
+  const double slack = drawing.slack();
+  for (int index = 0; index < std::ssize(drawing.parts()); ++index) {
+    const Part& film = drawing[index];
+    if (!resists(index) || !film.bounds.meets(mesh.bounds())) continue;
+    const Bounds bounds = film.bounds.clipped(mesh.bounds());
+    for (const int axis : geometry::axes_across(film.axis)) {
+      const Runs runs = drawing.in_plane(
+          film.axis, film.planes[0],
+          Ray::along(axis, bounds.centre(), {bounds.low[axis] - 4 * slack, bounds.high[axis] + 4 * slack}));
+      for (std::size_t n = 1; n + 1 < runs.size(); ++n) {
+        const double low = runs[n].low.at;
+        const double high = runs[n].high.at;
+        const bool joins = runs[n - 1].high.at > low - slack && runs[n + 1].low.at < high + slack;
+        if (runs[n].low.part == index && joins && !resists(runs[n - 1].low.part) &&
+            !resists(runs[n + 1].low.part) &&
+            mesh.nearest_node(axis, low + slack / 8) == mesh.nearest_node(axis, high + slack / 8))
+          return ShortedFilm{index, axis, {low, high}};
+      }
+    }
+  }
+  return {};
+}
+
 }  // namespace oth::model::metal

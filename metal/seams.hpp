@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "metal/lattice.hpp"
@@ -27,5 +28,16 @@ struct Plating {
 
 /// Of a surface that belongs to either of the two.
 std::optional<Plating> plating_at(const Lattice& lattice, const Edge& face, const Surface& surface);
+
+struct ShortedFilm {
+  int part = 0;
+  int axis = 0;
+  Interval range{};
+};
+
+/// An edge is of the metal at its middle, so a film that holds no middle is shorted by the metal at its ends.
+/// Looks among the parts that `resists` accepts.
+std::optional<ShortedFilm> find_shorted_film(const Drawing& drawing, const Mesh& mesh,
+                                             const std::function<bool(int)>& resists);
 
 }  // namespace oth::model::metal

@@ -55,39 +55,20 @@ bool is_resistor(const metal::Part& part, const deck::Material& law) {
   return law.sigma < least_metal_sigma || part.siemens < least_metal_siemens;
 }
 
-/// An edge is of the metal at its middle, so a film that holds no middle is shorted by the metal at its ends.
 void require_edges_in_films(const metal::Drawing& drawing, const deck::Description& deck, const Scene& scene,
                             const Mesh& mesh, const Messages& messages) {
   const auto resists = [&](int part) {
     return is_resistor(drawing[part], deck.materials[scene.substances[drawing[part].substance].material]);
   };
-  const double slack = drawing.slack();
-  for (int index = 0; index < std::ssize(drawing.parts()); ++index) {
-    const metal::Part& film = drawing[index];
-    if (!resists(index) || !film.bounds.meets(mesh.bounds())) continue;
-    const Bounds bounds = film.bounds.clipped(mesh.bounds());
-    for (const int axis : deck::axes_across(film.axis)) {
-      const metal::Runs runs =
-          drawing.in_plane(film.axis, film.planes[0],
-                           metal::Ray::along(axis, bounds.centre(),
-                                             {bounds.low[axis] - 4 * slack, bounds.high[axis] + 4 * slack}));
-      for (std::size_t n = 1; n + 1 < runs.size(); ++n) {
-        const double low = runs[n].low.at;
-        const double high = runs[n].high.at;
-        const bool joins = runs[n - 1].high.at > low - slack && runs[n + 1].low.at < high + slack;
-        if (runs[n].low.part != index || !joins || resists(runs[n - 1].low.part) ||
-            resists(runs[n + 1].low.part) ||
-            mesh.nearest_node(axis, low + slack / 8) != mesh.nearest_node(axis, high + slack / 8))
-          continue;
-        const deck::Body& body = deck.bodies[film.body];
-        throw deck::DeckError(body.where,
-                              "body " + quoted_name(body.name) + " is a resistive film from " + "xyz"[axis] +
-                                  " = " + messages.length(low) + " to " + messages.length(high) +
-                                  ", shorter than its cells, and the mesh joins the metal at its ends",
-                              "Put mesh lines on both of its ends");
-      }
-    }
-  }
+  const std::optional<metal::ShortedFilm> film = metal::find_shorted_film(drawing, mesh, resists);
+  if (!film) return;
+  const deck::Body& body = deck.bodies[drawing[film->part].body];
+  throw deck::DeckError(body.where,
+                        "body " + quoted_name(body.name) + " is a resistive film from " + "xyz"[film->axis] +
+                            " = " + messages.length(film->range[0]) + " to " +
+                            messages.length(film->range[1]) +
+                            ", shorter than its cells, and the mesh joins the metal at its ends",
+                        "Put mesh lines on both of its ends");
 }
 
 /// Collective. A rim reads the dielectric one plane away, which another rank may own.
@@ -100,15 +81,6 @@ void share_ghost_ids(Raster& raster) {
   std::copy_n(raster.map.edges(), size, ids.data());
   raster.map.slabs().exchange_ghosts(ids);
   std::copy_n(ids.data() - plane, size + 2 * plane, raster.map.edges() - plane);
-}
-
-/// Of an edge that stands on a sheet's collar, which is `height` times as high as the edge is long and has
-/// the lesser of the permittivities on its two sides. The plane of nodes lies at the centroid of the
-/// permittivity that it stands for, and the edge crosses the collar as far as that.
-double stretch_across_collar(double height, double own, double other) {
-  const double collar = std::min(own, other);
-  const double crossed = (height * collar + other) / (2 * height * collar + own + other);
-  return 1 + crossed * height * own / collar;
 }
 
 /// Turns a map of the metal into ids.
@@ -185,7 +157,6 @@ class MetalWriter {
     return mesh_.stores(stored.at) ? media_.of(before_[raster_.id_of(stored)]).eps.real() : HUGE_VAL;
   }
 
-  /// A foil on a substrate has its sides in the air, so what they add to a knife edge's flux counts for less.
   double open_in_dielectric(const Edge& edge, const Point3& at, const metal::Weight& weight) const {
     if (weight.open_if_thin == 0) return weight.open();
     const double own = permittivity_at({edge.axis, at});
@@ -195,12 +166,7 @@ class MetalWriter {
       for (int axis = 0; axis < 3; ++axis) other.at[axis] += at[axis];
       if (weight.beside_counts[side]) sides[side] = permittivity_at(other);
     }
-    const double beside = std::min({own, sides[0], sides[1]});
-    if (weight.stretch > 1 && beside > 0 && std::isfinite(sides[0] + sides[1]))
-      return weight.open_if_thin *
-             stretch_across_collar(2 * (weight.stretch - 1), own, sides[0] + sides[1] - own);
-    if (beside <= 0 || beside >= own) return weight.open();
-    return 1 / std::lerp(1 / weight.open_if_thin, 1 / weight.open(), beside / own);
+    return weight.open_between(own, sides);
   }
 
   void weigh_edge(const Edge& edge, const metal::Weight& weight, NewMixtures& mixtures) const {
