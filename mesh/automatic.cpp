@@ -62,7 +62,8 @@ class Mesher {
         choose_lines(features_[axis].anchors, grading(axis).field(limits), grading(axis), deck_.smoothing);
     for (std::size_t i = 0; i + 1 < lines.size(); ++i)
       limits.push_back({lines[i], lines[i + 1], lines[i + 1] - lines[i]});
-    return {lines, graded_axis(lines, limits, grading(axis))};
+    return with_coatings({lines, graded_axis(lines, limits, grading(axis))}, features_[axis].coatings,
+                         grading(axis).min_cell);
   }
 
   /// Before any is built, since a slip in the units may ask for billions of cells.

@@ -47,6 +47,8 @@ constexpr double on_staircase = 2;
 constexpr double on_oblique_body = 4;
 constexpr double thickest_foil = 8;
 constexpr double narrowest_detail = 100;
+/// In its thicknesses: the cells beside a coating.
+constexpr double beside_coating = 8;
 /// How many times finer than its sides a slanted gap may make the cells. Where a gap closes, it has no width.
 constexpr double in_slanted_gap = 16;
 
@@ -58,12 +60,15 @@ class FeatureSet {
     least = std::min(least, width);
   }
 
+  void coating(int axis, const deck::Interval& range) { coatings_[axis].insert(range); }
+
   void anchor(int axis, const Anchor& anchor) {
     if (!std::isfinite(anchor.position)) return;
     Anchor& all =
         anchors_[axis].try_emplace({anchor.position, anchor.rank, anchor.open}, anchor).first->second;
     all.face = all.face.joined(anchor.face);
     all.body = std::max(all.body, anchor.body);
+    all.rim_of_sheet &= anchor.rim_of_sheet;
   }
 
   /// They are sorted out whenever the list is full, since a tree of a layout's rims takes far longer.
@@ -84,6 +89,7 @@ class FeatureSet {
         features[axis].limits.push_back({range[0], range[1], width});
       for (const auto& [key, anchor] : anchors_[axis]) features[axis].anchors.push_back(anchor);
       features[axis].rims = std::move(rims_[axis]);
+      features[axis].coatings = std::move(coatings_[axis]);
     }
     return features;
   }
@@ -92,6 +98,7 @@ class FeatureSet {
   std::array<std::map<deck::Interval, double>, 3> limits_;
   std::array<std::map<std::tuple<double, Rank, std::array<bool, 2>>, Anchor>, 3> anchors_;
   std::array<std::vector<Rim>, 3> rims_;
+  std::array<std::set<deck::Interval>, 3> coatings_;
 };
 
 class FeatureFinder {
@@ -180,7 +187,12 @@ class FeatureFinder {
 
   /// `side` is the one on which the face has the part's outside: 0 below, 1 above.
   void anchor(int axis, double position, Rank rank, int side, const Bounds& face) {
-    found_.anchor(axis, {position, rank, {!metal_ || side == 0, !metal_ || side == 1}, face, part().body});
+    found_.anchor(axis, {position,
+                         rank,
+                         {!metal_ || side == 0, !metal_ || side == 1},
+                         face,
+                         part().body,
+                         normal_ >= 0 && axis != normal_ && metal_});
   }
 
   double rim_cell(const Patch& rim) const {
@@ -188,8 +200,8 @@ class FeatureFinder {
     // The metal that is nearest to the part may be far from this rim.
     const double clearance = std::isinf(clearance_)
                                  ? clearance_
-                                 : neighbours_.clearance_of_rim(solid().bounds(), rim.extent, flat_axis_,
-                                                                region_, {clearance_, density_ * cell_});
+                                 : neighbours_.clearance_of_rim(index_, rim.extent, flat_axis_, region_,
+                                                                {clearance_, density_ * cell_});
     // A wide strip has little of its field at its rims.
     const double under = clearance / under_rim * std::clamp(std::sqrt(width / clearance) / 2, 1.0, 2.0);
     const double own = std::isinf(clearance) ? HUGE_VAL : std::max(under, width / most_across_plate);
@@ -219,6 +231,10 @@ class FeatureFinder {
     if (wire_of(survey_.wires, index_) != nullptr) return;
     if (line && line->wire && line->radii[0] == 0) return add_wire(line->points);
     plate_ = solid().plate();
+    if (const int axis = coating_axis(); axis >= 0) {
+      limit(axis, bounds_, beside_coating * bounds_.size(axis));
+      return found_.coating(axis, {bounds_.low[axis], bounds_.high[axis]});
+    }
     oblique_ = !solid().has_flat_ends() || (plate_ && geometry::axis_of(plate_->normal) < 0);
     if (line && line->wire) oblique_ = !ThinWire{line->points}.follows_axes();
     is_via_ = shapes_metal_ && line && line->points.size() == 2 &&
@@ -290,6 +306,15 @@ class FeatureFinder {
     const double contrast = std::pow(survey_.background().cell / medium().cell, 2);
     return survey_.deck.smoothing && !shapes_metal_ && std::isinf(medium().skin_depth) && contrast > 1 &&
            contrast * thickness < cell_;
+  }
+
+  /// The axis across a faint film among metal, such as a solder mask, or -1. Its outline matters little. An
+  /// average across it would miss two thirds of what it does to a rim.
+  int coating_axis() const {
+    return survey_.has_metal && plate_ && plate_->thickness() > 0 &&
+                   is_faint_film(thickest_foil * plate_->thickness())
+               ? geometry::axis_of(plate_->normal)
+               : -1;
   }
 
   void outline(int axis) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <set>
 #include <vector>
 
 #include "mesh/size_field.hpp"
@@ -21,6 +22,8 @@ struct Anchor {
   Bounds face;
   /// -1 for ports and other elements.
   int body = -1;
+  /// Such a rim is as right between two lines as on one.
+  bool rim_of_sheet = false;
 };
 
 /// An edge of metal, at which the field is singular.
@@ -39,6 +42,8 @@ struct AxisFeatures {
   std::vector<Anchor> anchors;
   std::vector<Limit> limits;
   std::vector<Rim> rims;
+  /// What each coating spans. Its faces get lines, but the cells beside it are not graded down to it.
+  std::set<deck::Interval> coatings;
 };
 
 using Features = std::array<AxisFeatures, 3>;

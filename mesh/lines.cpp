@@ -15,6 +15,7 @@ struct OpenSide {
   Bounds all = Bounds::nowhere();
   Bounds metal = all;
   int body = -1;
+  bool rims_of_sheets = true;
 };
 
 struct FacePlane {
@@ -34,6 +35,7 @@ std::vector<FacePlane> face_planes(const std::vector<Anchor>& anchors, double ro
       open.all = open.all.joined(anchor.face);
       if (anchor.rank == Anchor::Rank::metal) open.metal = open.metal.joined(anchor.face);
       open.body = anchor.body;
+      open.rims_of_sheets &= anchor.rim_of_sheet;
     }
   }
   return planes;
@@ -46,9 +48,9 @@ bool face_each_other(const Bounds& a, const Bounds& b, int axis, double distance
 }
 
 /// As a share of the cell there.
-double narrowest_span(Anchor::Rank rank, bool smoothing) {
-  if (rank == Anchor::Rank::outline) return 0.5;
-  return rank == Anchor::Rank::interface && smoothing ? 0.3 : 0.1;
+double narrowest_span(const Anchor& anchor, bool smoothing) {
+  if (anchor.rank == Anchor::Rank::outline) return 0.5;
+  return anchor.rim_of_sheet || (anchor.rank == Anchor::Rank::interface && smoothing) ? 0.3 : 0.1;
 }
 
 }  // namespace
@@ -63,6 +65,8 @@ std::vector<Gap> find_gaps(const std::vector<Anchor>& anchors, int axis, double 
       const double distance = planes[j].position - planes[i].position;
       if (!face_each_other(lower.all, upper.all, axis, distance)) continue;
       const bool metal = face_each_other(lower.metal, upper.metal, axis, distance);
+      // Between a rim and the edge of its board, the rim's own cells will do.
+      if (!metal && (lower.rims_of_sheets || upper.rims_of_sheets)) continue;
       gaps.push_back({planes[i].position, planes[j].position, metal, upper.body});
       if (metal) break;
     }
@@ -81,11 +85,37 @@ std::vector<double> choose_lines(std::vector<Anchor> anchors, const SizeField& f
     const auto above = lines.lower_bound(x);
     const double room = std::min(*above - x, x - *std::prev(above));
     if (room >=
-        std::max(grading.min_cell * (1 - 1e-9), narrowest_span(anchor.rank, smoothing) * field.width_at(x))) {
+        std::max(grading.min_cell * (1 - 1e-9), narrowest_span(anchor, smoothing) * field.width_at(x))) {
       lines.insert(above, x);
     }
   }
   return {lines.begin(), lines.end()};
+}
+
+RuledAxis with_coatings(RuledAxis ruled, const std::set<deck::Interval>& coatings, double min_cell) {
+  if (coatings.empty()) return ruled;
+  const auto room_among = [](const std::set<double>& places, double x) {
+    const auto above = places.lower_bound(x);
+    return std::min(*above - x, x - *std::prev(above));
+  };
+  const std::vector<double> graded = ruled.cells.nodes();
+  std::set<double> lines(ruled.lines.begin(), ruled.lines.end());
+  for (const auto& [low, high] : coatings) {
+    for (const double face : {low, high}) {
+      if (face > graded.front() && face < graded.back() &&
+          room_among(lines, face) >=
+              std::max(narrowest_span({.rank = Anchor::Rank::interface}, true) * (high - low), min_cell))
+        lines.insert(face);
+    }
+  }
+  std::set<double> nodes = lines;
+  for (std::size_t i = 1; i + 1 < graded.size(); ++i) {
+    const double cell = std::min(graded[i] - graded[i - 1], graded[i + 1] - graded[i]);
+    if (room_among(lines, graded[i]) >= std::max(cell / 2, min_cell * (1 - 1e-6))) nodes.insert(graded[i]);
+  }
+  ruled.lines.assign(lines.begin(), lines.end());
+  ruled.cells = compacted({nodes.begin(), nodes.end()}, ruled.lines);
+  return ruled;
 }
 
 }  // namespace oth::model::automatic

@@ -24,4 +24,14 @@ std::vector<Gap> find_gaps(const std::vector<Anchor>& anchors, int axis, double 
 std::vector<double> choose_lines(std::vector<Anchor> anchors, const SizeField& field, const Grading& grading,
                                  bool smoothing);
 
+struct RuledAxis {
+  /// Those that the model's faces ask for, and both ends. They are among the nodes, bit for bit.
+  std::vector<double> lines;
+  deck::MeshAxis cells;
+};
+
+/// With a line on each face of the coatings. It takes the place of a node that is near, or else splits a
+/// cell.
+RuledAxis with_coatings(RuledAxis ruled, const std::set<deck::Interval>& coatings, double min_cell);
+
 }  // namespace oth::model::automatic

@@ -7,6 +7,10 @@ namespace {
 
 using namespace geometry::vectors;
 
+/// In usual cells at the default density, so a tenth of a wavelength: as far as a via holds two sheets at one
+/// voltage.
+constexpr double stitching_reach = 2;
+
 /// To the nearest plane at or below a position, or at or above it.
 double distance_to(const std::set<double>& planes, double position, int side, double rounding) {
   const auto above = planes.lower_bound(side == 0 ? position + rounding : position - rounding);
@@ -111,9 +115,10 @@ double Neighbours::clearance(const Bounds& part, int axis, const Bounds& region,
   return least;
 }
 
-double Neighbours::clearance_of_rim(const Bounds& part, const Bounds& rim, int axis, const Bounds& region,
+double Neighbours::clearance_of_rim(int own, const Bounds& rim, int axis, const Bounds& region,
                                     const deck::Interval& range) const {
   const auto [nearest, farthest] = range;
+  const Bounds& part = survey_.parts[own].solid->bounds();
   double least = height_over_wall(part, axis, region, farthest);
   Bounds edge = rim;
   edge.low[axis] = part.low[axis];
@@ -125,7 +130,8 @@ double Neighbours::clearance_of_rim(const Bounds& part, const Bounds& rim, int a
       const double height = height_between(part, other.bounds(), axis),
                    distance = std::max(height, reach / 2);
       if (is_apart(part, height, farthest) && is_facing_metal(i) && distance < least &&
-          other.bounds().meets(near) && other.cover(near) != geometry::Cover::outside)
+          other.bounds().meets(near) && other.cover(near) != geometry::Cover::outside &&
+          !vias_.stitch(own, i, edge.clipped(other.bounds().grown(2 * reach)), stitching_reach * farthest))
         least = distance;
     });
   }

@@ -21,8 +21,9 @@ class Neighbours {
   /// that is beyond `farthest`.
   double clearance(const Bounds& part, int axis, const Bounds& region, double farthest) const;
   /// The same from one of its rims, between the part's own clearance and the farthest that counts. Metal that
-  /// lies off to the side counts from its distance there, to within a factor of two.
-  double clearance_of_rim(const Bounds& part, const Bounds& rim, int axis, const Bounds& region,
+  /// lies off to the side counts from its distance there, to within a factor of two. Metal that is
+  /// stitched to the part along the rim does not count.
+  double clearance_of_rim(int own, const Bounds& rim, int axis, const Bounds& region,
                           const deck::Interval& range) const;
   /// Of the two faces of a metal box across the axis, the one that is nearer to the plane of something else.
   double nearer_face(const Bounds& box, int axis) const;

@@ -3,6 +3,7 @@
 #include <functional>
 #include <vector>
 
+#include "mesh/lines.hpp"
 #include "mesh/size_field.hpp"
 #include "mesh/survey.hpp"
 
@@ -17,12 +18,6 @@ std::vector<Bounds> hairlines(const deck::Description& deck, const std::vector<P
 /// By cell of an axis: whether it lies beside a hairline.
 std::vector<bool> held_cells(const std::vector<double>& nodes, int axis,
                              const std::vector<Bounds>& hairlines);
-
-struct RuledAxis {
-  /// Those that the model's faces ask for, and both ends. They are among the nodes, bit for bit.
-  std::vector<double> lines;
-  deck::MeshAxis cells;
-};
 
 /// The axis as the deck's `refinement` wants it. `rule` is the mesher, which takes further limits.
 deck::MeshAxis resized_axis(const Survey& survey, int axis,

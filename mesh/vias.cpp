@@ -71,6 +71,14 @@ std::optional<Rod> plain_rod(const geometry::Solid& solid) {
   return Rod{{line->points[0], line->points[1]}, line->radii[0]};
 }
 
+bool is_narrow_post(const geometry::Solid& solid, int axis, const Mesh& mesh) {
+  const std::optional<Rod> rod = plain_rod(solid);
+  return rod && geometry::axis_of(rod->span()) == axis &&
+         std::ranges::any_of(deck::axes_across(axis), [&](int across) {
+           return rod->radius < mesh.width_at(across, rod->at(0)[across]);
+         });
+}
+
 LoneVias::LoneVias(const Survey& survey, const std::function<double(const Bounds&)>& usual_cell) {
   const std::vector<Part>& parts = survey.parts;
   const int count = static_cast<int>(parts.size());
@@ -91,6 +99,26 @@ LoneVias::LoneVias(const Survey& survey, const std::function<double(const Bounds
     vias_.push_back(std::move(via));
   }
   if (!vias_.empty()) zones_.emplace(static_cast<int>(vias_.size()), [&](int i) { return vias_[i].zone; });
+}
+
+bool LoneVias::stitch(int part, int other, const Bounds& rim, double reach) const {
+  if (!zones_) return false;
+  std::vector<Bounds> held;
+  zones_->for_each_near(rim.grown(reach), [&](int i) {
+    const Via& via = vias_[i];
+    const Bounds near = via.axis.grown(reach);
+    if (near.meets(rim) && std::ranges::count(via.joined, part) > 0 &&
+        std::ranges::count(via.joined, other) > 0)
+      held.push_back(near);
+  });
+  const int along = std::ranges::max({0, 1, 2}, {}, [&](int axis) { return rim.size(axis); });
+  std::ranges::sort(held, {}, [&](const Bounds& near) { return near.low[along]; });
+  double reached = rim.low[along];
+  for (const Bounds& near : held) {
+    if (near.low[along] <= reached) reached = std::max(reached, near.high[along]);
+  }
+  // One via alone may end a stub, whose rims carry all its current.
+  return held.size() > 1 && reached >= rim.high[along];
 }
 
 std::vector<Bounds> LoneVias::on_traces() const {

@@ -12,6 +12,9 @@ namespace oth::model::automatic {
 /// The solid as a rod, if it is straight, round and of one radius.
 std::optional<Rod> plain_rod(const geometry::Solid& solid);
 
+/// Whether it is such a rod along the axis, under two cells wide. However short, that is a via and no foil.
+bool is_narrow_post(const geometry::Solid& solid, int axis, const Mesh& mesh);
+
 /// The vias that have no metal near them but what they join. Their own field is known, and there is none
 /// between their pads, so neither needs fine cells.
 class LoneVias {
@@ -22,6 +25,8 @@ class LoneVias {
   /// The cell that will do for a piece of a part, if that is such a via or lies round one that joins it.
   /// Otherwise 0.
   double cell_for(int part, const Bounds& piece) const;
+  /// Whether several join two parts, so that no point of a straight rim is beyond `reach` from one.
+  bool stitch(int part, int other, const Bounds& rim, double reach) const;
   /// The axes of those that end a trace or a pad, where their place counts for more than it does between
   /// planes.
   std::vector<Bounds> on_traces() const;

@@ -378,6 +378,7 @@ void PlatePlane::add_rims(std::vector<Rim>& rims) const {
             continue;
           Rim rim = rim_at(scan.at(end.at), end);
           rim.at[normal_] = part.middle();
+          rim.of_pad = is_on_pad(lattice_, rim);
           // A sheet that is folded here has a corner, and one that meets a wall has no rim.
           for (int side = 0; side < 2; ++side) {
             rim.sides[side] = !has_wall(lattice_, rim, part.planes[side], side);

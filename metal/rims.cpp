@@ -212,6 +212,8 @@ void add_thin_form(const Lattice& lattice, const Rim& rim, const Edge& edge, dou
 
 /// Surfaces that face the rim from the other side of the site stay as they were measured.
 std::optional<Weight> weigh_site(const Lattice& lattice, const Rim& rim, const Claim& claim) {
+  // The via's magnetic field passes a pad as if it were not there.
+  if (rim.of_pad && claim.face && spans_cell(claim.site, true, rim.normal)) return {};
   const Part& part = lattice.drawing[rim.part];
   const double drawn = rim.heights[1] - rim.heights[0];
   const double inserted = drawn == 0 ? part.thickness : 0;

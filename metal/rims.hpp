@@ -23,6 +23,8 @@ struct Rim {
   double width = HUGE_VAL;
   double gap = HUGE_VAL;
   int part = 0;
+  /// It lies round a via, whose current runs to it or from it, and not along it.
+  bool of_pad = false;
 };
 
 /// What the cells at a point span along a direction.

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "mesh/conductors.hpp"
+#include "mesh/vias.hpp"
 #include "text/constants.hpp"
 
 namespace oth::model {
@@ -25,6 +26,7 @@ int plate_axis(const Piece& piece, const Mesh& mesh) {
   for (int axis = 2; axis >= 0; --axis) {
     if (piece.solid && piece.solid->varies_along(axis) && !piece.bounds.flat(axis)) continue;
     const auto [first, last] = planes_of(piece.bounds, axis, mesh);
+    if (first < last && piece.solid && automatic::is_narrow_post(*piece.solid, axis, mesh)) continue;
     const double cells = size(axis) / mesh.width_at(axis, inside.centre()[axis]);
     const bool thinnest = size(axis) <= std::min({size(0), size(1), size(2)});
     if (last - first <= 1 && cells < (thinnest ? 2 : 0.999) && (best < 0 || size(axis) < size(best)))

@@ -111,6 +111,47 @@ geometry:
   EXPECT_GT(std::ranges::min(x.widths(25, 35)), 0.6);
 }
 
+TEST(AutomaticMesh, RimIsNotRefinedForTheGroundThatItIsStitchedTo) {
+  const auto finest_at_rim = [](int vias) {
+    return Nodes(meshed(fmt::format(R"(units: mm
+frequency: 12 GHz
+ports: [{{from: [20, 5, -0.1], to: [20, 5, 0]}}]
+geometry:
+  - {{material: pec, box: {{from: [-9, -9, -0.1], to: [25, 15, -0.1]}}}}
+  - {{material: pec, box: {{from: [19, 4, 0], to: [22, 6, 0]}}}}
+  - {{material: pec, box: {{from: [0, 0, 0], to: [3, 6, 0]}}}}
+  - {{material: pec, cylinder: {{from: [1.5, 1, -0.1], to: [1.5, 1, 0], radius: 0.1}}, repeat: {{count: {}, step: [0, 1, 0]}}}}
+)",
+                                    vias)),
+                 0)
+        .widest(-0.25, 0.25);
+  };
+  EXPECT_GT(finest_at_rim(5), 0.3);
+  // The far end of the pad is free, or the pad is a stub.
+  EXPECT_LT(finest_at_rim(2), 0.2);
+  EXPECT_LT(finest_at_rim(1), 0.2);
+}
+
+TEST(AutomaticMesh, SpendsNoCellsOnTheMarginOfABoardOrTheOutlineOfItsMask) {
+  const Description deck = meshed(R"(units: mm
+frequency: 6 GHz
+materials: {laminate: {eps: 4}, mask: {eps: 3.3}}
+ports: [{from: [10, 5, -1.5], to: [10, 5, 0]}]
+geometry:
+  - {material: laminate, box: {from: [0, 0, -1.5], to: [20, 10, 0]}}
+  - {material: mask, box: {from: [0, 0, 0], to: [5, 10, 0.01]}}
+  - {material: mask, box: {from: [5.1, 0, 0], to: [20, 10, 0.01]}}
+  - {material: pec, box: {from: [0.1, 0.1, -1.5], to: [19.9, 9.9, -1.5]}}
+  - {material: pec, box: {from: [10, 3, 0], to: [16, 7, 0]}}
+)");
+  EXPECT_GT(Nodes(deck, 0).narrowest(), 0.3);
+  // The mask lies in the strong field of the rims, where an average would miss most of its effect.
+  const Nodes z(deck, 2);
+  EXPECT_TRUE(z.has(0.01));
+  EXPECT_GT(std::ranges::min(z.widths(-1.5, 0)), 0.05);
+  EXPECT_LT(z.largest_ratio(), 16);
+}
+
 TEST(AutomaticMesh, FollowsThePatch) {
   const Model model = example("patch");
   const Nodes x(model.description(), 0), y(model.description(), 1), z(model.description(), 2);

@@ -287,12 +287,14 @@ TEST_P(MetalBodies, PostHasItsReactanceWhereverItLiesInCellsThatDoNotResolveIt) 
     for (int n = 3; n < 1000; n += 2)
       sum += 2 / std::sqrt(n * n - std::pow(2 * width / wavelength, 2)) - 2.0 / n;
     const double exact = width / 2 / wavelength * std::sqrt(1 - std::pow(wavelength / 2 / width, 2)) * sum;
-    for (const auto& [x, cells] : {std::pair{0.0, 20}, {0.45, 21}, {0.3, 121}}) {
+    // In one layer of cells the wider posts are as flat as a pad.
+    for (const auto& [x, cells, layers] :
+         {std::tuple{0.0, 20, 2}, {0.45, 21, 2}, {0.3, 121, 2}, {0.45, 21, 1}}) {
       const std::string post =
           fmt::format("{{from: [{0}, 10, 0], to: [{0}, 10, 0.4], radius: {1}}}", x, radius);
       const FrequencyResults results = solve(
           "units: mm\nfrequency: 10 GHz\nboundary: {y: pec, z: pec}\nmesh: {x: " + lines_of(-20, 20, 40) +
-          ", y: " + lines_of(0, width, cells) + ", z: " + lines_of(0, 0.4, 2) +
+          ", y: " + lines_of(0, width, cells) + ", z: " + lines_of(0, 0.4, layers) +
           "}\ngeometry: [{material: pec, cylinder: " + post + R"(}]
 ports:
   - {type: wave, from: [-18, 0, 0], to: [-18, 20, 0.4], direction: +x}
@@ -301,6 +303,31 @@ ports:
       const double reactance = std::abs(results.s[1][0] / results.s[0][0]) / 2;
       EXPECT_NEAR(figure("post", reactance / exact), 1, 0.04) << radius << " " << x;
     }
+  }
+}
+
+/// The field of this guide is square to the pad, which therefore changes nothing.
+TEST_P(MetalBodies, PadLeavesItsPostTheSameReactance) {
+  for (const int cells : {40, 133}) {
+    const auto reactance = [&](const std::string& pad) {
+      const FrequencyResults results = solve(fmt::format(R"(units: mm
+frequency: 10 GHz
+boundary: {{y: pec, z: pec}}
+mesh:
+  x: {{lines: [-12, -2, 2, 12], cells: [10, 10, 10]}}
+  y: {{lines: [0, 20], cells: [{}]}}
+  z: {{lines: [0, 0.4], cells: [6]}}
+geometry: [{{material: pec, cylinder: {{from: [0, 10, 0], to: [0, 10, 0.4], radius: 0.1}}}}{}]
+ports:
+  - {{type: wave, from: [-10, 0, 0], to: [-10, 20, 0.4], direction: +x}}
+  - {{type: wave, from: [10, 0, 0], to: [10, 20, 0.4], direction: -x}}
+)",
+                                                         cells, pad));
+      return std::abs(results.s[1][0] / results.s[0][0]);
+    };
+    const std::string pad =
+        ", {material: pec, cylinder: {from: [0, 10, 0.2], to: [0, 10, 0.2001], radius: 0.28}}";
+    EXPECT_NEAR(figure("with a pad", reactance(pad) / reactance("")), 1, 0.005) << cells;
   }
 }
 
