@@ -26,24 +26,6 @@ std::vector<Complex> circuit_weights(const Structure& structure) {
   return weights;
 }
 
-/// The roles of the edges, with none for those that the slab of the sheets takes.
-Buffer<Role> roles_outside_sheets(const Structure& structure) {
-  std::vector<Role> roles = structure.edges.to_host();
-  const Box& nodes = structure.sheet_nodes;
-  for (int z = nodes.low[2]; z < nodes.high[2]; ++z) {
-    for (int y = nodes.low[1]; y < nodes.high[1]; ++y) {
-      for (int x = nodes.low[0]; x < nodes.high[0]; ++x) {
-        const Point3 at{x, y, z};
-        for (int c = 0; c < 3; ++c) {
-          if (lies_within(nodes, c, at) && structure.layout.box.contains(at))
-            roles[structure.layout.index(c, at)] = 0;
-        }
-      }
-    }
-  }
-  return {structure.device(), roles};
-}
-
 }  // namespace
 
 LocalTerm::LocalTerm(const Structure& structure, const ModalBasis& basis, const LocalForm& form)
@@ -66,11 +48,10 @@ void LocalTerm::prepare_second_medium(const ModalBasis& basis) {
   second_medium_.emplace(structure_, basis, filled, std::vector{structure_.dielectric_box});
   weights_ = structure_.slabs.allocate(basis.device());
   // The slab overwrites its rows. If they still drove the others, the preconditioner would not be symmetric.
-  const Buffer<Role> outside = form_.sheets_taken ? roles_outside_sheets(structure_) : Buffer<Role>();
-  kernels::Bodies bodies = bodies_of(structure_, 0);
-  if (form_.sheets_taken) bodies.edges = outside.data();
+  const Box taken = form_.sheets_taken ? structure_.sheet_nodes : Box{};
   for_each(basis.device(), structure_.layout.lattice(),
-           kernels::FindSecondMediumWeights{bodies, layers_.data(), cap_.k2, body, weights_.data()});
+           kernels::FindSecondMediumWeights{bodies_of(structure_, 0), taken, layers_.data(), cap_.k2, body,
+                                            weights_.data()});
   structure_.slabs.exchange_ghosts(weights_);
 }
 

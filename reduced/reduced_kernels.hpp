@@ -139,6 +139,8 @@ struct FindSecondMediumWeights {
   static constexpr const char* name = "FindSecondMediumWeights";
   static constexpr int bytes = 6 * reduced_edge_bytes;
   Bodies bodies;
+  /// The nodes of the edges that are left out.
+  Box taken;
   const Layer* layers;
   double k2;
   Complex body;
@@ -147,7 +149,8 @@ struct FindSecondMediumWeights {
   OTH_HD void operator()(const Site& site) const {
     for (int c = 0; c < 3; ++c) {
       const Index i = site.index + c * bodies.layout.component_stride();
-      const bool in_body = (bodies.edges[i] & (role::dielectric | role::exposed)) == role::dielectric;
+      const bool in_body = (bodies.edges[i] & (role::dielectric | role::exposed)) == role::dielectric &&
+                           !lies_within(taken, c, bodies.layout.in_grid(site));
       const Complex x = in_body ? bodies.coefficients[i] : Complex{};
       const Complex eps = x / k2 + layers[bodies.layout.in_grid(site)[2]].permittivity[Layer::part_of(c)];
       weights[i] = !in_body ? 0 : body.re > 0 && abs2(eps) > 1e-6 ? square_root(body / eps) : 1;

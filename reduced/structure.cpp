@@ -9,6 +9,10 @@
 namespace oth {
 namespace {
 
+/// Of the background. Where fainter rows are left to the local term, a slab takes a few more iterations at
+/// most.
+constexpr double least_core_share = 0.3;
+
 /// Collects the marks of a kernel into a box.
 class BoxFinder {
  public:
@@ -156,14 +160,24 @@ StencilRows face_rows(const Device& device, const System& system, const kernels:
           kernels::FaceFinder{model, frame_of(system.grid, system.map->layout()), widths.view()}};
 }
 
-/// The sites and the nodes of the edges that faces and cells read.
-std::array<Box, 2> stencil_boxes(const Device& device, const System& system, const LocalRows& rows) {
+/// The sites and the nodes of the edges that differ from the background by this share of it.
+std::array<Box, 2> edge_boxes(const Device& device, const System& system, const kernels::Comparison& model,
+                              double least_share) {
+  const Slabs& grid = system.map->slabs();
+  BoxFinder finder(device, grid.whole().extent());
+  for_each(device, grid.layout().lattice(), kernels::FindBodies{model, least_share, finder.occupancy()});
+  return finder.boxes();
+}
+
+/// Likewise of the edges that such faces and cells read.
+std::array<Box, 2> stencil_boxes(const Device& device, const System& system, const LocalRows& rows,
+                                 const kernels::Comparison& model, double least_share) {
   if (rows.faces.total() + rows.cells.total() == 0) return {};
   BoxFinder finder(device, system.map->slabs().whole().extent());
   rows.for_stencils([&](const StencilRows& list, Index) {
-    for_each(
-        device, list.size(),
-        kernels::MarkRowEdges{list.list(), frame_of(system.grid, system.map->layout()), finder.occupancy()});
+    for_each(device, list.size(),
+             kernels::MarkRowEdges{list.list(), frame_of(system.grid, system.map->layout()), model,
+                                   least_share, finder.occupancy()});
   });
   return finder.boxes();
 }
@@ -207,14 +221,15 @@ Structure::Structure(const Device& device, const System& system, Layers backgrou
   const Slabs& grid = system.map->slabs();
   const auto own_rows = std::make_shared<LocalRows>(LocalRows{
       face_rows(device_, system, tables.view), interface_rows(device_, system), normalised_circuits(system)});
-  BoxFinder finder(device_, grid.whole().extent());
-  for_each(device_, grid.layout().lattice(), kernels::FindBodies{tables.view, finder.occupancy()});
-  const std::array<Box, 2> of_edges = finder.boxes();
-  const std::array<Box, 2> of_stencils = stencil_boxes(device_, system, *own_rows);
+  const std::array<Box, 2> of_edges = edge_boxes(device_, system, tables.view, 0);
+  const std::array<Box, 2> of_stencils = stencil_boxes(device_, system, *own_rows, tables.view, 0);
   const std::array<Box, 2> of_circuits = circuit_boxes(own_rows->circuits);
   box = of_edges[0].joined(of_stencils[0]).joined(of_circuits[0]);
   nodes = of_edges[1].joined(of_stencils[1]).joined(of_circuits[1]);
   if (box.empty()) return;
+  core_nodes = edge_boxes(device_, system, tables.view, least_core_share)[1]
+                   .joined(stencil_boxes(device_, system, *own_rows, tables.view, least_core_share)[1])
+                   .joined(of_circuits[1]);
 
   const Slabs found = grid.restricted_to(with_stencil_room(box, system.grid));
   slabs = cut == Cut::evenly ? Slabs(grid.ranks(), found.whole()) : found;

@@ -48,6 +48,8 @@ struct Structure {
   /// The nodes of those edges, and of the metal that is not wire with the edges that it cuts.
   Box nodes;
   Box sheet_nodes;
+  /// Those of the rows that differ much from the background. It leaves out the faint weights over a rim.
+  Box core_nodes;
   Box dielectric_box;
   /// Boxes that hold every edge between them, and share out the planes of `box`.
   std::vector<Box> tiers;

@@ -68,6 +68,17 @@ struct Comparison {
     Complex coefficient;
   };
 
+  OTH_HD double background_mass(int c, int plane) const {
+    return k2 * magnitude(layers[plane].permittivity[Layer::part_of(c)]);
+  }
+
+  /// How far a face or a cell differs from the background, as a share of it.
+  OTH_HD double share(const StencilRow& row) const {
+    if (row.normal == StencilRow::cell) return magnitude(row.contrast) / background_mass(2, row.site[2]);
+    return magnitude(row.contrast / layers[row.site[2]].inverse_permeability[Layer::part_of(row.normal)]) *
+           row.scale * row.scale;
+  }
+
   OTH_HD Edge edge(int c, const Point3& at) const {
     const Layer& layer = layers[at[2]];
     const MaterialId id = ids.edges[grid.index(c, at)];
@@ -136,18 +147,23 @@ struct FaceFinder {
   }
 };
 
-/// Marks where edges differ from the background.
+/// Marks where edges differ from the background, by more than a share of it.
 struct FindBodies {
   static constexpr const char* name = "FindBodies";
   static constexpr int bytes = 3 * sizeof(MaterialId);
   Comparison model;
+  double least_share;
   Occupancy occupancy;
 
   OTH_HD void operator()(const Site& site) const {
     const Point3 at = model.grid.in_grid(site);
     OTH_UNROLL
     for (int c = 0; c < 3; ++c) {
-      if ((model.edge(c, at).role & (role::dielectric | role::conductor)) != 0) occupancy.mark_edge(c, at);
+      const Comparison::Edge edge = model.edge(c, at);
+      if ((edge.role & role::conductor) != 0 ||
+          ((edge.role & role::dielectric) != 0 &&
+           magnitude(edge.coefficient) >= least_share * model.background_mass(c, at[2])))
+        occupancy.mark_edge(c, at);
     }
   }
 };
@@ -157,9 +173,12 @@ struct MarkRowEdges {
   static constexpr int bytes = sizeof(StencilRow) + 4 * sizeof(Complex);
   RowList list;
   RowFrame frame;
+  Comparison model;
+  double least_share;
   Occupancy occupancy;
 
   OTH_HD void operator()(Index row) const {
+    if (model.share(list.rows[row]) < least_share) return;
     for (int tap = 0; tap < list.taps; ++tap) {
       const StencilRow::Edge edge = list.rows[row].edge(tap);
       if (list.weight(row, tap) != 0) occupancy.mark_edge(edge.component, frame.wrapped(edge.site));

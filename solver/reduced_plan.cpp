@@ -23,6 +23,8 @@ constexpr double other_medium_iterations = 100;
 constexpr double no_block_iterations = 300;
 /// The padding across a slab's thin axis, the best first.
 constexpr std::array paddings{3, 2, 1};
+/// What the faint rows outside a slab add for a factor of ten.
+constexpr double faint_row_iterations = 0.3;
 /// What factors in single precision add for a factor of ten; see SinglePrecision.
 constexpr double iterations_per_strain = 2;
 /// A good first guess hides how fast factors age, so what was seen counts as at least this share of the
@@ -136,27 +138,48 @@ class ReducedPlan {
       add_dense("dense LU", true);
   }
 
-  TermPlan slab(const Box& nodes, int padding) const {
-    return slab_plan(structure_, costs_, slab_form(structure_, nodes, padding), block_, memory_);
+  /// The nodes of the structure, less the faint planes at the ends of its thin axis.
+  Box core_nodes() const {
+    Box nodes = structure_.nodes;
+    if (structure_.core_nodes.empty()) return nodes;
+    const Point3 extent = nodes.extent();
+    const auto thin = std::ranges::min_element(extent) - extent.begin();
+    nodes.low[thin] = structure_.core_nodes.low[thin];
+    nodes.high[thin] = structure_.core_nodes.high[thin];
+    return nodes;
+  }
+
+  void add_slab_form(const std::string& key, const SlabForm& form, double iterations) {
+    std::vector<TermPlan> terms;
+    if (form.padding.nodes != structure_.nodes) {
+      terms.push_back(local(role::exposed, false));
+      iterations += faint_row_iterations;
+    }
+    terms.push_back(slab_plan(structure_, costs_, form, block_, memory_));
+    add(key, {.terms = std::move(terms), .block = block_}, iterations, Preconditioner::slab);
   }
 
   void add_slab_forms() {
-    for (const int padding : paddings) {
-      add(fmt::format("slab {}", padding), {.terms = {slab(structure_.nodes, padding)}, .block = block_},
-          slab_iterations(padding), Preconditioner::slab);
-    }
+    const Box core = core_nodes();
+    for (const int padding : paddings)
+      add_slab_form(fmt::format("slab {}", padding), slab_form(structure_, core, padding),
+                    slab_iterations(padding));
+    // A faint body may be large enough to resonate.
+    if (core != structure_.nodes)
+      add_slab_form("whole slab", slab_form(structure_, structure_.nodes, paddings[1]),
+                    slab_iterations(paddings[1]));
     // Half the memory may be worth the iterations that small cut faces then cost.
-    if (const SinglePrecision single = single_precision_in(structure_, structure_.nodes);
+    if (const SinglePrecision single = single_precision_in(structure_, core);
         single.suits_cells && single.strain > 1) {
-      const SlabForm form{slab_form(structure_, structure_.nodes, paddings[1]).padding, Precision::single};
-      add("single slab", {.terms = {slab_plan(structure_, costs_, form, block_, memory_)}, .block = block_},
-          slab_iterations(paddings[1]) + iterations_per_strain * single.strain, Preconditioner::slab);
+      add_slab_form("single slab", {slab_form(structure_, core, paddings[1]).padding, Precision::single},
+                    slab_iterations(paddings[1]) + iterations_per_strain * single.strain);
     }
     // The wires and dielectrics round a sheet may make the structure far thicker than the sheet.
     const Box& sheets = structure_.sheet_nodes;
-    if (sheets.empty() || sheets == structure_.nodes) return;
+    if (sheets.empty() || sheets == core || sheets == structure_.nodes) return;
     std::vector<TermPlan> terms = local_and_wires(compact_, sheets);
-    terms.push_back(slab(sheets, paddings[0]));
+    terms.push_back(
+        slab_plan(structure_, costs_, slab_form(structure_, sheets, paddings[0]), block_, memory_));
     add("slab of sheets", {.terms = terms, .block = block_}, sheet_slab_iterations(structure_, paddings[0]),
         Preconditioner::slab);
   }

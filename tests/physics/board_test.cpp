@@ -54,7 +54,7 @@ class Board : public PhysicsTest {
 OTH_ON_EACH_DEVICE(Board);
 
 TEST_P(Board, ATraceOverAFiniteGroundTakesFewIterationsAtAnyFrequency) {
-  for (const auto& [frequency, ceiling] : {std::pair{"10 MHz", 16}, {"1 GHz", 11}, {"20 GHz", 11}}) {
+  for (const auto& [frequency, ceiling] : {std::pair{"10 MHz", 19}, {"1 GHz", 11}, {"20 GHz", 11}}) {
     const FrequencyResults results = solve(trace_board(frequency), few_iterations);
     expect_slab_within(results, ceiling);
     // Reciprocity, and the symmetry of the board.
@@ -130,7 +130,7 @@ TEST_P(Board, ASweepKeepsFactorsAndCurrentsAndFindsTheSameResults) {
   ASSERT_TRUE(run.converged());
   EXPECT_NE(notes.find("are kept"), std::string::npos) << notes;
   // On a GPU so small a board is not worth a first guess.
-  expect_slab_within(run.frequencies.back(), device.is_gpu() ? 11 : 4);
+  expect_slab_within(run.frequencies.back(), device.is_gpu() ? 13 : 6);
   EXPECT_LT(largest_difference(run.frequencies.back(), solve_at(device, model, 4.6e9, few_iterations)), 1e-5);
 }
 
@@ -187,6 +187,15 @@ currents: [{at: [0, 0, 0.5], moment: [0, 0, 1e-3]}]
                                   ->correct(Method::cocg, u, r, {1e-6, 100}, {});
   EXPECT_EQ(result.status, SolveStatus::converged);
   EXPECT_LE(figure("iterations", result.iterations), 25);
+}
+
+TEST_P(Board, FaintPlanesOverItsRimsStayOutOfTheSlab) {
+  const Model model = model_of(trace_board("6 GHz"));
+  const Problem problem(model, 6e9);
+  const Structure structure(device, problem.system(), find_layers(problem.system()));
+  EXPECT_LT(structure.core_nodes.size(2), structure.nodes.size(2));
+  // The ground, the trace and the three cells between them.
+  EXPECT_GE(structure.core_nodes.size(2), 4);
 }
 
 TEST_P(Board, ItsMemoryIsForecastAndACheaperFormTakesOverWithLess) {
