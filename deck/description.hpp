@@ -184,10 +184,9 @@ struct Description {
   std::vector<double> all_frequencies() const;
   /// Whether fields and patterns are wanted at this one of all_frequencies().
   bool wants_fields_at(double hz) const;
-  bool has_source() const {
-    return !ports.empty() || !feeds.empty() || plane_wave || beam || !point_currents.empty() ||
-           !sheet_currents.empty();
-  }
+  /// A beam is a sheet of currents too.
+  bool has_currents() const { return !point_currents.empty() || !sheet_currents.empty() || beam; }
+  bool has_source() const { return !ports.empty() || !feeds.empty() || plane_wave || has_currents(); }
   bool has_automatic_axis() const {
     return mesh[0].automatic() || mesh[1].automatic() || mesh[2].automatic();
   }

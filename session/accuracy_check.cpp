@@ -101,7 +101,7 @@ void AccuracyCheck::start(std::shared_ptr<const Model> fine) {
   most_iterations_ = 0;
   gave_up_ = false;
   line_error_.reset();
-  const int threads = crew_.is_local() && cpu_threads() >= 4 ? cpu_threads() / 2 : 0;
+  const int threads = spare_threads(crew_.is_local());
   thinned_ =
       std::async(threads > 0 ? std::launch::async : std::launch::deferred,
                  [threads, description = partner_description(unmeshed_, thinned_copy(state_.refinement))] {

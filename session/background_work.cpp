@@ -7,13 +7,16 @@
 
 namespace oth {
 
+int spare_threads(bool solves_alone) { return solves_alone && cpu_threads() >= 4 ? cpu_threads() / 2 : 0; }
+
 void BackgroundWork::start(std::function<void()> work) {
   aside_ = true;
   stopping_ = false;
-  work_ = std::async(std::launch::async, [work = std::move(work), threads = std::max(cpu_threads() / 2, 1)] {
-    set_cpu_threads(threads);
-    work();
-  });
+  work_ =
+      std::async(std::launch::async, [work = std::move(work), threads = std::max(spare_threads(true), 1)] {
+        set_cpu_threads(threads);
+        work();
+      });
 }
 
 std::optional<BackgroundWork::News> BackgroundWork::take_news() {

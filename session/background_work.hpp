@@ -9,6 +9,10 @@
 
 namespace oth {
 
+/// Those that work beside a solver may have: 0 if that shares its work with other ranks, or needs the few
+/// that there are.
+int spare_threads(bool solves_alone);
+
 /// Runs a check's solves on another thread. They report to this, and the true observer hears of them only on
 /// its own thread, while that waits. Without work in the background it passes every call on.
 class BackgroundWork final : public CheckObserver {

@@ -27,8 +27,7 @@ std::optional<Phasor> reflection_slope(const FrequencyResults& results, std::siz
 }
 
 bool PortSlopes::are_found_for(const deck::Description& deck) {
-  const bool lone_feed =
-      deck.feeds.size() == 1 && deck.point_currents.empty() && deck.sheet_currents.empty() && !deck.beam;
+  const bool lone_feed = deck.feeds.size() == 1 && !deck.has_currents();
   return deck.adaptive_sweep && !deck.plane_wave && (!deck.ports.empty() || lone_feed) &&
          std::ranges::none_of(deck.ports, [](const deck::Port& port) { return port.wave.has_value(); });
 }

@@ -62,10 +62,7 @@ Reading line_reading(const PortMode& mode) {
 }
 
 Gauge::Gauge(const deck::Description& description)
-    : ports_(description.ports),
-      feeds_(description.feeds.size()),
-      has_currents_(!description.point_currents.empty() || !description.sheet_currents.empty() ||
-                    description.beam) {
+    : ports_(description.ports), feeds_(description.feeds.size()), has_currents_(description.has_currents()) {
   const deck::Material& medium = description.materials[description.background];
   const double hz = description.frequencies.front();
   const double index = std::sqrt(std::abs(medium.permittivity(hz) * medium.permeability(hz)));

@@ -8,6 +8,7 @@
 #include "blas/level1.hpp"
 #include "eigenmodes/eigenmodes.hpp"
 #include "results/analysis.hpp"
+#include "session/background_work.hpp"
 #include "session/settings.hpp"
 
 namespace oth {
@@ -17,11 +18,6 @@ namespace {
 /// fifth of that.
 constexpr double most_bytes_per_site = 3e4;
 constexpr double share_of_memory_aside = 0.25;
-
-/// Those that work beside the solver may have, or 0 if it is collective or needs the few that there are.
-int spare_threads(const Ranks& ranks) {
-  return !ranks.several() && cpu_threads() >= 4 ? cpu_threads() / 2 : 0;
-}
 
 }  // namespace
 
@@ -50,7 +46,7 @@ std::string Session::claim_device() { return device().name(); }
 
 bool Session::step_aside(Index sites_beside) {
   const Device& shared = device();
-  if (!shared.is_gpu() || shared.is_profiling() || spare_threads(ranks_) == 0 ||
+  if (!shared.is_gpu() || shared.is_profiling() || spare_threads(!ranks_.several()) == 0 ||
       most_bytes_per_site * static_cast<double>(sites_beside) > static_cast<double>(shared.free_bytes()))
     return false;
   device_ = shared.lend(share_of_memory_aside);
@@ -63,14 +59,15 @@ std::vector<std::string> Session::rasterise() {
 }
 
 void Session::anticipate(double hz) {
-  const auto prepare = [this, hz, spare = spare_threads(ranks_)] {
+  const auto prepare = [this, hz, spare = spare_threads(!ranks_.several())] {
     auto next = std::make_unique<Frequency>(*model_, hz, spare);
     next->solver.emplace(next->problem.system(), options_, &memory_);
     return next;
   };
   if (!current_) {
     current_ = prepare();
-  } else if (const int threads = spare_threads(ranks_); hz != next_hz_ && threads > 0 && device().is_gpu()) {
+  } else if (const int threads = spare_threads(!ranks_.several());
+             hz != next_hz_ && threads > 0 && device().is_gpu()) {
     next_hz_ = hz;
     next_ = std::async(std::launch::async, [prepare, threads] {
       set_cpu_threads(threads);
@@ -83,7 +80,7 @@ void Session::turn_to(double hz) {
   if (current_ && current_->problem.hz() == hz) return;
   current_.reset();
   if (hz != next_hz_) {
-    current_ = std::make_unique<Frequency>(*model_, hz, spare_threads(ranks_));
+    current_ = std::make_unique<Frequency>(*model_, hz, spare_threads(!ranks_.several()));
     return;
   }
   next_hz_ = 0;
@@ -91,7 +88,7 @@ void Session::turn_to(double hz) {
 }
 
 std::future<MeshedGeometry> Session::geometry() {
-  const int threads = spare_threads(ranks_);
+  const int threads = spare_threads(!ranks_.several());
   return std::async(threads > 0 ? std::launch::async : std::launch::deferred, [model = model_, threads] {
     const TraceRange range("outline the bodies");
     if (threads > 0) set_cpu_threads(threads);
