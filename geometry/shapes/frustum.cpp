@@ -158,6 +158,19 @@ class FrustumSolid final : public Solid {
   Vec2 slope_{};
 };
 
+/// As `Transform::onto`, for a round body. Its roll goes by the direction's own components, so that `cover`
+/// answers alike whichever axis is called x.
+Transform onto_rod(const Vec3& origin, const Vec3& direction) {
+  int least = 0;
+  for (const int axis : {1, 2}) {
+    if (std::abs(direction[axis]) < std::abs(direction[least]) - 1e-9) least = axis;
+  }
+  const Vec3 x = normalised(cross(unit_vector(least), direction)), y = cross(direction, x);
+  Transform turn;
+  for (int i = 0; i < 3; ++i) turn.rows[i] = {x[i], y[i], direction[i]};
+  return Transform{.shift = origin}.after(turn);
+}
+
 }  // namespace
 
 Solids solids_of(const Frustum& frustum, const Frame& frame) {
@@ -188,7 +201,7 @@ Solids solids_of(const Frustum& frustum, const Frame& frame) {
 
 Solids solids_of(const Cone& cone, const Frame& frame) {
   const Vec3 from = frame.transform(cone.from), to = frame.transform(cone.to);
-  const Transform along = Transform::onto(from, normalised(to - from));
+  const Transform along = onto_rod(from, normalised(to - from));
   const double first = 2 * cone.radii[0], last = 2 * cone.radii[1];
   Frustum upright{.range = {0, length(to - from)}, .widths = {{{first, first}, {last, last}}}};
   const int axis = along.image_of(2);
