@@ -60,10 +60,10 @@ void stretch_site(Lattice& lattice, const Edge& site, bool face, int normal, int
   const Mesh& mesh = lattice.mesh;
   if (!lattice.has(site, face)) return;
   Weight& weight = (face ? lattice.faces : lattice.edges)[mesh.wrapped(site)];
-  if (!face && weight.open_if_thin == 0) {
-    weight.open_if_thin = weight.open();
-    weight.beside = {normal, stepped({}, normal, side == 0 ? 0 : -1)};
-    weight.beside_counts = {true, true};
+  if (!face && weight.thin[normal].open == 0) {
+    const int below = side == 0 ? 0 : -1;
+    weight.thin[normal] = {weight.open() / weight.stretch,
+                           ThinForm::bit(0, below) | ThinForm::bit(0, below + 1)};
   }
   const int at = site.at[normal];
   weight.stretch *= side < 0 ? 1 / (1 + height / (mesh.centre(normal, at) - mesh.centre(normal, at - 1)))

@@ -7,28 +7,6 @@ namespace oth::model::metal {
 
 using namespace geometry::vectors;
 
-namespace {
-
-/// Of an edge that stands on a sheet's collar, which is `height` times as high as the edge is long and has
-/// the lesser of the permittivities on its two sides. The plane of nodes lies at the centroid of the
-/// permittivity that it stands for, and the edge crosses the collar as far as that.
-double stretch_across_collar(double height, double own, double other) {
-  const double collar = std::min(own, other);
-  const double crossed = (height * collar + other) / (2 * height * collar + own + other);
-  return 1 + crossed * height * own / collar;
-}
-
-}  // namespace
-
-/// A foil on a substrate has its sides in the air, so what they add to a knife edge's flux counts for less.
-double Weight::open_between(double own, const std::array<double, 2>& sides) const {
-  const double least = std::min({own, sides[0], sides[1]});
-  if (stretch > 1 && least > 0 && std::isfinite(sides[0] + sides[1]))
-    return open_if_thin * stretch_across_collar(2 * (stretch - 1), own, sides[0] + sides[1] - own);
-  if (least <= 0 || least >= own) return open();
-  return 1 / std::lerp(1 / open_if_thin, 1 / open(), least / own);
-}
-
 Lattice::Lattice(const Mesh& mesh, const Drawing& drawing, const Box& window)
     : mesh(mesh),
       drawing(drawing),

@@ -4,6 +4,7 @@
 
 #include "metal/drawing.hpp"
 #include "metal/site_map.hpp"
+#include "metal/weight.hpp"
 
 namespace oth::model::metal {
 
@@ -17,39 +18,6 @@ void for_each_site_in_parallel(const Box& box, const Visit& visit) {
     }
   }
 }
-
-/// What one surface of metal does to an edge or a face.
-struct Surface {
-  /// Out of the metal. Zero if there is none.
-  Vec3 normal{};
-  /// The share of the edge's length or the face's area that it takes. Negative if it gives some.
-  double taken = 0;
-  /// Of a face: how fast that share falls as the surface recedes, in 1/m. By Wheeler's rule it is the factor
-  /// on the surface impedance.
-  double skin = 0;
-  int part = 0;
-};
-
-/// An edge or a face that is not metal, but feels it.
-struct Weight {
-  /// Beyond this the solver's factors lose digits, and no result changes.
-  static constexpr double least_open = 0.01;
-
-  std::array<Surface, 2> surfaces;
-  /// In the collar of a sheet: the factor on the open share.
-  double stretch = 1;
-  /// Of an edge by a thick rim: the open share if the rim were a knife's edge, else 0. What the thickness
-  /// adds lies in the medium beside the rim, which is that of the edge `beside` or the one above it. That is
-  /// placed relative to this one.
-  double open_if_thin = 0;
-  Edge beside;
-  std::array<bool, 2> beside_counts{};
-
-  /// The permittivity is divided by it, and the permeability multiplied.
-  double open() const { return std::max(stretch * (1 - surfaces[0].taken - surfaces[1].taken), least_open); }
-  /// Of an edge that has `open_if_thin`, from its own permittivity and those of the two edges `beside`.
-  double open_between(double own, const std::array<double, 2>& sides) const;
-};
 
 /// A metal edge that keeps its unknown.
 struct Leak {

@@ -202,12 +202,13 @@ void add_thin_form(const Lattice& lattice, const Rim& rim, const Edge& edge, dou
   Rim thin = rim;
   thin.heights.fill(std::clamp(centre_of(mesh, edge, false)[rim.normal], rim.heights[0], rim.heights[1]));
   if (std::abs(thin.heights[0] - height) > slack) return;
-  weight.open_if_thin = std::clamp(RimOnGrid(lattice, thin, 0, 0).open(edge, false), Weight::least_open,
-                                   open_limit(mesh, rim, edge, false));
-  weight.beside = {rim.normal, stepped({}, edge.axis, rim.outward[edge.axis] > 0)};
-  weight.beside.at[rim.normal] = plane - 1 - edge.at[rim.normal];
-  weight.beside_counts = {inserted > 0 || rim.heights[0] < height - slack,
-                          inserted > 0 || rim.heights[1] > height + slack};
+  ThinForm& form = weight.thin[rim.normal];
+  form.open = std::clamp(RimOnGrid(lattice, thin, 0, 0).open(edge, false), Weight::least_open,
+                         open_limit(mesh, rim, edge, false));
+  static_assert(most_more_layers + 1 < ThinForm::reach);
+  const int end = rim.outward[edge.axis] > 0, above = plane - edge.at[rim.normal];
+  if (inserted > 0 || rim.heights[0] < height - slack) form.beside |= ThinForm::bit(end, above - 1);
+  if (inserted > 0 || rim.heights[1] > height + slack) form.beside |= ThinForm::bit(end, above);
 }
 
 /// Surfaces that face the rim from the other side of the site stay as they were measured.
@@ -251,20 +252,12 @@ std::optional<Weight> weigh_site(const Lattice& lattice, const Rim& rim, const C
 /// The mean of what the nearest rims give. The claims are those of one site, the nearest first.
 std::optional<Weight> mean_weight(const Lattice& lattice, const std::vector<Rim>& rims,
                                   std::span<const Claim> claims) {
-  std::optional<Weight> mean;
-  int count = 0;
+  MeanWeight mean;
   for (const Claim& claim : claims) {
     if (claim.distance > claims[0].distance + lattice.drawing.slack()) break;
-    const std::optional<Weight> weight = weigh_site(lattice, rims[claim.rim], claim);
-    if (!weight) continue;
-    if (++count == 1) mean = weight;
-    Surface& own = mean->surfaces[0];
-    own.taken += (weight->surfaces[0].taken - own.taken) / count;
-    own.skin += (weight->surfaces[0].skin - own.skin) / count;
-    if (weight->beside.axis == mean->beside.axis && weight->open_if_thin > 0 && mean->open_if_thin > 0)
-      mean->open_if_thin += (weight->open_if_thin - mean->open_if_thin) / count;
+    if (const std::optional<Weight> weight = weigh_site(lattice, rims[claim.rim], claim)) mean.add(*weight);
   }
-  return mean;
+  return mean.value();
 }
 
 /// Whether two rims of a plate meet in a corner that points outwards.
@@ -320,7 +313,7 @@ std::optional<Weight> settle_claims(const Lattice& lattice, const std::vector<Ri
   own.taken = 1 - std::min((1 - own.taken) * (1 - more->surfaces[0].taken) / base,
                            open_limit(lattice.mesh, rim, first.site, first.face));
   own.skin = std::max(own.skin + more->surfaces[0].skin - flat.skin, 0.0);
-  weight->open_if_thin *= more->open_if_thin;
+  for (int axis = 0; axis < 3; ++axis) weight->thin[axis].open *= more->thin[axis].open;
   return weight;
 }
 

@@ -157,22 +157,11 @@ class MetalWriter {
     return mesh_.stores(stored.at) ? media_.of(before_[raster_.id_of(stored)]).eps.real() : HUGE_VAL;
   }
 
-  double open_in_dielectric(const Edge& edge, const Point3& at, const metal::Weight& weight) const {
-    if (weight.open_if_thin == 0) return weight.open();
-    const double own = permittivity_at({edge.axis, at});
-    std::array sides{own, own};
-    for (int side = 0; side < 2; ++side) {
-      Edge other{weight.beside.axis, stepped(weight.beside.at, weight.beside.axis, side)};
-      for (int axis = 0; axis < 3; ++axis) other.at[axis] += at[axis];
-      if (weight.beside_counts[side]) sides[side] = permittivity_at(other);
-    }
-    return weight.open_between(own, sides);
-  }
-
   void weigh_edge(const Edge& edge, const metal::Weight& weight, NewMixtures& mixtures) const {
     for_each_site(sites_after(edge, false, weight.surfaces[0].normal), [&](const Point3& at) {
       Mixture mixture = before_[raster_.id_of({edge.axis, at})];
-      mixture.open = Rounded(open_in_dielectric(edge, at, weight));
+      mixture.open = Rounded(
+          weight.open_among({edge.axis, at}, [this](const Edge& near) { return permittivity_at(near); }));
       mixtures.push_back({{edge.axis, at}, mixture});
     });
   }
