@@ -47,6 +47,12 @@ Cover cover_of(const Part& part, const Bounds& box) {
   return part.bounds.contains(box) ? Cover::inside : Cover::cut;
 }
 
+/// Whether two plates are at one height. A film may be thinner than the slack, and still lie on the other.
+bool are_level(const Part& a, const Part& b, double slack) {
+  const double drawn = std::max(a.bounds.size(a.axis), b.bounds.size(b.axis));
+  return std::abs(a.middle() - b.middle()) < (drawn > 0 ? std::min(slack, drawn / 4) : slack);
+}
+
 Ray at_height(Ray ray, int axis, double height) {
   ray.origin[axis] = height;
   return ray;
@@ -191,9 +197,8 @@ Runs Drawing::compose_plates(int axis, int plane, const Ray& ray, std::vector<Cl
           remove(level.runs, hole, slack_ / 4);
       }
     } else if (part.lies_in(axis, plane)) {
-      auto level = std::ranges::find_if(levels, [&](const Level& other) {
-        return std::abs(parts_[other.first].middle() - part.middle()) < slack_;
-      });
+      auto level = std::ranges::find_if(
+          levels, [&](const Level& other) { return are_level(parts_[other.first], part, slack_); });
       // Of two that lie on each other, the plane has the one that conducts far better.
       const auto prevails = [&](const Level& other) {
         const Part& earlier = parts_[other.first];

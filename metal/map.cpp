@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "metal/collars.hpp"
+#include "metal/inlays.hpp"
 #include "metal/necks.hpp"
 #include "metal/posts.hpp"
 #include "metal/seams.hpp"
@@ -80,7 +81,7 @@ void for_edges_of(const Mesh& mesh, const Bounds& run, const Visit& visit) {
 Map::Map(std::vector<Part> parts, const Mesh& mesh, int first, int end, const std::vector<Point3>& terminals)
     : mesh_(mesh),
       planes_{first, end},
-      drawing_(with_seams_marked(std::move(parts), mesh), mesh),
+      drawing_(with_inlays_solid(with_seams_marked(std::move(parts), mesh), mesh), mesh),
       lattice_(mesh, drawing_, window_for(drawing_.parts(), mesh, first, end)) {
   if (lattice_.window.empty()) return;
   SolidCutter solids(lattice_);

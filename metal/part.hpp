@@ -48,6 +48,8 @@ struct Part {
   /// It may meet another metal, and that may be a film which lies on this plate.
   bool at_seam = false;
   bool plated = false;
+  /// Of a solid: it is a slab between others, and may be too thin to hold a node.
+  bool inlaid = false;
   /// Of a plate: its conductance per square at DC. Infinite unless it is leaky.
   double siemens = HUGE_VAL;
   /// It is few skin depths thick, so its edges keep their unknowns.

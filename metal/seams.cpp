@@ -41,6 +41,18 @@ bool may_plate(const Part& film, const Part& plate) {
          std::abs(film.middle() - plate.middle()) > slack;
 }
 
+/// Neither the nodes nor the corners of a site need show such a slab.
+bool is_near_inlay(const Lattice& lattice, const Edge& site, const Part& own) {
+  if (own.form != Part::Form::solid || own.leaky) return false;
+  Bounds round;
+  for (int axis = 0; axis < 3; ++axis) {
+    round.low[axis] = lattice.mesh.node(axis, site.at[axis] - 1);
+    round.high[axis] = lattice.mesh.node(axis, site.at[axis] + 1);
+  }
+  return std::ranges::any_of(lattice.drawing.near(round),
+                             [&](int part) { return lattice.drawing[part].inlaid; });
+}
+
 /// Whether other metal lies round a site, which may form a seam with this part's.
 bool is_near_seam(const Lattice& lattice, const Edge& site, bool face, const Part& own) {
   if (!own.at_seam) return false;
@@ -56,7 +68,7 @@ bool is_near_seam(const Lattice& lattice, const Edge& site, bool face, const Par
     found = may_form_seam(own, lattice.drawing[lattice.owner(node)]) ||
             (face && lattice.holds(node, Lattice::inside) && lattice.holds(node, Lattice::in_plate));
   });
-  return found;
+  return found || is_near_inlay(lattice, site, own);
 }
 
 /// What a site stands for along an axis: its low end, its middle and its high end.
@@ -104,7 +116,8 @@ std::array<MetalShare, 2> shares_of_metals(const Lattice& lattice, const Edge& s
     return met >= 0 && drawing[met].substance == own.substance;
   };
   const std::array<MetalShare, 2> undivided{{{part, 1}, {part, 0}}};
-  if (std::ranges::all_of(std::array{0, 1, 2, 3}, is_own_corner)) return undivided;
+  if (std::ranges::all_of(std::array{0, 1, 2, 3}, is_own_corner) && !is_near_inlay(lattice, site, own))
+    return undivided;
 
   std::vector<MetalShare> found{{part, 0}};
   for_each_site(samples, [&](const Point3& sample) {
@@ -240,7 +253,8 @@ MetalShare film_over(const Lattice& lattice, const Edge& face, int part, bool ri
              !drawing.is_cut_away(index, {point, point});
     };
     for (const int index : drawing.near(spot)) {
-      if (may_plate(drawing[index], plate) && holds(index)) return index;
+      const bool on_this_side = (drawing[index].middle() > plate.middle()) == rises;
+      if (on_this_side && may_plate(drawing[index], plate) && holds(index)) return index;
     }
     return holds(part) ? part : -1;
   };

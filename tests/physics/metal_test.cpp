@@ -465,6 +465,53 @@ TEST_P(MetalBodies, ThinPlatingHasTheLossOfItsOwnArea) {
   }
 }
 
+// The cells are 10,000 times as thick as the film, and more.
+TEST_P(MetalBodies, FaintFilmLeavesASheetItsLoss) {
+  for (const double top : {5e-5, 5e-6}) {
+    const std::string bodies =
+        mirror_part("first", "copper", 0, {0, 4}, 0) + mirror_part("second", "alloy_film", 0, {0, 4}, 0, top);
+    const auto [first, second] = heat_in_mirror(device, 10e9, "1", bodies);
+    EXPECT_NEAR(figure("faint film", (first + second) / 16), 1, 0.01) << bodies;
+    // It is a conductance across the impedance of the copper, and E grows through it.
+    const double ohms = surface_impedance(10e9).real(), metres = top * 1e-3;
+    EXPECT_NEAR(second / first / (2 * ohms * 1e6 * metres * (1 + metres * ohms * copper_sigma)), 1, 0.01)
+        << bodies;
+  }
+}
+
+TEST_P(MetalBodies, FilmBehindASheetHasNoLoss) {
+  const auto [first, second] = heat_in_mirror(
+      device, 10e9, "1",
+      mirror_part("first", "copper", 0, {0, 4}, 0) + mirror_part("second", "gold", 0, {0, 4}, -0.001));
+  EXPECT_NEAR(first / 16, 1, 0.01);
+  EXPECT_NEAR(second, 0, 1e-6);
+}
+
+// From two cells thick down to a quarter of one, drawn over a block and between two.
+TEST_P(MetalBodies, SlabSetEdgeOnInOtherMetalHasTheLossOfItsEnd) {
+  for (const int axis : {0, 1}) {
+    for (const auto& [from, to] : {std::pair{2.0, 2.5}, {1.875, 2.625}, {2.125, 2.375}, {2.0, 2.125}}) {
+      const std::string slab = mirror_part("second", "gold", axis, {from, to}, -2.5);
+      const auto copper = [&](double low, double high) {
+        return mirror_part("first", "copper", axis, {low, high}, -2.5);
+      };
+      for (const std::string& bodies : {copper(0, 4) + slab, copper(0, from) + slab + copper(to, 4)}) {
+        const auto [first, second] = heat_in_mirror(device, 10e9, "1", bodies);
+        EXPECT_NEAR(first / (4 * (4 - to + from)), 1, 0.01) << bodies;
+        EXPECT_NEAR(figure("inlay", second / (4 * (to - from)) / std::sqrt(5.8 / 4.1)), 1, 0.01) << bodies;
+      }
+    }
+  }
+}
+
+TEST_P(MetalBodies, SlabThatSticksOutBehindHasTheLossOfItsFlushEnd) {
+  const auto [first, second] = heat_in_mirror(
+      device, 10e9, "1",
+      mirror_part("first", "copper", 0, {0, 4}, -1.5) + mirror_part("second", "gold", 0, {2, 2.5}, -3.5));
+  EXPECT_NEAR(first / 14, 1, 0.01);
+  EXPECT_NEAR(second / 2 / std::sqrt(5.8 / 4.1), 1, 0.01);
+}
+
 // The aluminium is a third of a skin depth thick. The inductance is from geometric mean distances.
 TEST_P(MetalBodies, LoopOnAChipHasItsDcResistanceAndInductance) {
   const FrequencyResults results = solve(R"(units: um
