@@ -269,19 +269,19 @@ bool form_corner(const Lattice& lattice, const Rim& a, const Rim& b) {
 
 /// At a corner, each rim takes its share from what stands on the plate. A site in its plane goes by the rim
 /// that it lies further out from.
-std::optional<Weight> settle_claims(const Lattice& lattice, const std::vector<Rim>& rims,
-                                    std::span<const Claim> claims) {
-  const Claim& first = claims[0];
+std::optional<Weight> settle_from(const Lattice& lattice, const std::vector<Rim>& rims,
+                                  std::span<const Claim> claims, const Claim& first) {
   const Rim& rim = rims[first.rim];
   // Rounding must not choose between equally near rims of two planes.
   const auto rivals = [&](const Claim& other) {
-    return other.distance <= first.distance + lattice.drawing.slack() && rims[other.rim].normal != rim.normal;
+    return other.distance <= claims[0].distance + lattice.drawing.slack() &&
+           rims[other.rim].normal != rim.normal;
   };
   if (std::ranges::any_of(claims, rivals)) return mean_weight(lattice, rims, claims);
   // Any of the equally near pieces may be the one at the corner.
   const auto second = std::ranges::find_if(claims, [&](const Claim& other) {
     return std::ranges::any_of(claims, [&](const Claim& near) {
-      return near.distance <= first.distance + lattice.drawing.slack() && other.site == near.site &&
+      return near.distance <= claims[0].distance + lattice.drawing.slack() && other.site == near.site &&
              dot(rims[near.rim].outward, rim.outward) > 0.8 &&
              form_corner(lattice, rims[near.rim], rims[other.rim]);
     });
@@ -315,6 +315,22 @@ std::optional<Weight> settle_claims(const Lattice& lattice, const std::vector<Ri
   own.skin = std::max(own.skin + more->surfaces[0].skin - flat.skin, 0.0);
   for (int axis = 0; axis < 3; ++axis) weight->thin[axis].open *= more->thin[axis].open;
   return weight;
+}
+
+/// Each of the equally near rims leads in turn, since their order goes by the axes.
+std::optional<Weight> settle_claims(const Lattice& lattice, const std::vector<Rim>& rims,
+                                    std::span<const Claim> claims) {
+  MeanWeight mean;
+  for (std::size_t n = 0; n < claims.size(); ++n) {
+    if (claims[n].distance > claims[0].distance + lattice.drawing.slack()) break;
+    const Rim& rim = rims[claims[n].rim];
+    const auto is_same_rim = [&](const Claim& other) {
+      return rims[other.rim].planes == rim.planes && dot(rims[other.rim].outward, rim.outward) > 1 - 1e-9;
+    };
+    if (std::ranges::any_of(claims.first(n), is_same_rim)) continue;
+    if (const std::optional<Weight> weight = settle_from(lattice, rims, claims, claims[n])) mean.add(*weight);
+  }
+  return mean.value();
 }
 
 }  // namespace

@@ -159,10 +159,10 @@ TEST_P(Laws, HoldForCurvedBodies) {
   for (const int seed : {33, 92, 95, 112, 139, 585, 780, 990}) check(seed);
 }
 
-// A tilted cone comes near cells that a sphere cuts. Equally near rims differ in whether they see a gap, and
-// in the media beside them.
+// A tilted cone comes near cells that a sphere cuts. Equally near rims differ in whether they see a gap, in
+// the media beside them, and in whether they form a corner.
 TEST_P(Laws, HoldWhereTheOrderOfTheAxesCouldChoose) {
-  for (const int seed : {147, 164, 266}) EXPECT_TRUE(check(seed));
+  for (const int seed : {147, 164, 266, 479, 643, 769, 867}) EXPECT_TRUE(check(seed));
 }
 
 // Half of each side face is glass, so either medium could be the one that the face is made for.
