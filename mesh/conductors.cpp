@@ -19,7 +19,18 @@ constexpr double opaque_thickness = 6;
 /// A volume with fewer cells across it has too much of its current at its edges.
 constexpr double fewest_cells_across_volume = 6;
 
+/// In thicknesses of a sheet. What the layer round it would add from further away is about 1 / (pi times
+/// this) of a line's capacitance, over the logarithm of its height in widths, and less over a near ground.
+constexpr double widest_collar = 16;
+/// In wavelengths. A collar mends a static field, and a wider one would scatter.
+constexpr double largest_collar = 0.02;
+
 }  // namespace
+
+double collar_of(const deck::Material& law, const deck::Description& deck) {
+  return std::min(widest_collar * law.thickness.value_or(0),
+                  largest_collar * deck::speed_of_light / deck.frequencies.back());
+}
 
 double skin_depth(const deck::Material& law, double hz) {
   return std::sqrt(2 /

@@ -15,6 +15,9 @@ inline bool counts_as_metal(const deck::Material& law, double hz) {
 
 double skin_depth(const deck::Material& law, double hz);
 
+/// How far from a flat sheet of this material its thickness acts.
+double collar_of(const deck::Material& law, const deck::Description& deck);
+
 /// Zero if the part is perfect metal or is meshed as a volume. Otherwise it is a good conductor with a
 /// surface impedance, and this is its thickness: infinite if no field gets through it at any frequency.
 double conductor_thickness(const deck::Description& deck, const Part& part, const Mesh& mesh,

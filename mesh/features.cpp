@@ -311,7 +311,7 @@ class FeatureFinder {
   /// The axis across a faint film among metal, such as a solder mask, or -1. Its outline matters little. An
   /// average across it would miss two thirds of what it does to a rim.
   int coating_axis() const {
-    return survey_.has_metal && plate_ && plate_->thickness() > 0 &&
+    return survey_.has_metal && !max_cell() && plate_ && plate_->thickness() > 0 &&
                    is_faint_film(thickest_foil * plate_->thickness())
                ? geometry::axis_of(plate_->normal)
                : -1;

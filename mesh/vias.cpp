@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "mesh/conductors.hpp"
 #include "mesh/features.hpp"
 
 namespace oth::model::automatic {
@@ -71,12 +72,20 @@ std::optional<Rod> plain_rod(const geometry::Solid& solid) {
   return Rod{{line->points[0], line->points[1]}, line->radii[0]};
 }
 
-bool is_narrow_post(const geometry::Solid& solid, int axis, const Mesh& mesh) {
-  const std::optional<Rod> rod = plain_rod(solid);
-  return rod && geometry::axis_of(rod->span()) == axis &&
-         std::ranges::any_of(deck::axes_across(axis), [&](int across) {
-           return rod->radius < mesh.width_at(across, rod->at(0)[across]);
-         });
+bool is_short_via(const deck::Description& deck, const std::vector<Part>& parts, int own, const Mesh& mesh) {
+  const std::optional<Rod> rod = plain_rod(*parts[own].solid);
+  const int axis = rod ? geometry::axis_of(rod->span()) : -1;
+  const auto is_narrow = [&](int across) { return rod->radius < mesh.width_at(across, rod->at(0)[across]); };
+  if (axis < 0 || std::ranges::none_of(deck::axes_across(axis), is_narrow)) return false;
+  const auto ends_on_metal = [&](double share) {
+    const Bounds end = Bounds{rod->at(share), rod->at(share)}.grown(mesh.tolerance());
+    return end.low[axis] < mesh.lines[axis].front() || end.high[axis] > mesh.lines[axis].back() ||
+           std::ranges::any_of(parts, [&](const Part& other) {
+             return &other != &parts[own] && other.solid->bounds().meets(end) &&
+                    counts_as_metal(deck.materials[other.material], deck.frequencies.back());
+           });
+  };
+  return ends_on_metal(0) && ends_on_metal(1);
 }
 
 LoneVias::LoneVias(const Survey& survey, const std::function<double(const Bounds&)>& usual_cell) {

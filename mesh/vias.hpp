@@ -12,8 +12,9 @@ namespace oth::model::automatic {
 /// The solid as a rod, if it is straight, round and of one radius.
 std::optional<Rod> plain_rod(const geometry::Solid& solid);
 
-/// Whether it is such a rod along the axis, under two cells wide. However short, that is a via and no foil.
-bool is_narrow_post(const geometry::Solid& solid, int axis, const Mesh& mesh);
+/// Whether a part that is as flat as a foil is a via all the same: such a rod, under two cells wide, with
+/// other metal at both ends.
+bool is_short_via(const deck::Description& deck, const std::vector<Part>& parts, int own, const Mesh& mesh);
 
 /// The vias that have no metal near them but what they join. Their own field is known, and there is none
 /// between their pads, so neither needs fine cells.

@@ -37,6 +37,10 @@ class Surveyor {
       found_.radiators = found_.radiators.joined(bounds);
       if (!blends_in(body, bounds)) check_crossing(bounds, body.where, "body " + quoted_name(body.name));
     }
+    for (const metal::Part& part : scene_.metal_parts) {
+      if (part.collar > 0 && !local[part.body].empty())
+        found_.radiators = found_.radiators.joined(part.bounds.grown(part.collar));
+    }
     const auto add_source = [&](const auto& source, const std::string& subject) {
       found_.radiators = found_.radiators.joined(source.bounds);
       check_crossing(source.bounds, source.where, subject);

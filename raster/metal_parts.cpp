@@ -12,9 +12,6 @@ namespace {
 
 /// In skin depths: the rim of a sheet that is given no thickness. The loss goes only as its logarithm.
 constexpr double unknown_rim = 3;
-/// In thicknesses of a sheet. What the layer round it would add from further away is about 1 / (pi times
-/// this) of a line's capacitance, over the logarithm of its height in widths, and less over a near ground.
-constexpr double widest_collar = 16;
 
 /// The axis across which a piece is a sheet or a foil on this mesh, or -1.
 int plate_axis(const Piece& piece, const Mesh& mesh) {
@@ -26,7 +23,6 @@ int plate_axis(const Piece& piece, const Mesh& mesh) {
   for (int axis = 2; axis >= 0; --axis) {
     if (piece.solid && piece.solid->varies_along(axis) && !piece.bounds.flat(axis)) continue;
     const auto [first, last] = planes_of(piece.bounds, axis, mesh);
-    if (first < last && piece.solid && automatic::is_narrow_post(*piece.solid, axis, mesh)) continue;
     const double cells = size(axis) / mesh.width_at(axis, inside.centre()[axis]);
     const bool thinnest = size(axis) <= std::min({size(0), size(1), size(2)});
     if (last - first <= 1 && cells < (thinnest ? 2 : 0.999) && (best < 0 || size(axis) < size(best)))
@@ -54,11 +50,15 @@ metal::Part metal_part(const Piece& piece, const deck::Description& deck, const 
                    .body = piece.body,
                    .substance = piece.substance,
                    .lossy = substance.conductor()};
-  const int axis = part.adds || piece.bounds.flat_axes() == 1 ? plate_axis(piece, mesh) : -1;
+  int axis = part.adds || piece.bounds.flat_axes() == 1 ? plate_axis(piece, mesh) : -1;
+  if (axis >= 0) part.planes = planes_of(piece.bounds, axis, mesh);
+  if (part.planes[0] < part.planes[1] && automatic::is_short_via(deck, scene.parts, piece.part, mesh)) {
+    axis = -1;
+    part.planes = {};
+  }
   if (axis >= 0) {
     part.form = metal::Part::Form::plate;
     part.axis = axis;
-    part.planes = planes_of(piece.bounds, axis, mesh);
   }
   if (!part.lossy) return part;
 
@@ -70,7 +70,7 @@ metal::Part metal_part(const Piece& piece, const deck::Description& deck, const 
   if (drawn.is_sheet()) {
     const double middle = (deck.frequencies.front() + deck.frequencies.back()) / 2;
     part.thickness = law.thickness.value_or(unknown_rim * skin_depth(law, middle));
-    if (axis >= 0 && part.crowds) part.collar = widest_collar * law.thickness.value_or(0);
+    if (axis >= 0 && part.crowds) part.collar = collar_of(law, deck);
   } else if (axis >= 0 && piece.bounds.flat(axis)) {
     part.thickness = std::min(drawn.bounds().size(axis), mesh.bounds().longest());
   }

@@ -187,7 +187,8 @@ class ReducedPlan {
   /// A form again, with the factors that it made at another frequency.
   void add_kept_form() {
     const std::optional<KeptFactors>& kept = memory_.factors;
-    if (!kept || kept->box != structure_.box || kept->rows != row_count()) return;
+    if (!kept || kept->box != structure_.box || kept->core != core_nodes() || kept->rows != row_count())
+      return;
     const auto fresh =
         std::ranges::find(list_, kept->key, [](const PlannedForm& f) { return f.candidate.key; });
     if (fresh == list_.end()) return;
@@ -277,8 +278,9 @@ class ReducedPlan {
   /// Makes the factored term leave itself in the memory, for the next frequency.
   void keep_factors(TermPlan& term, const std::string& key) const {
     term.build = [build = term.build, &memory = memory_,
-                  kept = KeptFactors{key, structure_.system.wavenumber, structure_.box, row_count(),
-                                     term.bytes}](const Structure& structure, const ModalBasis& basis) {
+                  kept = KeptFactors{key, structure_.system.wavenumber, structure_.box, core_nodes(),
+                                     row_count(), term.bytes}](const Structure& structure,
+                                                               const ModalBasis& basis) {
       std::shared_ptr<const Term> built = build(structure, basis);
       memory.factors.emplace(kept).term = built;
       return built;

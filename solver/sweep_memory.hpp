@@ -14,8 +14,9 @@ struct KeptFactors {
   /// Of the candidate that made it.
   std::string key;
   double wavenumber = 0;
-  /// It suits a structure with the same box and as many rows.
+  /// It suits a structure with the same box and core, and as many rows.
   Box box;
+  Box core;
   double rows = 0;
   double bytes = 0;
   std::shared_ptr<const Term> term;

@@ -113,7 +113,7 @@ geometry:
 
 TEST(AutomaticMesh, RimIsNotRefinedForTheGroundThatItIsStitchedTo) {
   const auto finest_at_rim = [](int vias) {
-    return Nodes(meshed(fmt::format(R"(units: mm
+    const Nodes x(meshed(fmt::format(R"(units: mm
 frequency: 12 GHz
 ports: [{{from: [20, 5, -0.1], to: [20, 5, 0]}}]
 geometry:
@@ -122,9 +122,9 @@ geometry:
   - {{material: pec, box: {{from: [0, 0, 0], to: [3, 6, 0]}}}}
   - {{material: pec, cylinder: {{from: [1.5, 1, -0.1], to: [1.5, 1, 0], radius: 0.1}}, repeat: {{count: {}, step: [0, 1, 0]}}}}
 )",
-                                    vias)),
-                 0)
-        .widest(-0.25, 0.25);
+                                     vias)),
+                  0);
+    return std::ranges::min(x.widths(-0.6, 0.6));
   };
   EXPECT_GT(finest_at_rim(5), 0.3);
   // The far end of the pad is free, or the pad is a stub.

@@ -331,6 +331,25 @@ ports:
   }
 }
 
+TEST_P(MetalBodies, SheetThatIsThickBesideTheWavelengthScattersAsItsSolidDoes) {
+  const auto plate = [&](const std::string& thickness, double top) {
+    return solve(fmt::format(R"(units: mm
+frequency: 77 GHz
+materials: {{copper: {{sigma: 5.8e7{}}}}}
+geometry: [{{material: copper, box: {{from: [-0.65, -0.65, 0], to: [0.65, 0.65, {}]}}}}]
+plane_wave: {{from: {{theta: 0, phi: 0}}}}
+)",
+                             thickness, top))
+        .solves[0]
+        .cross_section.value();
+  };
+  const CrossSections sheet = plate(", thickness: 35 um", 0), solid = plate("", 0.035);
+  EXPECT_NEAR(figure("scattering", sheet.scattering / solid.scattering), 1, 0.02);
+  EXPECT_NEAR(figure("forward", sheet.forward / solid.forward), 1, 0.04);
+  // Only a surface that holds the whole collar gives the pattern that the power calls for.
+  EXPECT_LT(figure("optical theorem", sheet.optical_theorem_error.value()), 1e-3);
+}
+
 TEST_P(MetalBodies, CopperSphereScattersAndAbsorbsAsMieSays) {
   const FrequencyResults results = solve(R"(units: mm
 frequency: 3 GHz
