@@ -175,9 +175,35 @@ Phasor voltage_across(const Solution& solution, const model::Element& element) {
   return 1.0 * element.sign * sum;
 }
 
+/// By branch. A thin wire or a current within a cell of an element puts some of its own current on the
+/// element's edges. The H round them includes that, but it does not pass the terminals.
+std::vector<Phasor> currents_in_branches(const Solution& solution, const model::Element& element) {
+  const Problem& problem = solution.problem();
+  const std::vector<model::Edge> edges = edges_of(element);
+  std::vector<Phasor> currents = solution.currents(edges);
+  std::map<model::Edge, std::size_t> places;
+  for (const model::Edge& edge : edges) places.emplace(edge, places.size());
+  const auto leave_out = [&](const model::Edge& edge, Phasor moment) {
+    if (const auto place = places.find(edge); place != places.end())
+      currents[place->second] -= moment / solution.mesh().length(edge);
+  };
+  for (std::size_t n = 0; n < solution.wire_currents().size(); ++n) {
+    const auto& law = problem.wires()[n].law();
+    for (const model::wires::Tap& tap : law.cluster().taps) {
+      leave_out(tap.edge, solution.wire_currents()[n][tap.unknown] * tap.length *
+                              std::conj(law.phase_over(tap.periods)));
+    }
+  }
+  if (!solution.source().has_currents()) return currents;
+  for (const model::Current& current : problem.model().elements().currents) {
+    for (const auto& [edge, moment] : current.edges) leave_out(solution.mesh().wrapped(edge), moment);
+  }
+  return currents;
+}
+
 Phasor current_through(const Solution& solution, const model::Element& element) {
   if (element.line) return current_in_wire(solution, element);
-  const std::vector<Phasor> currents = solution.currents(edges_of(element));
+  const std::vector<Phasor> currents = currents_in_branches(solution, element);
   Phasor sum;
   double weight = 0;
   for (std::size_t i = 0; i < currents.size(); ++i) {
