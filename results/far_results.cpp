@@ -130,6 +130,22 @@ void check_power(const Solution& solution, const FarField& far_field, SolveResul
   }
 }
 
+/// The term of a cell at an oblique interface can take back more heat than its edges give, where the field
+/// changes much from one edge to the next.
+void check_losses(const Solution& solution, SolveResults& results) {
+  const PowerBalance& power = *results.power;
+  const double allowed =
+      1e-3 * std::max({std::abs(power.accepted), std::abs(power.radiated), std::abs(power.lost)});
+  const std::vector<model::WavePort>& guides = solution.problem().model().elements().waves;
+  for (const auto& [name, watts] : power.lost_by_body) {
+    // An idle wave port's share is a difference of waves, and no heat.
+    if (watts >= -allowed || std::ranges::count(guides, name, &model::WavePort::name) > 0) continue;
+    results.faults.push_back("at " + model::frequency_text(solution.problem().hz()) + " the loss in " +
+                             model::quoted_name(name) +
+                             " is negative, so it cannot be right. Refine the mesh at its surface");
+  }
+}
+
 void add_plane_wave_results(const Solution& solution, const FarField& far_field, SolveResults& results) {
   const bool periodic_cell = solution.source().incident()->wave().periodic_cell;
   results.far_field_scales.rcs = four_pi;
@@ -159,6 +175,7 @@ void add_far_results(const Solution& solution, bool wants_patterns, SolveResults
     restore_resistance(solution, far_field, results);
     if (!solution.source().is_beam()) add_gain_scales(solution, far_field, results);
     check_power(solution, far_field, results);
+    check_losses(solution, results);
     // A single direction is no pattern, and is asked for where speed matters.
     const auto is_pattern = [](const std::vector<FarFieldSample>& samples) { return samples.size() > 1; };
     if (std::ranges::any_of(results.far_fields, is_pattern) && far_field.obstacles().empty())

@@ -165,6 +165,30 @@ TEST_P(Laws, HoldWhereTheOrderOfTheAxesCouldChoose) {
   for (const int seed : {147, 164, 266, 479, 643, 769, 867}) EXPECT_TRUE(check(seed));
 }
 
+// A slanted wire leaves the end of a port, within a cell of its edges.
+TEST_P(Laws, HoldForAWireBesideAPort) { EXPECT_TRUE(check(965)); }
+
+// The mesh is too coarse for the field at the tip of a lossy prism, whose loss comes out negative.
+TEST_P(Laws, NegativeLossIsAFault) {
+  const FrequencyResults results = solved(sketch_of(606).deck).value();
+  ASSERT_EQ(results.faults.size(), 1);
+  EXPECT_NE(results.faults[0].find("body 2"), std::string::npos);
+}
+
+// The port is idle, so it is a resistor.
+TEST_P(Laws, HoldForACurrentBesideAPort) {
+  const FrequencyResults results = solved(R"(units: mm
+frequency: 8 GHz
+mesh: {x: &axis {lines: [-6, 6], cells: [6]}, y: *axis, z: *axis}
+boundary: mur
+ports: [{from: [0, 0, 0], to: [0, 0, 2], impedance: 50}]
+currents: [{at: [1, 0.5, 1], moment: [0, 0, 1]}])")
+                                       .value();
+  ASSERT_EQ(results.solves.size(), 2);
+  const auto& port = results.solves[1].terminals.at(0);
+  EXPECT_LT(std::abs(port.voltage / port.current + 50.0), 50 * exact);
+}
+
 // Half of each side face is glass, so either medium could be the one that the face is made for.
 TEST_P(Laws, HoldForALayerThatCrossesAMurFace) {
   const auto accepted = [&](const std::string& glass, const std::string& height) {
