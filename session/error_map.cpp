@@ -24,6 +24,17 @@ constexpr double small_grid_sites = 2e5;
 /// A cell is left alone unless it is to be this many times narrower.
 constexpr double slightest_cut = 1.05;
 
+/// Of padding, round the bodies' box.
+constexpr double cells_round_box = 6;
+
+/// Whether a cell is far thinner than the grading would make it. It is the cells beside a coating that limit
+/// the accuracy, and cutting its own would have them graded down to it.
+bool is_coating(const std::vector<double>& nodes, std::size_t cell, double max_ratio) {
+  return cell > 0 && cell + 2 < nodes.size() &&
+         std::min(nodes[cell] - nodes[cell - 1], nodes[cell + 2] - nodes[cell + 1]) >
+             1.01 * max_ratio * (nodes[cell + 1] - nodes[cell]);
+}
+
 /// Round the bodies of negative permittivity that are more than flat layers.
 std::vector<model::Bounds> staircases_of(const Model& model) {
   const deck::Description& deck = model.description();
@@ -59,15 +70,19 @@ ErrorMap::ErrorMap(const deck::Description& unmeshed, const Model& fine, const M
   const std::vector<model::Bounds> hairlines =
       model::automatic::hairlines(fine.description(), fine.scene().parts, fine.scene().wires);
   const std::vector<model::Bounds> staircases = staircases_of(fine);
+  const model::Bounds bodies = model::automatic::Survey(unmeshed).structure;
   for (int axis = 0; axis < 3; ++axis) {
     sites_[axis] = fine.mesh().axes[axis].sites();
+    const auto in_bodies = [&](double x) { return x >= bodies.low[axis] && x <= bodies.high[axis]; };
+    costly_sites_[axis] =
+        std::min(sites_[axis], std::ranges::count_if(fine.lines(axis), in_bodies) + cells_round_box);
     if (!unmeshed.mesh[axis].automatic()) continue;
     const std::vector<double>& nodes = fine.lines(axis);
     const std::vector<bool> held = model::automatic::held_cells(nodes, axis, hairlines);
     // The field is as rough in the cells that touch a staircase as in those within it.
     const std::vector<bool> stepped = model::automatic::held_cells(nodes, axis, staircases);
     for (std::size_t cell = 0; cell < held.size(); ++cell) {
-      if (held[cell]) continue;
+      if (held[cell] || is_coating(nodes, cell, unmeshed.automatic_mesh.max_ratio)) continue;
       const int coarse_cell = coarse.mesh().cell_at(axis, (nodes[cell] + nodes[cell + 1]) / 2);
       layers_.push_back({.axis = axis,
                          .low = nodes[cell],
@@ -120,12 +135,12 @@ void ErrorMap::refine(double factor, int idle_axis, deck::Refinement& refinement
   const std::vector<double> errors = planned_errors(idle_axis);
   const double total = std::reduce(errors.begin(), errors.end());
 
-  // The grid is least for a given error if every cell that is cut has the same `level` of error, times the
-  // cells on its axis.
+  // The bodies' box is least for a given error if every cell that is cut has the same `level` of error, times
+  // the cells on its axis.
   const auto cuts_at = [&](double level) {
     std::vector<double> cuts;
     for (std::size_t n = 0; n < layers_.size(); ++n) {
-      const double own = errors[n] / total * sites_[layers_[n].axis];
+      const double own = errors[n] / total * costly_sites_[layers_[n].axis];
       const double cut =
           std::min(std::pow(own / level, 1 / (layers_[n].order(planning_order) + 1)), finest_cut);
       cuts.push_back(cut > slightest_cut ? cut : 1);

@@ -51,6 +51,9 @@ class ErrorMap {
   std::vector<Layer> layers_;
   /// By axis, with the PML.
   std::array<double, 3> sites_{};
+  /// Those of the bodies' box, which the solver works on. A board has few across it, and pays dearly for
+  /// more.
+  std::array<double, 3> costly_sites_{};
 };
 
 /// Adds limits that make all cells of the automatic axes `factor` times narrower.
