@@ -24,8 +24,10 @@ int plate_axis(const Piece& piece, const Mesh& mesh) {
     if (piece.solid && piece.solid->varies_along(axis) && !piece.bounds.flat(axis)) continue;
     const auto [first, last] = planes_of(piece.bounds, axis, mesh);
     const double cells = size(axis) / mesh.width_at(axis, inside.centre()[axis]);
-    const bool thinnest = size(axis) <= std::min({size(0), size(1), size(2)});
-    if (last - first <= 1 && cells < (thinnest ? 2 : 0.999) && (best < 0 || size(axis) < size(best)))
+    // Rounding must not choose between the sides of a square bar.
+    const bool thinnest = size(axis) <= std::min({size(0), size(1), size(2)}) + mesh.tolerance();
+    if (last - first <= 1 && cells < (thinnest ? 2 : 0.999) &&
+        (best < 0 || size(axis) < size(best) - mesh.tolerance()))
       best = axis;
   }
   return best;

@@ -165,6 +165,9 @@ TEST_P(Laws, HoldWhereTheOrderOfTheAxesCouldChoose) {
   for (const int seed : {147, 164, 266, 479, 643, 769, 867}) EXPECT_TRUE(check(seed));
 }
 
+// Moving it changes which of its sides is the longer by rounding.
+TEST_P(Laws, HoldForASquareBar) { EXPECT_TRUE(check(923)); }
+
 // A slanted wire leaves the end of a port, within a cell of its edges.
 TEST_P(Laws, HoldForAWireBesideAPort) { EXPECT_TRUE(check(965)); }
 
