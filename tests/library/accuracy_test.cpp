@@ -3,6 +3,7 @@
 
 #include "oth/deck_solver.hpp"
 #include "session/accuracy_check.hpp"
+#include "session/error_map.hpp"
 #include "session/line_error.hpp"
 #include "session/port_modes.hpp"
 #include "session/session.hpp"
@@ -223,6 +224,34 @@ ports: [{from: [0, 0, 0], to: [0, 0, 1]}]
   EXPECT_GT(finer.cells()[0], 2 * first.cells()[0]);
   EXPECT_EQ(beside_port(coarser), beside_port(first));
   EXPECT_EQ(beside_port(finer), beside_port(first));
+}
+
+TEST(Refinement, LeavesTheCellOfACoatingWhole) {
+  deck::Description board = deck::parse_deck(R"(
+units: mm
+frequency: 3 GHz
+boundary: {zmin: pec}
+materials: {laminate: {eps: 4.4}, mask: {eps: 3.3}}
+geometry:
+  - {material: laminate, box: {from: [-8, -8, 0], to: [18, 8, 1.6]}}
+  - {material: mask, box: {from: [-8, -8, 1.6], to: [18, 8, 1.61]}}
+  - {material: pec, box: {from: [0, -1.5, 1.6], to: [10, 1.5, 1.6]}}
+ports: [{from: [0, -1.5, 0], to: [0, 1.5, 1.6], direction: +z}]
+)");
+  const auto lines_between = [](const Model& model, double low, double high) {
+    return std::ranges::count_if(model.lines(2), [&](double z) { return z > low + 1e-9 && z < high - 1e-9; });
+  };
+  const Model first(board);
+  ErrorMap errors(board, first, first);
+  FieldVariation variation(3);
+  for (int axis = 0; axis < 3; ++axis) variation[axis].assign(first.cells()[axis], axis == 2 ? 1 : 0);
+  errors.add(variation);
+  deck::Refinement refinement;
+  errors.refine(4, -1, refinement);
+  board.automatic_mesh.refinement = refinement;
+  const Model finer(board);
+  EXPECT_GT(lines_between(finer, 0, 1.6e-3), lines_between(first, 0, 1.6e-3));
+  EXPECT_EQ(lines_between(finer, 1.6e-3, 1.61e-3), 0);
 }
 
 }  // namespace
