@@ -98,10 +98,10 @@ Map::Map(std::vector<Part> parts, const Mesh& mesh, int first, int end, const st
   const std::vector<PostSite> round_posts = weigh_posts(lattice_);
   weigh_collars(lattice_);
   weigh_rims(lattice_, std::move(rims));
+  for (int part = 0; part < count; ++part) add_skin_of_line(part);
   // Beside a post its own field is far stronger than that of a rim.
   for (const auto& [stored, face, weight] : round_posts)
     (face ? lattice_.faces : lattice_.edges)[stored] = weight;
-  for (int part = 0; part < count; ++part) add_skin_of_line(part);
   lattice_.edges.erase_if([&](const Edge& edge) { return lattice_.is_metal(edge); });
   lattice_.faces.erase_if([&](const Edge& face) { return lattice_.is_closed(face); });
   weigh_inner_faces();

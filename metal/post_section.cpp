@@ -49,11 +49,15 @@ class PostSection {
 
   /// Of a spoke: what makes it carry the true flux of its dual face at the true potential of its free node.
   double true_open(int axis, const Node& at, const Node& free) const {
+    return open_per_potential(axis, at) * potential(free);
+  }
+
+  double open_per_potential(int axis, const Node& at) const {
     const double reach = std::abs(middle(axis, at[axis]));
     const int across = 1 - axis;
     const double angle =
         std::atan2(middle(across, at[across]), reach) - std::atan2(middle(across, at[across] - 1), reach);
-    return conductance(axis, at) * potential(free) / angle;
+    return conductance(axis, at) / angle;
   }
 
   /// The charge that the rod takes with its spokes' shares scaled, which should be 2 pi.
@@ -142,7 +146,7 @@ std::vector<Spoke> weighed_spokes(const std::array<std::vector<double>, 2>& line
     const bool rises = section.is_metal(low);
     if (rises == section.is_metal(high)) return;
     spokes.push_back({axis, low, rises, scale * section.true_open(axis, low, rises ? high : low),
-                      section.uncut(axis, low)});
+                      section.uncut(axis, low), section.open_per_potential(axis, low) / radius});
   });
   return spokes;
 }

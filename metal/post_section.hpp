@@ -15,6 +15,8 @@ struct Spoke {
   /// Its open share, and the part of it that lies outside the rod.
   double open = 1;
   double uncut = 1;
+  /// As in Surface, of the face along the rod that stands on it.
+  double skin = 0;
 };
 
 /// The rod holds the nodes in it, and the nearest. `lines` count from its axis, and reach some cells past it.

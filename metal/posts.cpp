@@ -39,22 +39,32 @@ std::pair<std::vector<double>, int> lines_about(const Mesh& mesh, int axis, doub
   return {lines, ends[0]};
 }
 
+/// The widest of the cells across a post. Zero if it is none, or if its cuts are accurate enough.
+double unresolved_cell(const Mesh& mesh, const Part& post) {
+  if (post.post_axis < 0) return 0;
+  const Vec3 centre = post.solid->bounds().centre();
+  const double radius = radius_of(post);
+  double widest = 0;
+  for (const int axis : geometry::axes_across(post.post_axis)) {
+    if (centre[axis] < mesh.lines[axis].front() || centre[axis] > mesh.lines[axis].back()) return 0;
+    for (const double offset : {-radius / 2, 0.0, radius / 2})
+      widest = std::max(widest, mesh.width_at(axis, centre[axis] + offset));
+  }
+  return widest < resolving_cell * radius ? 0 : widest;
+}
+
 void weigh_post(Lattice& lattice, int index, std::vector<PostSite>& sites) {
   const Part& post = lattice.drawing[index];
   const Mesh& mesh = lattice.mesh;
-  if (post.post_axis < 0) return;
+  const double widest = unresolved_cell(mesh, post);
+  if (widest == 0) return;
   const int along = post.post_axis;
   const std::array<int, 2> across = geometry::axes_across(along);
   const Vec3 centre = post.solid->bounds().centre();
   const double radius = radius_of(post);
-  double widest = 0;
-  for (const int axis : across) {
-    if (centre[axis] < mesh.lines[axis].front() || centre[axis] > mesh.lines[axis].back()) return;
-    for (const double offset : {-radius / 2, 0.0, radius / 2})
-      widest = std::max(widest, mesh.width_at(axis, centre[axis] + offset));
-  }
   const Box nodes = lattice.nodes_round(post.bounds, 1);
-  if (widest < resolving_cell * radius || nodes.empty()) return;
+  if (nodes.empty()) return;
+  const bool has_skin = has_skin_on_spokes(lattice, index);
 
   std::array<std::vector<double>, 2> lines;
   std::array<int, 2> first{};
@@ -63,11 +73,11 @@ void weigh_post(Lattice& lattice, int index, std::vector<PostSite>& sites) {
         lines_about(mesh, across[n], centre[across[n]], radius, section_reach * widest);
   for (const Spoke& spoke : weighed_spokes(lines, radius)) {
     const int axis = across[spoke.axis];
-    const Surface surface{geometry::unit_vector(axis, spoke.rises ? 1 : -1), spoke.uncut - spoke.open, 0,
-                          index};
+    const Vec3 outward = geometry::unit_vector(axis, spoke.rises ? 1 : -1);
     const auto weigh = [&](const Edge& site, bool face) {
       if (!lattice.has(site, face)) return;
-      lattice.add_surface(site, face, surface);
+      lattice.add_surface(site, face,
+                          {outward, spoke.uncut - spoke.open, face && has_skin ? spoke.skin : 0, index});
       sites.push_back({mesh.wrapped(site), face});
     };
     const auto is_in_post = [&](const Point3& start) {
@@ -93,6 +103,18 @@ std::vector<PostSite> weigh_posts(Lattice& lattice) {
   for (int part = 0; part < std::ssize(lattice.drawing.parts()); ++part) weigh_post(lattice, part, sites);
   for (PostSite& site : sites) site.weight = (site.face ? lattice.faces : lattice.edges)[site.stored];
   return sites;
+}
+
+bool has_skin_on_spokes(const Lattice& lattice, int index) {
+  const Part& post = lattice.drawing[index];
+  if (!post.lossy || unresolved_cell(lattice.mesh, post) == 0) return false;
+  const Bounds within = post.bounds.grown(-radius_of(post) / 8);
+  // A drilled one may hold no nodes for spokes to leave.
+  return std::ranges::none_of(lattice.drawing.near(within), [&](int other) {
+    const Part& hole = lattice.drawing[other];
+    return other > index && !hole.adds && hole.form == Part::Form::solid &&
+           (!hole.solid || hole.solid->cover(within) != geometry::Cover::outside);
+  });
 }
 
 bool is_on_pad(const Lattice& lattice, const Rim& rim) {

@@ -15,6 +15,10 @@ struct PostSite {
 /// field of each solves the grid's equations. The solids have been cut, and no rim has been weighed yet.
 std::vector<PostSite> weigh_posts(Lattice& lattice);
 
+/// Whether a part is such a post, and the faces that leave it carry the loss of its side in place of its
+/// cuts.
+bool has_skin_on_spokes(const Lattice& lattice, int index);
+
 /// Whether a piece of rim runs round a post, as that of a via's pad does. No current passes along there.
 bool is_on_pad(const Lattice& lattice, const Rim& rim);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "metal/posts.hpp"
 #include "metal/slanted_rims.hpp"
 
 namespace oth::model::metal {
@@ -420,7 +421,11 @@ std::vector<Surface> SolidCutter::measure(const Edge& face) const {
         taken += share * std::max(run.overlap(length), 0.0) / 2;
         const auto add = [&](const RunEnd& end) {
           const double in_plane = std::max(1 - end.normal[face.axis] * end.normal[face.axis], least_tilt);
-          const double skin = drawing_[end.part].lossy ? share * std::abs(end.normal[along]) / in_plane : 0;
+          const int post = drawing_[end.part].post_axis;
+          const bool on_spokes =
+              post >= 0 && face.axis != post && along != post && has_skin_on_spokes(lattice_, end.part);
+          const double skin =
+              drawing_[end.part].lossy && !on_spokes ? share * std::abs(end.normal[along]) / in_plane : 0;
           if (end.is_surface()) surfaces.push_back({end.normal, 0, skin, end.part});
         };
         if (run.low.at > length[0] + slack) add(run.low);
