@@ -49,6 +49,8 @@ constexpr double thickest_foil = 8;
 constexpr double narrowest_detail = 100;
 /// In its thicknesses: the cells beside a coating.
 constexpr double beside_coating = 8;
+/// In distances to the metal under a sheet: the cells across its plane.
+constexpr double most_clearances = 4;
 /// How many times finer than its sides a slanted gap may make the cells. Where a gap closes, it has no width.
 constexpr double in_slanted_gap = 16;
 
@@ -254,6 +256,8 @@ class FeatureFinder {
     clearance_ = flat_axis_ < 0
                      ? HUGE_VAL
                      : neighbours_.clearance(solid().bounds(), flat_axis_, region_, density_ * cell_);
+    // The pad of a via asks for no cells by its rims, but must keep its own plane.
+    if (normal_ >= 0 && std::isfinite(clearance_)) limit(normal_, bounds_, most_clearances * clearance_);
     for (Patch patch : solid().patches()) {
       finest_ = vias_.cell_for(index_, patch.extent);
       if (normal_ >= 0 && geometry::axis_of(patch.normal) != normal_) patch.normal[normal_] = 0;
@@ -311,10 +315,11 @@ class FeatureFinder {
   /// The axis across a faint film among metal, such as a solder mask, or -1. Its outline matters little. An
   /// average across it would miss two thirds of what it does to a rim.
   int coating_axis() const {
-    return survey_.has_metal && !max_cell() && plate_ && plate_->thickness() > 0 &&
-                   is_faint_film(thickest_foil * plate_->thickness())
-               ? geometry::axis_of(plate_->normal)
-               : -1;
+    if (!survey_.has_metal || max_cell() || !plate_ || plate_->thickness() == 0 ||
+        !is_faint_film(thickest_foil * plate_->thickness()))
+      return -1;
+    const int axis = geometry::axis_of(plate_->normal);
+    return axis >= 0 && neighbours_.is_on_substrate(bounds_, axis) ? axis : -1;
   }
 
   void outline(int axis) {
@@ -325,7 +330,8 @@ class FeatureFinder {
 
   /// A plane across the axis.
   void add_face(const Patch& face, int axis) {
-    if (neighbours_.hide(face, index_)) return;
+    // A sheet has no inside, so whatever touches it would seem to hide it.
+    if (!solid().bounds().flat(axis) && neighbours_.hide(face, index_)) return;
     const int side = face.normal[axis] > 0;
     double position = axis == normal_ ? bounds_.low[axis] : face.at[axis];
     // A via that ends flush with a foil ends in its sheet.

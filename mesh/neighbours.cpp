@@ -11,6 +11,9 @@ using namespace geometry::vectors;
 /// voltage.
 constexpr double stitching_reach = 2;
 
+/// In thicknesses of its coating.
+constexpr double thinnest_substrate = 3;
+
 /// To the nearest plane at or below a position, or at or above it.
 double distance_to(const std::set<double>& planes, double position, int side, double rounding) {
   const auto above = planes.lower_bound(side == 0 ? position + rounding : position - rounding);
@@ -136,6 +139,16 @@ double Neighbours::clearance_of_rim(int own, const Bounds& rim, int axis, const 
     });
   }
   return least;
+}
+
+bool Neighbours::is_on_substrate(const Bounds& film, int axis) const {
+  const Bounds reach = film.grown(thinnest_substrate * film.size(axis));
+  return tree_.any_near(reach, [&](int i) {
+    const Part& other = survey_.parts[i];
+    return survey_.media[other.material].cell < survey_.background().cell &&
+           other.solid->bounds().meets(reach) &&
+           other.solid->bounds().size(axis) >= thinnest_substrate * film.size(axis);
+  });
 }
 
 double Neighbours::nearer_face(const Bounds& box, int axis) const {

@@ -27,6 +27,8 @@ class Neighbours {
                           const deck::Interval& range) const;
   /// Of the two faces of a metal box across the axis, the one that is nearer to the plane of something else.
   double nearer_face(const Bounds& box, int axis) const;
+  /// Whether a far thicker dielectric lies by a film. If none does, the film itself carries the circuit.
+  bool is_on_substrate(const Bounds& film, int axis) const;
 
  private:
   /// A lone via's pad is joined to all the metal near it, and does not count.

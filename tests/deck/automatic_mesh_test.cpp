@@ -152,6 +152,37 @@ geometry:
   EXPECT_LT(z.largest_ratio(), 16);
 }
 
+TEST(AutomaticMesh, GradesItsCellsToAFilmThatCarriesTheCircuit) {
+  const Description deck = meshed(R"(units: mm
+frequency: 1 GHz
+materials: {polyimide: {eps: 3.4}}
+ports: [{from: [25, 0.15, 0], to: [25, 0.25, 0]}]
+geometry:
+  - {material: polyimide, box: {from: [0, -2, -0.025], to: [50, 2, 0]}}
+  - {material: pec, box: {from: [0, -0.15, 0], to: [50, 0.15, 0]}}
+  - {material: pec, box: {from: [0, 0.25, 0], to: [50, 2, 0]}}
+)");
+  const Nodes z(deck, 2);
+  EXPECT_TRUE(z.has(-0.025));
+  EXPECT_LT(z.largest_ratio(), 1.01 * deck.automatic_mesh.max_ratio);
+}
+
+TEST(AutomaticMesh, GivesALineToEachSheetThatAViaPassesThrough) {
+  const Description deck = meshed(R"(units: mm
+frequency: 3 GHz
+boundary: {z: pec}
+mesh: {region: {from: [-10, -10, 0], to: [10, 10, 1.6]}}
+currents: [{at: [5, 5, 0.8], moment: [0, 0, 1]}]
+geometry:
+  - {material: pec, cylinder: {from: [0, 0, 0], to: [0, 0, 1.6], radius: 0.15}}
+  - {material: pec, box: {from: [-0.3, -0.3, 0.1], to: [0.3, 0.3, 0.1]}}
+  - {material: pec, box: {from: [-0.3, -0.3, 1.3], to: [0.3, 0.3, 1.3]}}
+)");
+  const Nodes z(deck, 2);
+  EXPECT_TRUE(z.has(0.1));
+  EXPECT_TRUE(z.has(1.3));
+}
+
 TEST(AutomaticMesh, FollowsThePatch) {
   const Model model = example("patch");
   const Nodes x(model.description(), 0), y(model.description(), 1), z(model.description(), 2);
