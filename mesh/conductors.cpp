@@ -1,5 +1,6 @@
 #include "mesh/conductors.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "text/constants.hpp"
@@ -15,7 +16,7 @@ constexpr double least_loss_tangent = 100;
 constexpr double least_metal_conductivity = 5e6;
 
 /// In skin depths. Beyond it the surface impedance is within 0.5% of that of a half space.
-constexpr double opaque_thickness = 6;
+constexpr double opaque_skin_depths = 6;
 /// A volume with fewer cells across it has too much of its current at its edges.
 constexpr double fewest_cells_across_volume = 6;
 
@@ -25,7 +26,20 @@ constexpr double widest_collar = 16;
 /// In wavelengths. A collar mends a static field, and a wider one would scatter.
 constexpr double largest_collar = 0.02;
 
+/// With the frequencies of the outputs.
+deck::Interval band_of(const deck::Description& deck) {
+  const std::vector<double>& extra =
+      deck.outputs.frequencies.empty() ? deck.frequencies : deck.outputs.frequencies;
+  const auto [lowest, highest] =
+      std::minmax({deck.frequencies.front(), deck.frequencies.back(), extra.front(), extra.back()});
+  return {lowest, highest};
+}
+
 }  // namespace
+
+double opaque_thickness(const deck::Material& law, const deck::Description& deck) {
+  return law.pec ? 0 : opaque_skin_depths * skin_depth(law, band_of(deck)[0]);
+}
 
 double collar_of(const deck::Material& law, const deck::Description& deck) {
   return std::min(widest_collar * law.thickness.value_or(0),
@@ -42,18 +56,12 @@ bool is_good_conductor(const deck::Material& law, double hz) {
          law.sigma > least_loss_tangent * deck::angular_frequency(hz) * deck::eps0 * std::abs(law.eps);
 }
 
-double conductor_thickness(const deck::Description& deck, const Part& part, const Mesh& mesh,
+double conductor_thickness(const deck::Description& deck, const Part& part, bool plated, const Mesh& mesh,
                            Messages& messages) {
   const deck::Body& body = deck.bodies[part.body];
   const deck::Material& law = deck.materials[part.material];
   if (law.pec || (law.sigma < least_conductivity && !law.thickness)) return 0;
-  const auto extreme = [&](const auto& pick) {
-    const std::vector<double>& extra =
-        deck.outputs.frequencies.empty() ? deck.frequencies : deck.outputs.frequencies;
-    return pick({deck.frequencies.front(), deck.frequencies.back(), extra.front(), extra.back()});
-  };
-  const double lowest = extreme([](std::initializer_list<double> hz) { return std::min(hz); });
-  const double highest = extreme([](std::initializer_list<double> hz) { return std::max(hz); });
+  const double highest = band_of(deck)[1];
   const bool good = is_good_conductor(law, highest);
   if (!good && !law.thickness) return 0;
   if (const auto line = part.solid->centre_line(); line && line->wire && !part.solid->fills_bounds()) {
@@ -64,7 +72,7 @@ double conductor_thickness(const deck::Description& deck, const Part& part, cons
   }
 
   const auto unless_opaque = [&](double thickness) {
-    return thickness < opaque_thickness * skin_depth(law, lowest) ? thickness : HUGE_VAL;
+    return thickness < opaque_thickness(law, deck) ? thickness : HUGE_VAL;
   };
   if (part.solid->is_sheet()) {
     if (!law.thickness && law.sigma < least_metal_conductivity) {
@@ -94,7 +102,7 @@ double conductor_thickness(const deck::Description& deck, const Part& part, cons
   const bool resolved =
       finest_cells < skin_depth(law, highest) / 2 &&
       finest_cells * (law.sigma < least_metal_conductivity ? 1 : fewest_cells_across_volume) <= thinnest;
-  return !good || resolved ? 0 : unless_opaque(thinnest);
+  return !good || (resolved && !plated) ? 0 : unless_opaque(thinnest);
 }
 
 }  // namespace oth::model

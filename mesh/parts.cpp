@@ -8,6 +8,7 @@
 #include "geometry/disjoint_sets.hpp"
 #include "mesh/conductors.hpp"
 #include "mesh/messages.hpp"
+#include "mesh/platings.hpp"
 
 namespace oth::model {
 namespace {
@@ -22,6 +23,7 @@ class PartLister {
     for (const deck::Body& body : deck.bodies) copiers_.emplace_back(body.shape, slack);
     parts_.drawn.assign(deck.bodies.size(), Bounds::nowhere());
     parts_.family.resize(deck.bodies.size());
+    parts_.plated.resize(deck.bodies.size());
     std::iota(parts_.family.begin(), parts_.family.end(), 0);
   }
 
@@ -131,6 +133,8 @@ bool is_layer_in(const Part& part, const Bounds& domain) {
 /// Parts of one material and max_cell are united, but no layer of the `domain` with any other part.
 Parts united_in(const deck::Description& deck, Parts parts, const Bounds& domain) {
   const std::vector<int> alike = first_alike(deck.materials);
+  parts.separate = parts.list;
+  const std::vector<std::array<int, 2>> platings = fold_platings(deck, parts.list);
   std::map<std::tuple<int, double, bool>, int> numbers;
   std::vector<int> kinds;
   kinds.reserve(parts.list.size());
@@ -139,10 +143,12 @@ Parts united_in(const deck::Description& deck, Parts parts, const Bounds& domain
                           !domain.empty() && is_layer_in(part, domain)};
     kinds.push_back(numbers.try_emplace(kind, numbers.size()).first->second);
   }
-  parts.separate = parts.list;
   geometry::DisjointSets families(deck.bodies.size());
   for (const auto& [one, other] : unite_touching(parts.list, std::move(kinds))) families.join(one, other);
+  for (const auto& [plating, base] : platings) families.join(plating, base);
   for (int body = 0; body < std::ssize(parts.family); ++body) parts.family[body] = families.leader(body);
+  parts.plated.assign(deck.bodies.size(), false);
+  for (const auto& [plating, base] : platings) parts.plated[parts.family[base]] = true;
   return parts;
 }
 

@@ -20,12 +20,15 @@ struct Parts {
   /// By body: one number for all the bodies that were united with it. A body may be left with no part of its
   /// own.
   std::vector<int> family;
+  /// By family: whether platings were folded into it.
+  std::vector<bool> plated;
 };
 
 /// Each copy of each body on its own. `slack` is that of geometry::Frame.
 Parts drawn_parts(const deck::Description& deck, double slack = 0);
 
-/// With the touching parts of each material united. Materials that differ only in their names are one.
+/// With the touching parts of each material united, and platings with their metal. Materials that differ only
+/// in their names are one.
 Parts united_parts(const deck::Description& deck);
 
 /// The same, except that nothing is drawn on through a box that spans the `domain` as a layer. `united` is

@@ -45,8 +45,9 @@ struct Part {
 
   /// It has a surface impedance.
   bool lossy = false;
-  /// It may meet another metal, and that may be a film which lies on this plate.
+  /// It may meet another metal.
   bool at_seam = false;
+  /// It stands for its platings too.
   bool plated = false;
   /// Of a solid: it is a slab between others, and may be too thin to hold a node.
   bool inlaid = false;

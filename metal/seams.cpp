@@ -30,17 +30,6 @@ bool may_form_seam(const Part& a, const Part& b) {
   return is_plate(a) ? a.hides(b) : !is_plate(b) || b.hides(a);
 }
 
-/// A film that lies beside a plate, on the same foot, is no plating. Nor is a sheet in the plane of another.
-bool may_plate(const Part& film, const Part& plate) {
-  if (!is_plate(film) || !is_plate(plate) || !film.leaky || plate.leaky || !may_form_seam(film, plate))
-    return false;
-  const Bounds common = film.bounds.clipped(plate.bounds);
-  const double slack = 1e-3 * film.plate_thickness();
-  const auto [u, v] = geometry::axes_across(plate.axis);
-  return common.size(plate.axis) < slack && common.size(u) > slack && common.size(v) > slack &&
-         std::abs(film.middle() - plate.middle()) > slack;
-}
-
 /// Neither the nodes nor the corners of a site need show such a slab.
 bool is_near_inlay(const Lattice& lattice, const Edge& site, const Part& own) {
   if (own.form != Part::Form::solid || own.leaky) return false;
@@ -224,44 +213,6 @@ class SurfaceView {
   std::array<double, 3> stops_;
 };
 
-/// The opaque solid behind the side of a film that a face stands on.
-std::optional<int> solid_under(const Lattice& lattice, const Edge& face, const Part& film, bool rises) {
-  const auto leaks = [&](const Edge& edge) {
-    return lattice.leaks.find(lattice.mesh.wrapped(edge)) != nullptr;
-  };
-  if (film.planes[0] != film.planes[1] || std::ranges::any_of(edges_round(face), leaks)) return {};
-  const Drawing& drawing = lattice.drawing;
-  const double slack = drawing.slack();
-  const double depth =
-      rises ? film.bounds.low[film.axis] - 3 * slack : film.bounds.high[film.axis] + 3 * slack;
-  const Runs runs = drawing.solids_with_surfaces(
-      Ray::along(film.axis, centre_of(lattice.mesh, face, true), {depth - slack, depth + slack}));
-  return runs.empty() || drawing[runs[0].low.part].leaky ? std::nullopt : std::optional(runs[0].low.part);
-}
-
-/// The film on the side of an opaque plate that a face stands on, and its share of that.
-MetalShare film_over(const Lattice& lattice, const Edge& face, int part, bool rises) {
-  const Drawing& drawing = lattice.drawing;
-  const Part& plate = drawing[part];
-  const auto part_at = [&](Vec3 point) {
-    point[plate.axis] = (rises ? plate.bounds.high : plate.bounds.low)[plate.axis];
-    const Bounds spot = Bounds{point, point}.grown(drawing.slack());
-    const auto holds = [&](int index) {
-      const Part& other = drawing[index];
-      return other.bounds.meets(spot) &&
-             (!other.solid || other.solid->cover(spot) != geometry::Cover::outside) &&
-             !drawing.is_cut_away(index, {point, point});
-    };
-    for (const int index : drawing.near(spot)) {
-      const bool on_this_side = (drawing[index].middle() > plate.middle()) == rises;
-      if (on_this_side && may_plate(drawing[index], plate) && holds(index)) return index;
-    }
-    return holds(part) ? part : -1;
-  };
-  const std::array<MetalShare, 2> shares = shares_of_metals(lattice, face, true, part, plate.axis, part_at);
-  return shares[0].part != part ? shares[0] : shares[1];
-}
-
 }  // namespace
 
 std::vector<Part> with_seams_marked(std::vector<Part> parts, const Mesh& mesh) {
@@ -285,7 +236,6 @@ std::vector<Part> with_seams_marked(std::vector<Part> parts, const Mesh& mesh) {
     tree.for_each_near(reaches[n], [&](int other) {
       if (!may_form_seam(parts[n], parts[other]) || !reaches[n].meets(reaches[other])) return;
       parts[n].at_seam = parts[other].at_seam = true;
-      if (may_plate(parts[n], parts[other])) parts[other].plated = true;
     });
   }
   for (Part& part : parts) part.lossy = part.lossy || part.at_seam;
@@ -304,18 +254,6 @@ std::array<Surface, 2> divided_at_seam(const Lattice& lattice, const Edge& face,
   for (int n = 0; n < 2; ++n)
     divided[n] = {surface.normal, 0, surface.skin * shares[n].share, shares[n].part};
   return divided;
-}
-
-std::optional<Plating> plating_at(const Lattice& lattice, const Edge& face, const Surface& surface) {
-  const Part& own = lattice.drawing[surface.part];
-  if (!is_plate(own) || !own.at_seam || geometry::axis_of(surface.normal) != own.axis) return {};
-  const bool rises = surface.normal[own.axis] > 0;
-  if (own.leaky) {
-    const std::optional<int> solid = solid_under(lattice, face, own, rises);
-    return solid ? std::optional(Plating{surface.part, *solid, 1}) : std::nullopt;
-  }
-  const MetalShare film = own.plated ? film_over(lattice, face, surface.part, rises) : MetalShare{};
-  return film.share > 0 ? std::optional(Plating{film.part, surface.part, film.share}) : std::nullopt;
 }
 
 std::array<Leak, 2> divided_at_seam(const Lattice& lattice, const Edge& edge, const Leak& leak) {

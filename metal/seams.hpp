@@ -18,17 +18,6 @@ std::array<Surface, 2> divided_at_seam(const Lattice& lattice, const Edge& face,
 /// What an edge conducts, divided likewise. Metals that do not leak take no part.
 std::array<Leak, 2> divided_at_seam(const Lattice& lattice, const Edge& edge, const Leak& leak);
 
-/// A leaky plate that lies on opaque metal, as parts.
-struct Plating {
-  int film = 0;
-  int base = 0;
-  /// Of the surface. The rest is bare.
-  double share = 0;
-};
-
-/// Of a surface that belongs to either of the two.
-std::optional<Plating> plating_at(const Lattice& lattice, const Edge& face, const Surface& surface);
-
 struct ShortedFilm {
   int part = 0;
   int axis = 0;

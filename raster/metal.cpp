@@ -86,10 +86,11 @@ void share_ghost_ids(Raster& raster) {
 /// Turns a map of the metal into ids.
 class MetalWriter {
  public:
-  MetalWriter(Raster& raster, const metal::Map& map, const std::vector<Substance>& substances,
-              const Media& media)
+  MetalWriter(Raster& raster, const metal::Map& map, const metal::Plies& plies,
+              const std::vector<Substance>& substances, const Media& media)
       : raster_(raster),
         map_(map),
+        plies_(plies),
         lattice_(map.lattice()),
         mesh_(lattice_.mesh),
         substances_(substances),
@@ -170,7 +171,9 @@ class MetalWriter {
     Conductors conductors{};
     for (int count = 0; const metal::Leak& one : divided_at_seam(lattice_, edge, leak)) {
       if (count > 0 && one.filled == 0) continue;
-      conductors[count++] = {lattice_.drawing[one.part].substance, Rounded(one.filled),
+      const metal::Part& part = lattice_.drawing[one.part];
+      conductors[count++] = {part.substance,
+                             Rounded(one.filled * plies_.conductance_factor(lattice_, edge, part)),
                              Rounded(one.thickness)};
     }
     for_each_site(sites_after(edge, false), [&](const Point3& at) {
@@ -185,21 +188,17 @@ class MetalWriter {
     // If there are too many, the least go.
     const auto add = [&](const Conductor& part) {
       Conductor& least = *std::ranges::min_element(conductors, {}, &Conductor::amount);
-      if (substances_[part.substance].conductor() && least.amount < part.amount) least = part;
+      const bool lossy = substances_[part.substance].conductor() || part.platings[0].substance != 0;
+      if (lossy && least.amount < part.amount) least = part;
     };
     for (const metal::Surface& whole : weight.surfaces) {
       if (whole.skin == 0) continue;
-      for (metal::Surface surface : divided_at_seam(lattice_, face, whole)) {
+      const std::vector<Conductor> plated =
+          plies_.behind(lattice_, face, whole, map_.depth_behind(face, whole));
+      std::ranges::for_each(plated, add);
+      if (!plated.empty()) continue;
+      for (const metal::Surface& surface : divided_at_seam(lattice_, face, whole)) {
         if (surface.skin == 0) continue;
-        if (const std::optional<metal::Plating> plating = plating_at(lattice_, face, surface)) {
-          const metal::Part& film = lattice_.drawing[plating->film];
-          const int base = lattice_.drawing[plating->base].substance;
-          const Rounded amount(surface.skin * plating->share);
-          const Rounded depth(film.plate_thickness() / 2);
-          add({.substance = film.substance, .amount = amount, .depth = depth, .under = base});
-          add({.substance = base, .amount = amount, .depth = depth, .over = film.substance});
-          surface.skin *= 1 - plating->share;
-        }
         add({lattice_.drawing[surface.part].substance, Rounded(surface.skin),
              Rounded(map_.depth_behind(face, surface))});
       }
@@ -231,6 +230,7 @@ class MetalWriter {
 
   Raster& raster_;
   const metal::Map& map_;
+  const metal::Plies& plies_;
   const metal::Lattice& lattice_;
   const Mesh& mesh_;
   const std::vector<Substance>& substances_;
@@ -260,7 +260,12 @@ void place_metal(Raster& raster, const deck::Description& deck, const Mesh& mesh
   if (!raster.map.magnetic() && slab.ranks().any(!map.lattice().faces.empty())) raster.map.add_faces();
   share_ghost_ids(raster);
   const Media media(deck, scene.substances, (deck.frequencies.front() + deck.frequencies.back()) / 2);
-  MetalWriter(raster, map, scene.substances, media).write();
+  const std::vector<int> alike = first_alike(deck.materials);
+  std::vector<metal::Alloy> alloys;
+  alloys.reserve(scene.substances.size());
+  for (const Substance& substance : scene.substances)
+    alloys.push_back({alike[substance.material], deck.materials[substance.material].sigma});
+  MetalWriter(raster, map, metal::Plies(scene.plies, std::move(alloys)), scene.substances, media).write();
 }
 
 }  // namespace oth::model

@@ -62,7 +62,9 @@ metal::Part metal_part(const Piece& piece, const deck::Description& deck, const 
     part.form = metal::Part::Form::plate;
     part.axis = axis;
   }
-  if (!part.lossy) return part;
+  part.plated = part.adds && scene.is_plated(piece.body);
+  part.lossy = part.lossy || part.plated;
+  if (!substance.conductor()) return part;
 
   const deck::Material& law = deck.materials[substance.material];
   part.leaky = std::isfinite(substance.thickness);

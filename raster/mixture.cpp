@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "deck/conventions.hpp"
 #include "text/constants.hpp"
@@ -120,7 +121,9 @@ Phasor Media::on_edge(const Mixture& mixture) const {
 
 Phasor Media::on_face(const Mixture& mixture) const {
   Phasor mu = of(mixture).mu * mixture.open.value();
-  for (const Conductor& part : mixture.conductors) mu += added_to_face(part);
+  for (const Conductor& part : mixture.conductors) {
+    for (const Phasor added : added_to_face(part)) mu += added;
+  }
   return mu;
 }
 
@@ -137,27 +140,27 @@ Phasor Media::added_to_edge(const Conductor& part) const {
   return full_[part.substance].eps * part.amount.value() * std::sinh(across) / across;
 }
 
-Phasor Media::added_to_face(const Conductor& part) const {
-  if (part.substance == 0) return 0;
-  if (part.under != 0)
-    return part.amount.value() * plated_skin(part.substance, part.under, 2 * part.depth.value())[0];
-  if (part.over != 0)
-    return part.amount.value() * plated_skin(part.over, part.substance, 2 * part.depth.value())[1];
-  const Skin& skin = skins_[part.substance];
-  return full_[part.substance].mu * part.amount.value() * skin.roughness *
-         tanh_over(skin.decay, part.depth.value()) / skin.decay;
-}
-
-/// The film is a line that ends in the base's impedance, and the base has the current that gets through.
-std::array<Phasor, 2> Media::plated_skin(int film, int base, double thickness) const {
-  const Skin& outer = skins_[film];
-  const Skin& inner = skins_[base];
-  const Phasor own = full_[film].mu / outer.decay;
-  const Phasor end = inner.decay == 0.0 ? 0 : full_[base].mu * inner.roughness / inner.decay;
-  const Phasor tanh = tanh_over(outer.decay, thickness);
-  const Phasor step = 1.0 + end / own * tanh;
-  const Phasor in_base = end * std::abs(1.0 - tanh * tanh) / std::norm(step);
-  return {outer.roughness * ((end + own * tanh) / step - in_base), in_base};
+/// Each plating is a line that ends in the impedance under it, which has the current that gets through.
+/// Impedances are over j omega mu0.
+std::array<Phasor, Conductor::most_platings + 1> Media::added_to_face(const Conductor& part) const {
+  std::array<Phasor, Conductor::most_platings + 1> added{};
+  if (part.substance == 0) return added;
+  const Skin& base = skins_[part.substance];
+  if (base.decay != 0.0)
+    added.back() =
+        full_[part.substance].mu * base.roughness * tanh_over(base.decay, part.depth.value()) / base.decay;
+  for (int n = Conductor::most_platings - 1; n >= 0; --n) {
+    const auto [film, thickness] = part.platings[n];
+    if (film == 0) continue;
+    const Skin& skin = skins_[film];
+    const Phasor own = full_[film].mu / skin.decay, end = std::reduce(added.begin(), added.end());
+    const Phasor tanh = tanh_over(skin.decay, thickness.value()), step = 1.0 + end / own * tanh;
+    const double through = std::abs(1.0 - tanh * tanh) / std::norm(step);
+    for (Phasor& under : added) under *= through;
+    added[n] = skin.roughness * ((end + own * tanh) / step - through * end);
+  }
+  for (Phasor& layer : added) layer *= part.amount.value();
+  return added;
 }
 
 std::optional<CellTerm::Edge> Media::tensor_of(const Mixture& mixture) const {

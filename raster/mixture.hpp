@@ -1,51 +1,17 @@
 #pragma once
 
-#include <bit>
 #include <complex>
 #include <cstdint>
 #include <optional>
 #include <vector>
 
+#include "metal/conductor.hpp"
 #include "operators/interface.hpp"
 #include "raster/scene.hpp"
 
 namespace oth::model {
 
 using Phasor = std::complex<double>;
-
-/// A number with few digits, so that places which are alike share an id.
-class Rounded {
- public:
-  constexpr Rounded() = default;
-  constexpr explicit Rounded(double value)
-      : bits_((std::bit_cast<std::uint32_t>(static_cast<float>(value)) + step / 2) / step * step) {}
-
-  double value() const { return std::bit_cast<float>(bits_); }
-  auto operator<=>(const Rounded&) const = default;
-
- private:
-  /// It leaves 9 bits, and an error of 0.1% at most.
-  static constexpr std::uint32_t step = 1 << 14;
-  std::uint32_t bits_ = 0;
-};
-
-/// A good conductor's part in an edge or a face. A layer of it is a T of impedances: the edges in it carry
-/// the shunt, which fades as the skin gets thin, and the faces on its two sides carry the arms.
-struct Conductor {
-  /// A substance, or 0.
-  int substance = 0;
-  /// Of an edge: the share of its dual face that conducts. Of a face: the length of the surface's cut over
-  /// its area, in 1/m, with the crowding at rims.
-  Rounded amount;
-  /// Of an edge: the layer's thickness. Of a face: half of that, which may be infinite.
-  Rounded depth;
-  /// Of a face with a film on opaque metal, which has a conductor for each. The film's names the metal's
-  /// substance as `under`, and the metal's names the film's as `over`. Both have the film's `depth`.
-  int under = 0;
-  int over = 0;
-
-  auto operator<=>(const Conductor&) const = default;
-};
 
 /// What fills the volume round an edge or a face. Shares are whole numbers, so that rounding cannot make
 /// two places in one layer differ.
@@ -124,10 +90,11 @@ class Media {
   /// With that: the permittivity of an edge and the permeability of a face, as the solver takes them.
   Phasor on_edge(const Mixture& mixture) const;
   Phasor on_face(const Mixture& mixture) const;
-  /// What all the conductors add to an edge, and what one adds to either.
+  /// What all the conductors add to an edge, and what one adds.
   Phasor added_to_edge(const Mixture& mixture) const;
   Phasor added_to_edge(const Conductor& part) const;
-  Phasor added_to_face(const Conductor& part) const;
+  /// What one adds to a face: for each of its platings, and last for itself.
+  std::array<Phasor, Conductor::most_platings + 1> added_to_face(const Conductor& part) const;
   /// Of an edge whose permittivity is a tensor. `of` gives the best that its diagonal alone can do.
   std::optional<CellTerm::Edge> tensor_of(const Mixture& mixture) const;
   /// Of any edge, as the term of its cell takes it. It is zero for one that can have no part in that.
@@ -141,10 +108,6 @@ class Media {
 
  private:
   static Medium blend(const Mixture& mixture, const std::vector<Medium>& media);
-
-  /// The surface impedance of a film on opaque metal, over j omega mu0: the parts that belong to each of
-  /// them.
-  std::array<Phasor, 2> plated_skin(int film, int base, double thickness) const;
 
   bool boundaries_see_loss_;
   double wavenumber_;

@@ -67,7 +67,8 @@ class NativeSceneBuilder final : public SceneBuilder {
 
   void place_part(Snapper& snapper) override {
     if (!part().solid->bounds().meets(domain_.grown(mesh_.tolerance())) || place_thin_wire()) return;
-    const Piece piece = piece_of(conductor_thickness(deck_, part(), mesh_, messages_));
+    const Piece piece =
+        piece_of(conductor_thickness(deck_, part(), scene_.is_plated(body_), mesh_, messages_));
     if (const std::vector<Vec3> wire = wire_points(); !wire.empty()) return place_wire(wire, snapper);
     metal() ? place_metal(piece, snapper) : place_dielectric(piece, snapper);
   }

@@ -5,7 +5,7 @@
 
 #include "mesh/messages.hpp"
 #include "mesh/thin_wires.hpp"
-#include "metal/part.hpp"
+#include "metal/plies.hpp"
 #include "raster/piece.hpp"
 
 namespace oth::model {
@@ -52,8 +52,11 @@ struct Scene {
   std::vector<Part> parts;
   /// The parts that are thin wires, and so are among no pieces or steps.
   std::vector<ThinWire> wires;
-  /// As Parts::family.
+  /// As in Parts.
   std::vector<int> family;
+  std::vector<bool> plated;
+  /// Empty unless different metals meet.
+  std::vector<metal::Ply> plies;
   /// Lossy bodies of several names that were united go on the mesh as one substance, so that their names
   /// change no field. These are those bodies as they were drawn, in that order, and serve only to book the
   /// loss.
@@ -61,6 +64,7 @@ struct Scene {
   /// Keeps their solids.
   std::vector<Part> separate_parts;
 
+  bool is_plated(int body) const { return plated[family[body]]; }
   /// The substance that takes the loss in `substance` at a point: a member of it, or itself.
   int booked_at(int substance, const Vec3& point) const;
 };

@@ -1,12 +1,14 @@
 #include "raster/scene_builder.hpp"
 
-#include <set>
-
 #include <algorithm>
+#include <climits>
 #include <cmath>
+#include <set>
 
 #include "deck/bare_wires.hpp"
 #include "geometry/box_tree.hpp"
+#include "mesh/conductors.hpp"
+#include "mesh/platings.hpp"
 #include "raster/mixture.hpp"
 
 namespace oth::model {
@@ -22,6 +24,7 @@ Scene SceneBuilder::build(Parts parts) {
   scene_.drawn_bounds = scene_.body_bounds;
   scene_.parts = std::move(parts.list);
   scene_.family = std::move(parts.family);
+  scene_.plated = std::move(parts.plated);
   several_names_.resize(deck_.bodies.size());
   for (body_ = 0; body_ < std::ssize(deck_.bodies); ++body_) {
     if (body().name != deck_.bodies[scene_.family[body_]].name) several_names_[scene_.family[body_]] = true;
@@ -32,6 +35,7 @@ Scene SceneBuilder::build(Parts parts) {
       place_part(snapper);
     snapper.report(messages_, body().where, subject());
   }
+  add_plies(parts.separate);
   if (!unions_.empty()) {
     scene_.separate_parts = std::move(parts.separate);
     add_members();
@@ -68,7 +72,28 @@ bool SceneBuilder::is_incident_layer(int substance, const Piece& piece) const {
          });
 }
 
+void SceneBuilder::add_plies(const std::vector<Part>& drawn) {
+  const std::vector<bool> meets = may_meet_other_metal(deck_, drawn);
+  if (std::ranges::count(meets, true) == 0) return;
+  for (const auto& [solid, body, material, drawing] : drawn) {
+    const deck::Material& law = deck_.materials[material];
+    if (solid->bounds().flat_axes() > 1) continue;
+    metal::Ply& ply = scene_.plies.emplace_back(solid);
+    if (!counts_as_metal(law, deck_.frequencies.back())) continue;
+    ply = {solid, substance_of(material, deck_.bodies[body].name, HUGE_VAL, INT_MIN),
+           law.thickness.value_or(HUGE_VAL), opaque_thickness(law, deck_)};
+    extend_to_faces(ply.substance, solid->bounds());
+  }
+}
+
+/// The faces that carry the loss of metal lie a cell or two outside it.
+void SceneBuilder::extend_to_faces(int substance, const Bounds& body) {
+  Bounds& bounds = scene_.substances[substance].bounds;
+  bounds = bounds.joined(body.grown(2 * mesh_.widest_cell(body)).clipped(domain_));
+}
+
 void SceneBuilder::add_members() {
+  const std::vector<int> alike = first_alike(deck_.materials);
   const geometry::BoxTree tree(unions_.size(), [&](int n) { return unions_[n].bounds; });
   for (const Part& member : scene_.separate_parts) {
     const Solid& solid = *member.solid;
@@ -80,12 +105,11 @@ void SceneBuilder::add_members() {
         wholes.insert(unions_[n].substance);
     });
     for (const int whole : wholes) {
+      if (alike[member.material] != alike[scene_.substances[whole].material]) continue;
       const int own = substance_of(scene_.substances[whole].material, deck_.bodies[member.body].name,
                                    scene_.substances[whole].thickness, -2 - whole);
-      // The faces that carry the loss of metal lie a cell or two outside it.
-      Substance& substance = scene_.substances[own];
-      substance.whole = whole;
-      substance.bounds = substance.bounds.joined(near.grown(2 * mesh_.widest_cell(near)).clipped(domain_));
+      scene_.substances[own].whole = whole;
+      extend_to_faces(own, near);
       add_images({solid.fills_bounds() ? nullptr : &solid, {}, solid.bounds(), member.body, own},
                  scene_.members);
     }

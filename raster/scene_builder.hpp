@@ -60,6 +60,8 @@ class SceneBuilder {
   int substance_of(int material, const std::string& name, double thickness, int group = -1);
   int substance_of_part(double thickness);
   bool is_incident_layer(int substance, const Piece& piece) const;
+  void add_plies(const std::vector<Part>& drawn);
+  void extend_to_faces(int substance, const Bounds& body);
   void add_members();
   /// Appends the piece and its periodic images.
   void add_images(Piece piece, std::vector<Piece>& pieces, int from_axis = 0) const;

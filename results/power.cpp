@@ -23,8 +23,17 @@ std::vector<model::Edge> edges_of(const model::Element& element) {
   return edges;
 }
 
-/// The parts of a mixture, and its conductors.
-constexpr int shares_per_id = model::Mixture::most_parts + model::Mixture::most_conductors;
+/// The parts of a mixture, and the metals of its conductors.
+constexpr int shares_per_id = model::Mixture::most_parts + 6;
+
+/// With more metals than there is room for, the last takes the loss of the rest.
+void add_metal_loss(std::span<LossShare> shares, int substance, double coefficient) {
+  if (coefficient == 0) return;
+  const auto own = std::find_if(shares.begin(), shares.end() - 1, [&](const LossShare& share) {
+    return share.substance < 0 || share.substance == substance;
+  });
+  *own = {substance, own->coefficient + coefficient};
+}
 
 /// A mixture's loss goes to its parts in proportion to their own. With `means`, the edge of a tensor has the
 /// loss that the solver gives it, which only the terms of its cells make right.
@@ -41,11 +50,18 @@ std::vector<LossShare> loss_shares(const Problem& problem, bool magnetic, bool m
     };
     double sum = 0;
     for (const model::Mixture::Part& part : table[id].parts) sum += own_loss(part);
-    for (Index n = Index{id} * shares_per_id + model::Mixture::most_parts;
-         const model::Conductor& part : table[id].conductors) {
-      const Phasor added =
-          magnetic ? problem.media().added_to_face(part) : problem.media().added_to_edge(part);
-      if (added.imag() != 0) shares[n++] = {part.substance, -scale * added.imag()};
+    const auto of_metals = std::span(shares)
+                               .subspan(Index{id} * shares_per_id, shares_per_id)
+                               .subspan(model::Mixture::most_parts);
+    for (const model::Conductor& part : table[id].conductors) {
+      if (!magnetic) {
+        add_metal_loss(of_metals, part.substance, -scale * problem.media().added_to_edge(part).imag());
+        continue;
+      }
+      const auto added = problem.media().added_to_face(part);
+      for (std::size_t n = 0; n < added.size(); ++n)
+        add_metal_loss(of_metals, n < part.platings.size() ? part.platings[n].substance : part.substance,
+                       -scale * added[n].imag());
     }
     const double open = table[id].open.value();
     const double loss = -(problem.media().of(table[id]).*property).imag() * (magnetic ? open : 1 / open);

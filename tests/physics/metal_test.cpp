@@ -306,6 +306,26 @@ ports:
   }
 }
 
+// Between parallel plates, the reflection gives the current in the post.
+TEST_P(MetalBodies, PostHasItsLossWhereverItLiesInItsCell) {
+  for (const auto& [x, y] : {std::pair{6.0, 2.4}, {6.0, 2.54}, {6.14, 2.54}}) {
+    const FrequencyResults results = solve(fmt::format(R"(units: mm
+frequency: 3 GHz
+boundary: {{y: pmc, z: pec}}
+mesh: {{x: {{lines: [0, 12], cells: 40}}, y: {{lines: [0, 4.8], cells: 16}}, z: {{lines: [0, 1.6], cells: 2}}}}
+materials: {{copper: {{sigma: 5.8e7}}}}
+geometry: [{{name: via, material: copper, cylinder: {{from: [{0}, {1}, 0], to: [{0}, {1}, 1.6], radius: 0.15}}}}]
+ports:
+  - {{type: wave, from: [0, 0, 0], to: [0, 4.8, 1.6], direction: +x}}
+  - {{type: wave, from: [12, 0, 0], to: [12, 4.8, 1.6], direction: -x}}
+)",
+                                                       x, y));
+    const double ohms = surface_impedance(3e9).real() * 1.6 / (2 * std::numbers::pi * 0.15);
+    const double heat = ohms * 4 * std::norm(results.s[0][0]) / (deck::eta0 * 1.6 / 4.8);
+    EXPECT_NEAR(figure("post, loss", heat_in(results, "via") / heat), 1, 0.05) << x << " " << y;
+  }
+}
+
 /// The field of this guide is square to the pad, which therefore changes nothing.
 TEST_P(MetalBodies, PadLeavesItsPostTheSameReactance) {
   for (const int cells : {40, 133}) {

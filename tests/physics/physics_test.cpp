@@ -54,4 +54,10 @@ FrequencyResults PhysicsTest::solve(const std::string& yaml, const SolverOptions
   return solve_at(device, model, model.description().frequencies.front(), options);
 }
 
+double heat_in(const FrequencyResults& results, const std::string& name) {
+  double heat = 0;
+  for (const auto& [body, watts] : results.solves[0].power->lost_by_body) heat += body == name ? watts : 0;
+  return heat;
+}
+
 }  // namespace oth::test

@@ -38,4 +38,7 @@ class PhysicsTest : public DeviceTest {
   FrequencyResults solve(const std::string& yaml, const SolverOptions& options = {}) const;
 };
 
+/// In the first solve, of the bodies with this name.
+double heat_in(const FrequencyResults& results, const std::string& name);
+
 }  // namespace oth::test
