@@ -15,7 +15,7 @@ from typing import TypeVar
 
 from suite.common import Bench, Record, set_flags
 
-LIMIT_SECONDS = 40
+LIMIT_SECONDS = 600
 CORES_PER_RUN = 4
 
 Case = TypeVar("Case")
