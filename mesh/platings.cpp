@@ -12,8 +12,10 @@ namespace {
 
 /// In metres. A thicker layer is a body of its own, for the mesh.
 constexpr double thickest_plating = 25e-6;
-/// In S/m. A film that conducts less may be there for the resistance across it.
+/// In S/m. A film that conducts less may be there for the resistance across it, and a base may be a volume.
 constexpr double least_plating_conductivity = 1e5;
+/// Of the conductance of a thick base that is not opaque. If that spans cells, they all share the plating's.
+constexpr double most_conductance_share = 0.15;
 
 double least_size(const Bounds& bounds) { return std::min({bounds.size(0), bounds.size(1), bounds.size(2)}); }
 
@@ -21,6 +23,24 @@ double least_size(const Bounds& bounds) { return std::min({bounds.size(0), bound
 double protrusion(const Bounds& outer, const Bounds& inner, int axis) {
   return std::max(outer.low[axis] < inner.low[axis] ? inner.low[axis] - outer.low[axis] : 0,
                   outer.high[axis] > inner.high[axis] ? outer.high[axis] - inner.high[axis] : 0);
+}
+
+/// Whether two solids with flat ends across an axis look the same along it.
+bool have_one_outline(const geometry::Solid& a, const geometry::Solid& b, int axis, double rounding) {
+  const auto sides_of = [&](const geometry::Solid& solid) {
+    std::vector<geometry::Patch> sides = solid.patches();
+    std::erase_if(sides,
+                  [&](const geometry::Patch& patch) { return geometry::axis_of(patch.normal) == axis; });
+    return sides;
+  };
+  const auto coincide = [&](const geometry::Patch& one, const geometry::Patch& other) {
+    return std::ranges::all_of(deck::axes_across(axis), [&](int across) {
+      return protrusion(one.extent, other.extent, across) <= rounding &&
+             protrusion(other.extent, one.extent, across) <= rounding;
+    });
+  };
+  return a.varies_along(axis) == b.varies_along(axis) &&
+         std::ranges::equal(sides_of(a), sides_of(b), coincide);
 }
 
 class PlatingFinder {
@@ -38,13 +58,11 @@ class PlatingFinder {
                       [&](int part) { return std::pair(-least_size(bounds(part)), part); });
     for (const int base : thickest_first) {
       if (bases[base] != base) continue;
-      const double thickest = std::min(thickest_plating, least_size(bounds(base)) / 2);
       for (std::vector<int> holders{base}; !holders.empty();) {
         const int holder = holders.back();
         holders.pop_back();
         tree_.for_each_near(bounds(holder).grown(bounds(holder).rounding()), [&](int film) {
-          if (!candidates[film] || film == base || bases[film] != film || !plates(film, holder, thickest))
-            return;
+          if (!candidates[film] || film == base || bases[film] != film || !plates(film, holder, base)) return;
           bases[film] = base;
           holders.push_back(film);
         });
@@ -62,31 +80,35 @@ class PlatingFinder {
 
   /// A plane wave takes its layers as they are drawn.
   bool may_be_plated(int part) const {
-    return bounds(part).flat_axes() == 0 && !(deck_.plane_wave && std::isinf(bounds(part).longest()));
+    return bounds(part).flat_axes() == 0 && !(deck_.plane_wave && std::isinf(bounds(part).longest())) &&
+           (law(part).pec || law(part).sigma >= least_plating_conductivity);
   }
 
-  bool plates(int film, int holder, double thickest) const {
+  /// The holder is the base, or one of its platings.
+  bool plates(int film, int holder, int base) const {
     if (law(film).pec || law(film).sigma < least_plating_conductivity || bounds(film).flat_axes() > 1)
       return false;
     const double rounding = bounds(film).rounding() + bounds(holder).rounding();
     double depth = 0;
     for (int axis = 0; axis < 3; ++axis)
       depth = std::max(depth, protrusion(bounds(film), bounds(holder), axis));
-    if (depth > thickest + rounding) return false;
-    const int axis = axis_of_contact(film, holder, rounding);
-    if (axis < 0 ? !wraps(film, holder, rounding) : bounds(film).flat(axis) && !is_thin_sheet(film, thickest))
+    const bool flat = bounds(film).flat_axes() == 1;
+    if (flat && depth > rounding) return false;
+    if (!is_slight(film, flat ? law(film).thickness.value_or(HUGE_VAL) : depth - rounding, base))
       return false;
-    const auto is_backed = [&](const Vec3& point) {
-      return !std::isfinite(geometry::length(point)) ||
-             parts_[holder].solid->cover(Bounds{point, point}.grown(1.5 * depth + rounding)) !=
-                 geometry::Cover::outside;
-    };
-    return std::ranges::all_of(parts_[film].solid->surface_samples(), is_backed) &&
-           !is_undermined(film, holder, axis, rounding);
+    const int axis = axis_of_contact(film, holder, rounding);
+    if (axis < 0) return wraps(film, holder, depth, rounding);
+    // One with a volume that covered only a part would leave a step, which would ask for cells.
+    const bool backed = (flat && parts_[holder].solid->fills_bounds()) ||
+                        have_one_outline(*parts_[film].solid, *parts_[holder].solid, axis, rounding);
+    return backed && !is_undermined(film, holder, axis, rounding);
   }
 
-  bool is_thin_sheet(int part, double thickest) const {
-    return law(part).thickness.value_or(HUGE_VAL) <= thickest;
+  bool is_slight(int film, double thickness, int base) const {
+    const double under = least_size(bounds(base));
+    return thickness <= std::min(thickest_plating, under / 2) &&
+           (under <= thickest_plating || under >= opaque_thickness(law(base), deck_) ||
+            law(film).sigma * thickness <= most_conductance_share * law(base).sigma * under);
   }
 
   /// The axis across a film that lies on a flat end of its holder, or -1.
@@ -100,18 +122,28 @@ class PlatingFinder {
   }
 
   /// The holder overwrites all but a shell of it.
-  bool wraps(int film, int holder, double rounding) const {
-    return film < holder && parts_[film].solid->polygonal() && parts_[holder].solid->polygonal() &&
-           bounds(film).grown(rounding).contains(bounds(holder));
+  bool wraps(int film, int holder, double depth, double rounding) const {
+    const auto is_in_shell = [&](const Vec3& point) {
+      return !std::isfinite(geometry::length(point)) ||
+             parts_[holder].solid->cover(Bounds{point, point}.grown(1.5 * depth + rounding)) !=
+                 geometry::Cover::outside;
+    };
+    const geometry::Solid &outer = *parts_[film].solid, &inner = *parts_[holder].solid;
+    return film < holder && outer.polygonal() && inner.polygonal() &&
+           bounds(film).grown(rounding).contains(bounds(holder)) &&
+           outer.fills_bounds() == inner.fills_bounds() &&
+           std::ranges::all_of(outer.surface_samples(), is_in_shell);
   }
 
   /// Whether a hole in the holder may be left with the film across it.
   bool is_undermined(int film, int holder, int axis, double rounding) const {
     const Bounds reach = bounds(film).grown(rounding);
-    return axis >= 0 && tree_.any_near(reach, [&](int other) {
-      const Bounds hole = bounds(other).grown(rounding);
-      const bool pierces = other > film && hole.low[axis] <= bounds(film).low[axis] &&
-                           hole.high[axis] >= bounds(film).high[axis];
+    // A volume cuts a sheet only if it reaches past both its sides.
+    const double slack = bounds(film).flat(axis) ? -rounding : rounding;
+    return tree_.any_near(reach, [&](int other) {
+      const Bounds& hole = bounds(other);
+      const bool pierces = other > film && hole.low[axis] <= bounds(film).low[axis] + slack &&
+                           hole.high[axis] >= bounds(film).high[axis] - slack;
       return other > holder && !pierces && !counts_as_metal(law(other), deck_.frequencies.back()) &&
              hole.meets(reach) && geometry::overwrites(bounds(other), bounds(holder));
     });
@@ -158,7 +190,7 @@ std::vector<std::array<int, 2>> fold_platings(const deck::Description& deck, std
     if (alike[part.material] != alike[base.material]) {
       folded.push_back({part.body, base.body});
       if (part.solid->is_sheet()) continue;
-      part.material = base.material;
+      part = {part.solid, base.body, base.material};
     }
     kept.push_back(std::move(part));
   }

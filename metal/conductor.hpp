@@ -41,8 +41,11 @@ struct Conductor {
   Rounded amount;
   /// Of an edge: the layer's thickness. Of a face: half of that, which may be infinite.
   Rounded depth;
-  /// Of a face: what lies over that layer, from the outside in. Unused ones come last, and have no substance.
+  /// What lies over that layer, from the outside in. Unused ones come last, and have no substance.
   std::array<Plating, most_platings> platings{};
+  /// Set if they are all the layers of a leaky foil, which then are one T. The `depth` is the whole thickness
+  /// of the last, and an edge's `amount` is per metre of thickness.
+  int whole_foil = 0;
 
   auto operator<=>(const Conductor&) const = default;
 };

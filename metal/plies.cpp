@@ -23,7 +23,8 @@ int main_axis(const Vec3& direction) {
 }
 
 bool is_alike(const Conductor& a, const Conductor& b) {
-  return a.substance == b.substance && std::isinf(a.depth.value()) == std::isinf(b.depth.value()) &&
+  return a.substance == b.substance && a.whole_foil == b.whole_foil &&
+         std::isinf(a.depth.value()) == std::isinf(b.depth.value()) &&
          std::ranges::equal(a.platings, b.platings, {}, &Conductor::Plating::substance,
                             &Conductor::Plating::substance);
 }
@@ -161,6 +162,16 @@ std::vector<Plies::Sample> Plies::samples_at(const Lattice& lattice, const Edge&
   return samples;
 }
 
+/// Empty if it has too many layers, or any is endless.
+std::optional<Conductor> Plies::whole_foil(const Stack& stack, double amount) const {
+  const auto is_endless = [](const Layer& layer) { return std::isinf(layer.thickness); };
+  if (stack.size() > Conductor::most_platings + 1 || std::ranges::any_of(stack, is_endless)) return {};
+  Conductor foil{plies_[stack.back().ply].substance, Rounded(amount), Rounded(stack.back().thickness), {}, 1};
+  for (std::size_t n = 0; n + 1 < stack.size(); ++n)
+    foil.platings[n] = {plies_[stack[n].ply].substance, Rounded(stack[n].thickness)};
+  return foil;
+}
+
 std::vector<Conductor> Plies::behind(const Lattice& lattice, const Edge& face, const Surface& surface,
                                      double depth) const {
   const Part& own = lattice.drawing[surface.part];
@@ -169,9 +180,16 @@ std::vector<Conductor> Plies::behind(const Lattice& lattice, const Edge& face, c
     return lattice.leaks.find(lattice.mesh.wrapped(edge)) != nullptr;
   });
 
+  const bool is_plated_foil =
+      leaks && own.plated && own.form == Part::Form::plate && geometry::axis_of(surface.normal) == own.axis;
+
   std::vector<Conductor> conductors;
   bool any_plated = own.plated;
   for (const auto& [stack, weight] : samples_at(lattice, face, true, own, normalised(surface.normal))) {
+    if (const auto foil = is_plated_foil ? whole_foil(stack, surface.skin * weight) : std::nullopt) {
+      add_to(conductors, *foil);
+      continue;
+    }
     Conductor conductor{.amount = Rounded(surface.skin * weight)};
     // The edges of a leaky layer carry what gets past its middle.
     const auto has_shunt = [&](const Layer& layer) {
@@ -189,20 +207,23 @@ std::vector<Conductor> Plies::behind(const Lattice& lattice, const Edge& face, c
                                   ? (own.leaky ? std::min(depth, base.thickness / 2) : depth)
                               : is_opaque(base) ? HUGE_VAL
                                                 : base.thickness / 2);
-    any_plated = any_plated || count > 0;
+    any_plated = any_plated || count > 0 || (stack.size() > 1 && geometry::axis_of(surface.normal) < 0);
     add_to(conductors, conductor);
   }
   return any_plated ? conductors : std::vector<Conductor>();
 }
 
-double Plies::conductance_factor(const Lattice& lattice, const Edge& edge, const Part& own) const {
-  if (!own.plated) return 1;
-  const int thinnest = std::ranges::min({0, 1, 2}, {}, [&](int axis) { return own.bounds.size(axis); });
+std::vector<Conductor> Plies::along(const Lattice& lattice, const Edge& edge, const Leak& leak) const {
+  const Part& own = lattice.drawing[leak.part];
+  const Conductor bare{own.substance, Rounded(leak.filled), Rounded(leak.thickness)};
+  if (!own.plated) return {bare};
   // Seen as a plate, a solid is read from one side to the other too.
   Part plate = own;
-  if (own.form != Part::Form::plate)
-    std::tie(plate.form, plate.axis) = std::pair(Part::Form::plate, thinnest);
-  double factor = 0;
+  plate.form = Part::Form::plate;
+  if (own.form != plate.form)
+    plate.axis = std::ranges::min({0, 1, 2}, {}, [&](int axis) { return own.bounds.size(axis); });
+
+  std::vector<Conductor> conductors;
   for (const auto& [stack, weight] :
        samples_at(lattice, edge, false, plate, geometry::unit_vector(plate.axis))) {
     double siemens = 0, drawn = 0;
@@ -210,10 +231,13 @@ double Plies::conductance_factor(const Lattice& lattice, const Edge& edge, const
       siemens += alloy_of(layer.ply).sigma * layer.thickness;
       drawn += plies_[layer.ply].solid->is_sheet() ? 0 : layer.thickness;
     }
-    const double ratio = siemens / (alloys_[own.substance].sigma * drawn);
-    factor += weight * (std::isfinite(ratio) && ratio > 0 ? ratio : 1);
+    const double filled = leak.filled * weight, ratio = siemens / (alloys_[own.substance].sigma * drawn);
+    const bool is_known = std::isfinite(ratio) && ratio > 0;
+    const auto foil = is_known && own.form == plate.form ? whole_foil(stack, filled / drawn) : std::nullopt;
+    add_to(conductors,
+           foil.value_or(Conductor{bare.substance, Rounded(is_known ? filled * ratio : filled), bare.depth}));
   }
-  return factor > 0 ? factor : 1;
+  return conductors.empty() ? std::vector{bare} : conductors;
 }
 
 }  // namespace oth::model::metal

@@ -32,8 +32,8 @@ class Plies {
   /// Empty if the surface is of bare metal, as the lattice has it. `depth` is how deep its current can go.
   std::vector<Conductor> behind(const Lattice& lattice, const Edge& face, const Surface& surface,
                                 double depth) const;
-  /// The mean conductivity across a leaky conductor with its platings, over that of its base.
-  double conductance_factor(const Lattice& lattice, const Edge& edge, const Part& own) const;
+  /// What an edge conducts, with the platings of its metal.
+  std::vector<Conductor> along(const Lattice& lattice, const Edge& edge, const Leak& leak) const;
 
  private:
   struct Layer {
@@ -57,6 +57,7 @@ class Plies {
   Stack stack_on(const Ray& ray, double slack) const;
   std::vector<Sample> samples_at(const Lattice& lattice, const Edge& site, bool face, const Part& own,
                                  const Vec3& normal) const;
+  std::optional<Conductor> whole_foil(const Stack& stack, double amount) const;
   const Alloy& alloy_of(int ply) const { return alloys_[plies_[ply].substance]; }
 
   std::vector<Ply> plies_;

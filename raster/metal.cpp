@@ -171,10 +171,8 @@ class MetalWriter {
     Conductors conductors{};
     for (int count = 0; const metal::Leak& one : divided_at_seam(lattice_, edge, leak)) {
       if (count > 0 && one.filled == 0) continue;
-      const metal::Part& part = lattice_.drawing[one.part];
-      conductors[count++] = {part.substance,
-                             Rounded(one.filled * plies_.conductance_factor(lattice_, edge, part)),
-                             Rounded(one.thickness)};
+      for (const Conductor& part : plies_.along(lattice_, edge, one))
+        conductors[std::min(count++, Mixture::most_conductors - 1)] = part;
     }
     for_each_site(sites_after(edge, false), [&](const Point3& at) {
       Mixture mixture = before_[raster_.id_of({edge.axis, at})];

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <numeric>
 
 #include "deck/conventions.hpp"
 #include "text/constants.hpp"
@@ -63,13 +62,6 @@ Phasor effective_value(const Mixture& mixture, const std::vector<Medium>& media,
   return across == 0 ? mean : 1.0 / (across * mean_inverse + (1 - across) / mean);
 }
 
-/// In skin depths. Less than a millionth of the field gets through.
-constexpr double opaque_depth = 14;
-
-Phasor tanh_over(Phasor decay, double depth) {
-  return decay.real() * depth > opaque_depth ? 1 : std::tanh(decay * depth);
-}
-
 /// Hammerstad and Jensen's factor, which rises from 1 to 2 as the skin gets thinner than the roughness.
 double roughness_factor(double in_skin_depths) {
   return 1 + 2 / std::numbers::pi * std::atan(1.4 * in_skin_depths * in_skin_depths);
@@ -103,7 +95,7 @@ Media::Media(const deck::Description& deck, const std::vector<Substance>& substa
       skin.decay = Phasor(0, wavenumber_) * full_.back().index();
       skin.roughness = roughness_factor(material.roughness * skin.decay.real());
       skin.sheet =
-          full_.back().eps / skin.decay * tanh_over(skin.decay, substance.thickness) / skin.roughness;
+          full_.back().eps / skin.decay * metal::tanh_over(skin.decay, substance.thickness) / skin.roughness;
     }
     if (material.dispersion) {
       lossless_.emplace_back();
@@ -129,36 +121,35 @@ Phasor Media::on_face(const Mixture& mixture) const {
 
 Phasor Media::added_to_edge(const Mixture& mixture) const {
   Phasor eps;
-  for (const Conductor& part : mixture.conductors) eps += added_to_edge(part);
+  for (const Conductor& part : mixture.conductors) {
+    for (const Phasor added : added_to_edge(part)) eps += added;
+  }
   return eps;
 }
 
-Phasor Media::added_to_edge(const Conductor& part) const {
-  if (part.substance == 0) return 0;
-  Phasor across = skins_[part.substance].decay * part.depth.value();
-  if (across.real() > opaque_depth) across *= opaque_depth / across.real();
-  return full_[part.substance].eps * part.amount.value() * std::sinh(across) / across;
+metal::Laminate Media::laminate_of(const Conductor& part) const {
+  const auto lamina = [&](int substance, Rounded thickness) {
+    return metal::Lamina{skins_[substance].decay, full_[substance].mu, thickness.value(),
+                         skins_[substance].roughness};
+  };
+  metal::Laminate layers;
+  for (int n = 0; n < Conductor::most_platings; ++n)
+    layers[n] = lamina(part.platings[n].substance, part.platings[n].thickness);
+  layers.back() = lamina(part.substance, part.depth);
+  return layers;
 }
 
-/// Each plating is a line that ends in the impedance under it, which has the current that gets through.
-/// Impedances are over j omega mu0.
-std::array<Phasor, Conductor::most_platings + 1> Media::added_to_face(const Conductor& part) const {
-  std::array<Phasor, Conductor::most_platings + 1> added{};
-  if (part.substance == 0) return added;
-  const Skin& base = skins_[part.substance];
-  if (base.decay != 0.0)
-    added.back() =
-        full_[part.substance].mu * base.roughness * tanh_over(base.decay, part.depth.value()) / base.decay;
-  for (int n = Conductor::most_platings - 1; n >= 0; --n) {
-    const auto [film, thickness] = part.platings[n];
-    if (film == 0) continue;
-    const Skin& skin = skins_[film];
-    const Phasor own = full_[film].mu / skin.decay, end = std::reduce(added.begin(), added.end());
-    const Phasor tanh = tanh_over(skin.decay, thickness.value()), step = 1.0 + end / own * tanh;
-    const double through = std::abs(1.0 - tanh * tanh) / std::norm(step);
-    for (Phasor& under : added) under *= through;
-    added[n] = skin.roughness * ((end + own * tanh) / step - through * end);
-  }
+metal::ByLayer Media::added_to_edge(const Conductor& part) const {
+  if (part.substance == 0) return {};
+  metal::ByLayer added = metal::shunt_of_foil(laminate_of(part));
+  const double per_metre = part.amount.value() / (part.whole_foil ? 1 : part.depth.value());
+  for (Phasor& layer : added) layer *= -per_metre / (wavenumber_ * wavenumber_);
+  return added;
+}
+
+metal::ByLayer Media::added_to_face(const Conductor& part) const {
+  if (part.substance == 0) return {};
+  metal::ByLayer added = (part.whole_foil ? metal::arm_of_foil : metal::surface_impedance)(laminate_of(part));
   for (Phasor& layer : added) layer *= part.amount.value();
   return added;
 }

@@ -54,11 +54,7 @@ std::vector<LossShare> loss_shares(const Problem& problem, bool magnetic, bool m
                                .subspan(Index{id} * shares_per_id, shares_per_id)
                                .subspan(model::Mixture::most_parts);
     for (const model::Conductor& part : table[id].conductors) {
-      if (!magnetic) {
-        add_metal_loss(of_metals, part.substance, -scale * problem.media().added_to_edge(part).imag());
-        continue;
-      }
-      const auto added = problem.media().added_to_face(part);
+      const auto added = magnetic ? problem.media().added_to_face(part) : problem.media().added_to_edge(part);
       for (std::size_t n = 0; n < added.size(); ++n)
         add_metal_loss(of_metals, n < part.platings.size() ? part.platings[n].substance : part.substance,
                        -scale * added[n].imag());

@@ -119,6 +119,76 @@ TEST_P(Platings, AnAdhesionLayerLeavesATraceItsImpedanceAndLoss) {
   EXPECT_NEAR(figure("adhesion layer", heat_in(plated, "trace") / heat_in(bare, "trace")), 1, 0.01);
 }
 
+// The foil stands across a line, so the field passes through it.
+TEST_P(Platings, TwoThinLayersPassAndAbsorbAsTheirLinesDo) {
+  for (const double hz : {1e8, 1e9, 1e10}) {
+    const FrequencyResults results =
+        solve(fmt::format(R"(units: mm
+frequency: {}
+mesh: {{x: &a {{lines: [0, 1], cells: 2}}, y: *a, z: {{lines: [-4, 4], cells: 16}}}}
+boundary: {{x: pec, y: pmc}}
+materials: {{gold: {{sigma: 4.1e7}}, nickel: {{sigma: 1.4e7}}}}
+ports:
+  - {{type: wave, from: [0, 0, 3], to: [1, 1, 3], direction: -z}}
+  - {{type: wave, from: [0, 0, -3], to: [1, 1, -3], direction: +z}}
+geometry:
+{}{})",
+                          hz, slab_of("nickel", -0.003, 0), slab_of("gold", 0, 0.001)));
+    Phasor e = deck::eta0, h = 1;
+    for (const auto& [sigma, metres] : {std::pair{1.4e7, 3e-6}, {4.1e7, 1e-6}}) {
+      const Phasor own = std::sqrt(Phasor(0, deck::angular_frequency(hz) * deck::mu0 / sigma)),
+                   across = own * sigma * metres;
+      std::tie(e, h) = std::pair(e * std::cosh(across) + own * h * std::sinh(across),
+                                 h * std::cosh(across) + e / own * std::sinh(across));
+    }
+    const Phasor incident = (e + deck::eta0 * h) / 2.0;
+    const double heat = ((e * std::conj(h)).real() - deck::eta0) * deck::eta0 / std::norm(incident);
+    EXPECT_NEAR(figure("passed", std::abs(results.s[1][0] * incident) / deck::eta0), 1, 0.01) << hz;
+    EXPECT_NEAR(figure("absorbed", (heat_in(results, "gold") + heat_in(results, "nickel")) / heat), 1, 0.01)
+        << hz;
+  }
+}
+
+// The metal is opaque, but the silicon before it is two skin depths thick, and a volume.
+TEST_P(Platings, MetalOnTheBackOfAWaferIsNoPlating) {
+  const double hz = 10e9, omega = deck::angular_frequency(hz);
+  const FrequencyResults results = solve(R"(units: mm
+frequency: 10 GHz
+mesh: {x: &a {lines: [0, 1], cells: 2}, y: *a, z: {lines: [-1, 0, 0.3, 3], cells: [4, 12, 12]}}
+boundary: {x: periodic, y: periodic}
+materials: {silicon: {sigma: 1000}, aluminium: {sigma: 3.7e7}}
+geometry:
+  - {material: silicon, box: {from: [0, 0, 0], to: [1, 1, 0.3]}}
+  - {material: aluminium, box: {from: [0, 0, -0.005], to: [1, 1, 0]}}
+plane_wave: {from: {theta: 0, phi: 0}}
+)");
+  const Phasor own = std::sqrt(Phasor(0, omega * deck::mu0 / 1000)),
+               input = own * std::tanh(own * 1000.0 * 0.3e-3);
+  const double absorbed = 1 - std::norm((input - deck::eta0) / (input + deck::eta0));
+  EXPECT_NEAR(figure("wafer", (1 - results.solves[0].reflectance.value()) / absorbed), 1, 0.03);
+}
+
+TEST(PlatedPlate, KeepsAFilmThatSpansItsHoles) {
+  const auto parts_of = [](const std::string& plate) {
+    const deck::Description deck = deck::parse_deck(R"(units: mm
+frequency: 10 GHz
+materials: {copper: {sigma: 5.8e7}, film: {sigma: 1e6, thickness: 20 nm}}
+plane_wave: {from: {theta: 0, phi: 0}}
+geometry:
+  - {material: film, box: {from: [0, 0, 0], to: [9, 9, 0]}}
+)" + plate);
+    return std::ranges::count_if(model::united_parts(deck).list,
+                                 [](const model::Part& part) { return part.solid->is_sheet(); });
+  };
+  const std::string plate = "  - {material: copper, box: {from: [0, 0, -0.035], to: [9, 9, 0]}}\n";
+  EXPECT_EQ(parts_of(plate), 0);
+  EXPECT_EQ(parts_of(plate + "  - {material: vacuum, box: {from: [1, 1, -1], to: [3, 3, 0]}}\n"), 1);
+  EXPECT_EQ(parts_of(R"(  - material: copper
+    prism: {axis: z, range: [-0.035, 0], polygon: [[0, 0], [9, 0], [9, 9], [0, 9]], holes: [[[1, 1], [3, 1], [2, 3]]]}
+)"),
+            1);
+}
+
 // The trace is a sixth of a skin depth thick. The line's series impedance is Z times j beta.
 TEST(PlatedTrace, LayersConductSideBySideAtLowFrequencies) {
   const double hz = 1e5;
