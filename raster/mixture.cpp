@@ -95,7 +95,7 @@ Media::Media(const deck::Description& deck, const std::vector<Substance>& substa
       skin.decay = Phasor(0, wavenumber_) * full_.back().index();
       skin.roughness = roughness_factor(material.roughness * skin.decay.real());
       skin.sheet =
-          full_.back().eps / skin.decay * metal::tanh_over(skin.decay, substance.thickness) / skin.roughness;
+          full_.back().eps / skin.decay * deck::tanh_over(skin.decay, substance.thickness) / skin.roughness;
     }
     if (material.dispersion) {
       lossless_.emplace_back();
@@ -127,29 +127,30 @@ Phasor Media::added_to_edge(const Mixture& mixture) const {
   return eps;
 }
 
-metal::Laminate Media::laminate_of(const Conductor& part) const {
+deck::Laminate Media::laminate_of(const Conductor& part) const {
   const auto lamina = [&](int substance, Rounded thickness) {
-    return metal::Lamina{skins_[substance].decay, full_[substance].mu, thickness.value(),
-                         skins_[substance].roughness};
+    return deck::Lamina{skins_[substance].decay, full_[substance].mu, thickness.value(),
+                        skins_[substance].roughness};
   };
-  metal::Laminate layers;
+  static_assert(deck::most_laminae == Conductor::most_platings + 1);
+  deck::Laminate layers;
   for (int n = 0; n < Conductor::most_platings; ++n)
     layers[n] = lamina(part.platings[n].substance, part.platings[n].thickness);
   layers.back() = lamina(part.substance, part.depth);
   return layers;
 }
 
-metal::ByLayer Media::added_to_edge(const Conductor& part) const {
+deck::ByLayer Media::added_to_edge(const Conductor& part) const {
   if (part.substance == 0) return {};
-  metal::ByLayer added = metal::shunt_of_foil(laminate_of(part));
+  deck::ByLayer added = deck::shunt_of_foil(laminate_of(part));
   const double per_metre = part.amount.value() / (part.whole_foil ? 1 : part.depth.value());
   for (Phasor& layer : added) layer *= -per_metre / (wavenumber_ * wavenumber_);
   return added;
 }
 
-metal::ByLayer Media::added_to_face(const Conductor& part) const {
+deck::ByLayer Media::added_to_face(const Conductor& part) const {
   if (part.substance == 0) return {};
-  metal::ByLayer added = (part.whole_foil ? metal::arm_of_foil : metal::surface_impedance)(laminate_of(part));
+  deck::ByLayer added = (part.whole_foil ? deck::arm_of_foil : deck::surface_impedance)(laminate_of(part));
   for (Phasor& layer : added) layer *= part.amount.value();
   return added;
 }

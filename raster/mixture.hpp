@@ -5,7 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "metal/laminate.hpp"
+#include "materials/laminate.hpp"
+#include "metal/conductor.hpp"
 #include "operators/interface.hpp"
 #include "raster/scene.hpp"
 
@@ -90,10 +91,10 @@ class Media {
   /// With that: the permittivity of an edge and the permeability of a face, as the solver takes them.
   Phasor on_edge(const Mixture& mixture) const;
   Phasor on_face(const Mixture& mixture) const;
-  /// What all the conductors add to an edge, and what one adds to either.
+  /// What all the conductors add to an edge, and what each layer of one adds to either.
   Phasor added_to_edge(const Mixture& mixture) const;
-  metal::ByLayer added_to_edge(const Conductor& part) const;
-  metal::ByLayer added_to_face(const Conductor& part) const;
+  deck::ByLayer added_to_edge(const Conductor& part) const;
+  deck::ByLayer added_to_face(const Conductor& part) const;
   /// Of an edge whose permittivity is a tensor. `of` gives the best that its diagonal alone can do.
   std::optional<CellTerm::Edge> tensor_of(const Mixture& mixture) const;
   /// Of any edge, as the term of its cell takes it. It is zero for one that can have no part in that.
@@ -108,7 +109,7 @@ class Media {
  private:
   static Medium blend(const Mixture& mixture, const std::vector<Medium>& media);
 
-  metal::Laminate laminate_of(const Conductor& part) const;
+  deck::Laminate laminate_of(const Conductor& part) const;
 
   bool boundaries_see_loss_;
   double wavenumber_;

@@ -1,11 +1,10 @@
 #pragma once
 
+#include <array>
 #include <complex>
 
-#include "metal/conductor.hpp"
-
 // The impedances of layers of metal at one frequency. They are over j omega mu0, and so in metres.
-namespace oth::model::metal {
+namespace oth::deck {
 
 /// In skin depths. Less than a millionth of the field gets through.
 inline constexpr double opaque_depth = 14;
@@ -19,9 +18,11 @@ struct Lamina {
   double roughness = 1;
 };
 
-/// For each plating of a conductor, and last for itself.
-using Laminate = std::array<Lamina, Conductor::most_platings + 1>;
-using ByLayer = std::array<std::complex<double>, Conductor::most_platings + 1>;
+inline constexpr int most_laminae = 4;
+
+/// From the outside in.
+using Laminate = std::array<Lamina, most_laminae>;
+using ByLayer = std::array<std::complex<double>, most_laminae>;
 
 std::complex<double> tanh_over(std::complex<double> decay, double depth);
 
@@ -31,4 +32,4 @@ ByLayer surface_impedance(const Laminate& layers);
 ByLayer arm_of_foil(const Laminate& layers);
 ByLayer shunt_of_foil(const Laminate& layers);
 
-}  // namespace oth::model::metal
+}  // namespace oth::deck

@@ -1,8 +1,9 @@
-#include "metal/laminate.hpp"
+#include "materials/laminate.hpp"
 
 #include <numeric>
+#include <tuple>
 
-namespace oth::model::metal {
+namespace oth::deck {
 namespace {
 
 using Phasor = std::complex<double>;
@@ -72,4 +73,4 @@ ByLayer shunt_of_foil(const Laminate& layers) {
   return shared_by_conductance(layers, open_circuit(layers)[1]);
 }
 
-}  // namespace oth::model::metal
+}  // namespace oth::deck
