@@ -9,6 +9,11 @@ namespace oth::model::metal {
 
 inline bool spans_cell(const Edge& site, bool face, int axis) { return (axis == site.axis) != face; }
 
+inline int main_axis(const Vec3& direction) {
+  return static_cast<int>(std::ranges::max_element(direction, {}, [](double x) { return std::abs(x); }) -
+                          direction.begin());
+}
+
 inline Vec3 centre_of(const Mesh& mesh, const Edge& site, bool face) {
   Vec3 centre;
   for (int axis = 0; axis < 3; ++axis)

@@ -17,11 +17,6 @@ constexpr double surface_reach = 1.5;
 /// In metres: a ray is this much longer at each end, for platings that are thicker than the cells.
 constexpr double plating_reach = 75e-6;
 
-int main_axis(const Vec3& direction) {
-  return static_cast<int>(std::ranges::max_element(direction, {}, [](double x) { return std::abs(x); }) -
-                          direction.begin());
-}
-
 bool is_alike(const Conductor& a, const Conductor& b) {
   return a.substance == b.substance && a.whole_foil == b.whole_foil &&
          std::isinf(a.depth.value()) == std::isinf(b.depth.value()) &&

@@ -171,9 +171,7 @@ class SurfaceView {
       : drawing_(lattice.drawing),
         own_(drawing_[surface.part]),
         face_(face),
-        along_(static_cast<int>(
-            std::ranges::max_element(surface.normal, {}, [](double x) { return std::abs(x); }) -
-            surface.normal.begin())),
+        along_(main_axis(surface.normal)),
         rises_(surface.normal[along_] > 0),
         flat_(geometry::axis_of(surface.normal) >= 0),
         stops_(stops_of(lattice.mesh, face, true, along_)) {}
