@@ -40,6 +40,16 @@ OTH_HD void prefetch([[maybe_unused]] const void* address) {
 #endif
 }
 
+/// Starts to bring a small struct, which all the lanes of a GPU's warp will read, into their L1 cache.
+template <class Shared>
+OTH_HD void prefetch_whole([[maybe_unused]] const Shared& shared) {
+#ifdef __CUDA_ARCH__
+  const char* const part =
+      reinterpret_cast<const char*>(&shared) + threadIdx.x % 8 * (sizeof(Shared) - 1) / 7;
+  asm volatile("prefetch.global.L1 [%0];" ::"l"(part));
+#endif
+}
+
 template <class Kernel>
 OTH_HD bool begin_kernel(Kernel& kernel) {
   if constexpr (requires { kernel.begin(); }) {

@@ -9,6 +9,9 @@
 namespace oth {
 namespace {
 
+/// Fewer threads than this leave most of a large GPU's cores with one warp, or none.
+constexpr Index few_modes = 20000;
+
 /// One entry for each plane, between two blank ones.
 std::vector<kernels::PlaneCoefficients> plane_coefficients(const Axis& axis, const Layers& layers,
                                                            double k2) {
@@ -162,8 +165,8 @@ void LayeredInverse::from_modes(const FieldPart<Complex>& out, int component) co
 }
 
 kernels::ColumnSweeps LayeredInverse::sweeps(int source_low, int source_high) const {
-  return {columns_,         source_low,       source_high,    modal_[0].data(),
-          modal_[1].data(), modal_[2].data(), scratch_.data()};
+  return {columns_,         source_low,       source_high,     modal_[0].data(),
+          modal_[1].data(), modal_[2].data(), scratch_.data(), mode_count() < few_modes};
 }
 
 void LayeredInverse::solve_columns(int source_low, int source_high, int target_low) const {

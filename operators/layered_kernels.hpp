@@ -1,6 +1,6 @@
 #pragma once
 
-#include "blas/complex.hpp"
+#include "blas/kernel.hpp"
 
 // After the transforms along x and y, each pair of modes with values (sx, sy) and kt^2 = sx^2 + sy^2 leaves
 // two tridiagonal systems along z. With a and t the field along and across (sx, sy), e = Ez and nu = 1/mu:
@@ -117,10 +117,13 @@ struct ColumnSweeps {
   Complex* y;
   Complex* z;
   Complex* scratch;
+  /// Whether the modes are so few that a GPU waits for each plane, unless it is in the caches.
+  bool prefetches;
 
  protected:
   /// There are too few modes to hide the memory's latency, so each thread loads some planes ahead.
   static constexpr int depth = 2;
+  static constexpr int prefetch_depth = 6;
 
   struct Column {
     Index origin, tm_origin;
@@ -146,6 +149,14 @@ struct ColumnSweeps {
             c.tm_pivots[column.tm_origin + Index{plane} * c.x_modes]};
   }
 
+  OTH_HD void prefetch_plane(const Column& column, int plane) const {
+    if (plane < c.low || plane >= c.high) return;
+    prefetch_whole(c.planes[plane]);
+    const Index i = column.origin + Index{plane} * c.x_modes;
+    for (const Complex* values : {x, y, z, scratch, c.te_pivots}) prefetch(values + i);
+    prefetch(c.tm_pivots + column.tm_origin + Index{plane} * c.x_modes);
+  }
+
   /// Calls `step(plane, loaded)` for `count` planes from `first`.
   template <bool ascending, class Step>
   OTH_HD void sweep(const Column& column, int first, int count, const Step& step) const {
@@ -158,6 +169,7 @@ struct ColumnSweeps {
         const int plane = first + (done + i) * direction;
         const Loaded loaded = ahead[i];
         ahead[i] = load<ascending>(column, plane + depth * direction);
+        if (prefetches) prefetch_plane(column, plane + prefetch_depth * direction);
         if (done + i < count) step(plane, loaded);
       }
     }
