@@ -42,6 +42,15 @@ double CurrentHistory::bytes() const {
   return entries_.empty() ? 0 : 1.0 * entries_.size() * entries_.front().currents.size() * sizeof(Complex);
 }
 
+double CurrentHistory::gap_to(double wavenumber) const {
+  double gap = HUGE_VAL;
+  for (const Entry& entry : entries_) {
+    if (entry.wavenumber != wavenumber)
+      gap = std::min(gap, std::abs(std::log(entry.wavenumber / wavenumber)));
+  }
+  return gap;
+}
+
 std::vector<Vector> CurrentHistory::basis(std::span<const int> sources, double wavenumber) const {
   std::vector<int> nearest;
   for (int n = 0; n < std::ssize(entries_); ++n) {

@@ -22,6 +22,8 @@ class CurrentHistory {
   void prepare(const Box& box, double bytes, double vector_bytes);
   void add(int source, double wavenumber, const Vector& currents);
   double bytes() const;
+  /// The magnitude of the logarithm of this wavenumber over the nearest other one. Infinite without any.
+  double gap_to(double wavenumber) const;
 
   /// A nearly orthonormal basis from the frequencies nearest to this one, those of these sources first.
   std::vector<Vector> basis(std::span<const int> sources, double wavenumber) const;

@@ -31,8 +31,6 @@ struct SharedSetup {
 
 namespace {
 
-/// Factors from a frequency closer than this say little about how fast they age.
-constexpr double least_telling_age = 0.02;
 /// Smoothing takes no more than this factor from a residual.
 constexpr double smoothing_reach = 50;
 
@@ -118,17 +116,20 @@ class SolveRun {
   /// Tells the next frequency how fast the current candidate was.
   void remember(const KrylovResult& result, double target) {
     const double start = result.guessed_residual > 0 ? std::min(result.guessed_residual, scale_) : scale_;
-    const double rate =
-        result.iterations / std::max(std::log10(start / result.residual), Selector::least_decades);
+    const double decades = std::max(std::log10(start / result.residual), Selector::least_decades);
+    const double rate = result.iterations / decades;
     const Candidate& candidate = selector_.current();
     SweepMemory& memory = setup_.memory;
-    if (result.status == SolveStatus::converged)
-      memory.decades = std::max(std::log10(start / target), Selector::least_decades);
+    if (result.status == SolveStatus::converged) {
+      memory.guess = {std::max(std::log10(start / target), Selector::least_decades),
+                      memory.currents.gap_to(system_.wavenumber)};
+    }
     if (result.iterations == 0 || !std::isfinite(rate)) return;
     if (!candidate.age) {
       memory.iterations_per_decade[candidate.key] = rate;
-    } else if (*candidate.age > least_telling_age) {
-      memory.staleness = std::max(rate - memory.iterations_per_decade[candidate.key], 0.0) / *candidate.age;
+    } else {
+      memory.aged.age_times_decades += *candidate.age * decades;
+      memory.aged.iterations += std::max(rate - memory.iterations_per_decade[candidate.key], 0.0) * decades;
     }
   }
 

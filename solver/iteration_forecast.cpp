@@ -23,6 +23,11 @@ constexpr double magnetic_body_iterations = 10;
 constexpr double iterations_per_magnetic_face = 1.0 / 6;
 /// On edges and faces that metal cuts, the local term is a little poorer than on whole ones.
 constexpr double cut_factor = 1.3;
+/// With one, two and three cells of padding. Few cells can stand for a near field, but they reflect the
+/// grazing waves of a long structure. One cell is counted at twice what it takes, since its factors may serve
+/// a whole sweep.
+constexpr std::array padded_iterations{6.0, 2.0, 1.5};
+constexpr std::array padded_iterations_per_radian{0.4, 0.015, 0.005};
 /// Factors of another frequency are wrong about charges, and about each mode that has moved past it.
 constexpr double charge_staleness = 7;
 constexpr double staleness_per_radian = 1;
@@ -106,10 +111,14 @@ double split_iterations(const Structure& structure) {
 }
 
 double sheet_slab_iterations(const Structure& structure, int padding) {
-  return slab_iterations(padding) + 2 * mixed_factor * dielectric_iterations(structure);
+  return slab_iterations(structure, padding) + 2 * mixed_factor * dielectric_iterations(structure);
 }
 
-double slab_iterations(int padding) { return padding >= 3 ? 2 : padding == 2 ? 4 : 20; }
+double slab_iterations(const Structure& structure, int padding) {
+  const double radians =
+      structure.system.wavenumber * background_index(structure).re * widths_of(structure).total;
+  return padded_iterations.at(padding - 1) + padded_iterations_per_radian.at(padding - 1) * radians;
+}
 
 double staleness(const Structure& structure) {
   const double index =

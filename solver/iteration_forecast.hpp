@@ -17,8 +17,8 @@ double dielectric_iterations(const Structure& structure);
 double local_iterations(const Structure& structure);
 /// With the conductors solved directly, and the dielectrics left to the local term.
 double split_iterations(const Structure& structure);
-/// With the slab term on everything, and so many cells of padding.
-double slab_iterations(int padding);
+/// With the slab term on everything, and one to three cells of padding.
+double slab_iterations(const Structure& structure, int padding);
 /// With the slab term on the metal alone.
 double sheet_slab_iterations(const Structure& structure, int padding);
 /// What factors add for a factor of e between their frequency and this one.

@@ -22,6 +22,8 @@ constexpr double plain_launches = 5;
 constexpr double plain_iterations_per_cell = 5;
 constexpr double layered_iterations = 60;
 constexpr double layered_fallback_iterations = 300;
+/// A first guess is taken to do as well as the last, unless it must reach this many times as far.
+constexpr double like_gaps = 2.5;
 /// Forecasts of memory are this close, and the analysis needs some too.
 constexpr double usable_memory_share = 0.95;
 
@@ -112,7 +114,9 @@ std::vector<Candidate> Planner::ranked(const Device& device, const Costs& costs,
     candidate.contender = true;
   }
 
-  const double decades = memory_.decades.value_or(-std::log10(options_.tolerance));
+  const std::optional<LastGuess>& guess = memory_.guess;
+  const bool guesses_as_well = guess && memory_.currents.gap_to(system_.wavenumber) <= like_gaps * guess->gap;
+  const double decades = guesses_as_well ? guess->decades : -std::log10(options_.tolerance);
   // Equals keep their order.
   std::multimap<std::tuple<bool, bool, double>, Candidate> sorted;
   for (Candidate& c : list) {

@@ -26,10 +26,9 @@ constexpr std::array paddings{3, 2, 1};
 /// What the faint rows outside a slab add for a factor of ten.
 constexpr double faint_row_iterations = 0.3;
 /// What factors in single precision add for a factor of ten; see SinglePrecision.
-constexpr double iterations_per_strain = 2;
-/// A good first guess hides how fast factors age, so what was seen counts as at least this share of the
-/// forecast.
-constexpr double least_staleness_share = 0.2;
+constexpr double iterations_per_squared_strain = 0.6;
+/// The forecast of staleness counts as much as factors that were seen to add this many iterations.
+constexpr double staleness_forecast_weight = 5;
 /// A first guess is made if it costs less than this many factors of ten in the residual.
 constexpr double decades_for_a_guess = 1.5;
 
@@ -163,16 +162,17 @@ class ReducedPlan {
     const Box core = core_nodes();
     for (const int padding : paddings)
       add_slab_form(fmt::format("slab {}", padding), slab_form(structure_, core, padding),
-                    slab_iterations(padding));
+                    slab_iterations(structure_, padding));
     // A faint body may be large enough to resonate.
     if (core != structure_.nodes)
       add_slab_form("whole slab", slab_form(structure_, structure_.nodes, paddings[1]),
-                    slab_iterations(paddings[1]));
+                    slab_iterations(structure_, paddings[1]));
     // Half the memory may be worth the iterations that small cut faces then cost.
     if (const SinglePrecision single = single_precision_in(structure_, core);
         single.suits_cells && single.strain > 1) {
       add_slab_form("single slab", {slab_form(structure_, core, paddings[1]).padding, Precision::single},
-                    slab_iterations(paddings[1]) + iterations_per_strain * single.strain);
+                    slab_iterations(structure_, paddings[1]) +
+                        iterations_per_squared_strain * single.strain * single.strain);
     }
     // The wires and dielectrics round a sheet may make the structure far thicker than the sheet.
     const Box& sheets = structure_.sheet_nodes;
@@ -206,8 +206,9 @@ class ReducedPlan {
               return memory.factors->term;
             }};
     const double age = std::abs(std::log(ratio));
-    const double usual = staleness(structure_);
-    const double ageing = std::max(memory_.staleness.value_or(usual), least_staleness_share * usual);
+    const double ageing =
+        (staleness_forecast_weight + memory_.aged.iterations) /
+        (staleness_forecast_weight / staleness(structure_) + memory_.aged.age_times_decades);
     const Candidate original = fresh->candidate;
     Candidate& candidate =
         add("kept", std::move(form), original.iterations_per_decade + age * ageing, original.preconditioner);

@@ -22,16 +22,28 @@ struct KeptFactors {
   std::shared_ptr<const Term> term;
 };
 
+/// Sums over the solves with kept factors.
+struct Ageing {
+  double age_times_decades = 0;
+  /// Beyond those that fresh factors would have taken.
+  double iterations = 0;
+};
+
+struct LastGuess {
+  /// The factors of ten that it left to do.
+  double decades = 0;
+  /// See CurrentHistory::gap_to.
+  double gap = 0;
+};
+
 /// What the solves of one model on one device learn for those at other frequencies.
 struct SweepMemory {
   /// With one frequency, nothing is kept.
   SweepSize size;
   /// By the key of a candidate: the iterations that it last took for a factor of ten in the residual.
   std::map<std::string, double> iterations_per_decade;
-  /// What kept factors last added to that, for a factor of e in the frequency.
-  std::optional<double> staleness;
-  /// The factors of ten that the last first guess left to do.
-  std::optional<double> decades;
+  Ageing aged;
+  std::optional<LastGuess> guess;
   std::optional<KeptFactors> factors;
   CurrentHistory currents;
   /// What those currents have beside their edges.

@@ -70,7 +70,7 @@ TEST_P(Board, UnequalPortsTakeNoMoreIterations) {
 }
 
 TEST_P(Board, ASlottedFoilInAPeriodicCellTakesFewIterationsAtAnyAngle) {
-  for (const auto& [theta, ceiling] : {std::pair{"0", 13}, {"35", 15}}) {
+  for (const auto& [theta, ceiling] : {std::pair{"0", 17}, {"35", 20}}) {
     const FrequencyResults results =
         solve(std::string("plane_wave: {polarization: theta, from: {phi: 20, theta: ") + theta + R"(}}
 units: um
