@@ -28,6 +28,8 @@ constexpr double cuda_device_bytes = 545e6;
 constexpr double cuda_host_bytes = 315e6;
 /// On the device, and again on the host.
 constexpr double cusolver_bytes = 105e6;
+/// The accuracy check solves a copy with a third of the cells beside the model.
+constexpr double coarser_copy_share = 1.0 / 3;
 /// Of a direction, in results.json.
 constexpr double sample_text_bytes = 490;
 constexpr double bytes_per_node = 2 * sizeof(Phasor3);
@@ -101,7 +103,7 @@ std::optional<int> fewest_slabs(const Model& model, const Options& options, bool
   return fewest == counts.end() ? std::nullopt : std::optional(*fewest);
 }
 
-std::string expected_peaks_text(const Model& model, const Options& options, int slabs) {
+std::string expected_peaks_text(const Model& model, const Options& options, int slabs, bool checked) {
   const SolverOptions solver = solver_options(model.description().solver, options.mode);
   const std::vector<double> frequencies = model.description().all_frequencies();
   std::size_t on_gpu = 0;
@@ -117,6 +119,7 @@ std::string expected_peaks_text(const Model& model, const Options& options, int 
   const double host = forecast(model, options, slabs).host;
   const std::size_t search =
       fields_for_eigenmodes(model.description()) * sizeof(Complex) * model.layout().size() / slabs;
+  if (checked && slabs == 1) on_gpu += static_cast<std::size_t>(coarser_copy_share * on_gpu);
   on_gpu += search;
   on_cpu += search;
   // Without a GPU there is one copy of the ids.

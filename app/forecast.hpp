@@ -32,7 +32,7 @@ std::optional<int> fewest_slabs(const Model& model, const Options& options, bool
 
 /// Lines with the peaks that one rank is expected to reach on a GPU and on the CPU. It plans the solves at
 /// both ends of the band, so the model must be rasterised, on one rank.
-std::string expected_peaks_text(const Model& model, const Options& options, int slabs);
+std::string expected_peaks_text(const Model& model, const Options& options, int slabs, bool checked);
 
 /// These throw OutOfMemory or ResourceError, with the bytes needed and free.
 void require_memory(const Model& model, const Options& options, int slabs, const Device& device);

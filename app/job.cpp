@@ -104,7 +104,8 @@ class JobRun {
     }
     model_.rasterise();
     gather_warnings(model_.warnings());
-    console_.say(expected_peaks_text(model_, options_, crew_.slabs()));
+    const bool checked = job_.description.automatic_mesh.accuracy.has_value();
+    console_.say(expected_peaks_text(model_, options_, crew_.slabs(), checked));
     console_.say("The deck is valid.");
   }
 
@@ -134,7 +135,8 @@ class JobRun {
     gather_warnings(phases_.time("rasterise", [&] { return group.rasterise(); }));
     std::future<MeshedGeometry> geometry = group.geometry();
     if (options_.action != Options::Action::post && !options_.resume && job_.description.has_source()) {
-      phases_.time("solve", [&] { group.anticipate(first_frequency(model_.description())); });
+      const double hz = first_frequency(model_.description(), check_ != nullptr);
+      phases_.time("solve", [&] { group.anticipate(hz); });
     }
     if (check_ != nullptr) check_->prepare();
     if (quick) await_device();

@@ -22,8 +22,11 @@ constexpr double blind_refinement = 1.5;
 constexpr Index patience = 10;
 constexpr Index least_patience = 5000;
 /// A few solves of an adaptive sweep may show a third of its error, and a mesh that is planned from them
-/// misses again. So it runs to its end, unless the error is so many targets that one pass can do no more.
+/// misses again. So it runs until it has a rough fit, unless the error is so many targets that one pass can
+/// do no more.
 constexpr double gross_excess = 4;
+/// Of the error that the solves show: a fit that is this close will do to plan from.
+constexpr double rough_fit_share = 0.5;
 constexpr std::size_t most_compared_frequencies = 1000;
 
 deck::Refinement thinned_copy(deck::Refinement refinement) {
@@ -49,6 +52,13 @@ std::vector<ReadingsAt> readings_of(const RunResults& run, const Gauge& gauge, c
       points.push_back({results.hz, gauge(results)});
   }
   return points;
+}
+
+void add_readings(const RoughFit& fit, const Gauge& gauge, std::vector<ReadingsAt>& points) {
+  const std::size_t stride = 1 + fit.interpolated.size() / most_compared_frequencies;
+  for (std::size_t i = 0; i < fit.interpolated.size(); i += stride)
+    points.push_back({fit.interpolated[i].hz, gauge(fit.interpolated[i])});
+  std::ranges::sort(points, {}, &ReadingsAt::hz);
 }
 
 }  // namespace
@@ -101,6 +111,7 @@ void AccuracyCheck::start(std::shared_ptr<const Model> fine) {
   most_iterations_ = 0;
   gave_up_ = false;
   line_error_.reset();
+  rough_fit_ = {};
   const int threads = spare_threads(crew_.is_local());
   thinned_ =
       std::async(threads > 0 ? std::launch::async : std::launch::deferred,
@@ -166,7 +177,7 @@ std::vector<double> AccuracyCheck::first_frequencies() {
   std::vector<double> band = unmeshed_.all_frequencies();
   if (band.size() <= 2) return band;
   if (background_.started()) end_survey();
-  if (!partner_) return {band.front()};
+  if (!partner_) return {middle_frequency(band)};
   return partner_->response().telling_frequencies();
 }
 
@@ -212,16 +223,19 @@ void AccuracyCheck::judge(RunResults& run, bool whole) {
     return;
   }
   phases_.time("check", [&] {
-    const MeshError error = partner_ && run.solves_converged() ? error_of(points, run) : MeshError{};
-    state_.estimate = error.size < 0 ? HUGE_VAL : error.size;
-    state_.quantity = error.name;
-    state_.hz = error.hz;
+    MeshError error = estimate(points, run);
     if (!state_.known() && partner_ && whole) {
       partner_.reset();
       partner_fault_ = "a coarser mesh lacks the results to compare";
     }
-    const bool awaits_fit = !whole && unmeshed_.adaptive_sweep && state_.known() && error.slides &&
-                            error.size < gross_excess * state_.target;
+    bool awaits_fit = !whole && unmeshed_.adaptive_sweep && state_.known() && error.slides &&
+                      error.size < gross_excess * state_.target;
+    // The solves alone condemn a mesh. A rough fit only helps to plan the next.
+    if (awaits_fit && !state_.met() && rough_fit_.error <= rough_fit_share * error.size) {
+      add_readings(std::exchange(rough_fit_, {}), *gauge_, points);
+      error = estimate(points, run);
+      awaits_fit = false;
+    }
     if (!state_.met() && !awaits_fit && (state_.known() || !partner_) && obstacle_to_refining(run).empty())
       reject(points, error);
     if (partner_) partner_->rest();
@@ -230,6 +244,14 @@ void AccuracyCheck::judge(RunResults& run, bool whole) {
   tell_of_survey();
   if (!state_.met()) state_.obstacle = obstacle_to_refining(run);
   run.accuracy = state_;
+}
+
+MeshError AccuracyCheck::estimate(std::vector<ReadingsAt>& points, const RunResults& run) {
+  const MeshError error = partner_ && run.solves_converged() ? error_of(points, run) : MeshError{};
+  state_.estimate = error.size < 0 ? HUGE_VAL : error.size;
+  state_.quantity = error.name;
+  state_.hz = error.hz;
+  return error;
 }
 
 MeshError AccuracyCheck::error_of(std::vector<ReadingsAt>& points, const RunResults& run) {

@@ -44,6 +44,7 @@ class AccuracyCheck final : public SweepJudge {
   bool lets_go_on(const Progress& progress) override;
   void solve_ended(const SolveReport& report) override;
   void judge(RunResults& run, bool whole) override;
+  void take_rough_fit(RoughFit fit) override { rough_fit_ = std::move(fit); }
 
  private:
   /// A mesh that was solved, and found wanting.
@@ -62,6 +63,7 @@ class AccuracyCheck final : public SweepJudge {
   std::string obstacle_to_refining(const RunResults& run) const;
   /// Takes the lines' impedances out of the points, once finer cells have shown that they will do.
   MeshError error_of(std::vector<ReadingsAt>& points, const RunResults& run);
+  MeshError estimate(std::vector<ReadingsAt>& points, const RunResults& run);
   /// Ends the pass, unless there is no finer mesh.
   void reject(const std::vector<ReadingsAt>& points, const MeshError& error);
 
@@ -82,6 +84,7 @@ class AccuracyCheck final : public SweepJudge {
   /// Why there is none.
   std::string partner_fault_;
   std::optional<MeshError> line_error_;
+  RoughFit rough_fit_;
   std::atomic<Index> most_iterations_ = 0;
   std::atomic<bool> gave_up_ = false;
   /// It comes last, since its work uses the partner.

@@ -14,8 +14,8 @@ namespace {
 using Values = RationalFit::Values;
 
 /// Of the band. They are uneven, so that a periodic response does not look flat. The middle comes first, as
-/// its factors may serve all the others.
-constexpr double first_samples[] = {0.47, 0.76, 1, 0.21, 0};
+/// its factors may serve all the others. The top comes last, as its own serve most of a wide band.
+constexpr double first_samples[] = {0.47, 0.21, 0, 0.76, 1};
 /// Fresh solves in a row that the model must predict.
 constexpr int confirmations_needed = 3;
 /// As a share of the tolerance. A sharp resonance shows at a distance only as a small misfit.
@@ -84,11 +84,14 @@ class AdaptiveSweep {
     while (!open_.empty() && (samples_.size() < limit || solved_ahead_) && !outcome.fit.converged) {
       const double doubt = refit();
       outcome.fit.converged = confirmations_ >= confirmations_needed && doubt < request_.tolerance;
-      if (!outcome.fit.converged && !test_the_fit()) break;
+      if (outcome.fit.converged) break;
+      if (samples_.size() > opening.size())
+        request_.take_rough_fit({std::max(doubt, error_), interpolated_points()});
+      if (!test_the_fit()) break;
     }
     if (!outcome.fit.converged) finish_without_fit(outcome);
     outcome.fit.error = open_.empty() ? 0 : error_;
-    for (const Point& point : open_) outcome.interpolated.push_back(interpolated(point));
+    outcome.interpolated = interpolated_points();
     return outcome;
   }
 
@@ -239,6 +242,13 @@ class AdaptiveSweep {
     return results;
   }
 
+  std::vector<FrequencyResults> interpolated_points() const {
+    std::vector<FrequencyResults> points;
+    points.reserve(open_.size());
+    for (const Point& point : open_) points.push_back(interpolated(point));
+    return points;
+  }
+
   const AdaptiveRequest& request_;
   std::vector<Point> open_;
   std::vector<RationalFit::Sample> samples_;
@@ -254,7 +264,7 @@ class AdaptiveSweep {
 
 }  // namespace
 
-double first_adaptive_frequency(const std::vector<double>& frequencies) {
+double middle_frequency(const std::vector<double>& frequencies) {
   const double wanted = frequencies.front() + first_samples[0] * (frequencies.back() - frequencies.front());
   return std::ranges::min(frequencies, {}, [&](double hz) { return std::abs(hz - wanted); });
 }

@@ -6,6 +6,13 @@
 
 namespace oth {
 
+/// A fit on its way to the tolerance.
+struct RoughFit {
+  /// How far it missed the last fresh solve, or was moved by it.
+  double error = HUGE_VAL;
+  std::vector<FrequencyResults> interpolated;
+};
+
 struct AdaptiveRequest {
   /// Where results are wanted, rising, and those of them that must be solved.
   std::vector<double> frequencies;
@@ -23,6 +30,8 @@ struct AdaptiveRequest {
   /// Of a frequency that was solved. They need only last until the next call.
   std::function<const FrequencyResults&(double hz)> results;
   std::function<bool(double hz)> can_solve = [](double /*hz*/) { return true; };
+  /// Called before each further solve, once one has tested the fit.
+  std::function<void(RoughFit)> take_rough_fit = [](const RoughFit& /*fit*/) {};
 };
 
 struct AdaptiveOutcome {
@@ -37,7 +46,7 @@ struct AdaptiveOutcome {
 /// frequency ends up solved.
 AdaptiveOutcome sweep_adaptively(const AdaptiveRequest& request);
 
-/// The one that it solves first, unless others must always be solved.
-double first_adaptive_frequency(const std::vector<double>& frequencies);
+/// The one near the middle of the band that it solves first, unless others must always be solved.
+double middle_frequency(const std::vector<double>& frequencies);
 
 }  // namespace oth

@@ -22,7 +22,7 @@ constexpr std::size_t most_pattern_frequencies = 3;
 /// Those that the sweep on the fine mesh is sure to solve too, so that all readings can be compared there.
 std::vector<double> opening_frequencies(const deck::Description& deck) {
   const std::vector<double> band = deck.all_frequencies();
-  std::vector<double> opening{first_adaptive_frequency(band), band.back(), band.front()};
+  std::vector<double> opening{middle_frequency(band), band.back(), band.front()};
   if (deck.outputs.wants_far_field() || deck.outputs.sar)
     std::ranges::copy(evenly_picked(deck.outputs.frequencies, most_pattern_frequencies),
                       std::back_inserter(opening));

@@ -9,11 +9,11 @@
 
 namespace oth {
 
-double first_frequency(const deck::Description& description) {
+double first_frequency(const deck::Description& description, bool judged) {
   const std::vector<double>& always_solved = description.outputs.frequencies;
-  if (!description.adaptive_sweep) return description.all_frequencies().front();
-  return always_solved.empty() ? first_adaptive_frequency(description.all_frequencies())
-                               : always_solved.front();
+  if (description.adaptive_sweep && !always_solved.empty()) return always_solved.front();
+  const std::vector<double> band = description.all_frequencies();
+  return description.adaptive_sweep || judged ? middle_frequency(band) : band.front();
 }
 
 Sweep::Sweep(RunResults& run, GroupPool& groups, SweepObserver& observer, Phases& phases, SweepJudge* judge)
@@ -45,10 +45,15 @@ void Sweep::add_tdr() {
 
 void Sweep::run_directly() {
   solves_planned_ = frequencies_.size() * run_.model.source_names().size();
-  const std::vector<double> first = judge_ != nullptr ? judge_->first_frequencies() : frequencies_;
-  add_frequencies(first);
+  if (judge_ == nullptr) return add_frequencies(frequencies_);
+  // In a narrow band the factors of the middle serve the rest. The nearest show how fast they age.
+  const double middle = middle_frequency(frequencies_);
+  std::vector<double> first = judge_->first_frequencies();
   std::vector<double> rest;
   std::ranges::set_difference(frequencies_, first, std::back_inserter(rest));
+  if (std::erase(rest, middle) > 0) first.push_back(middle);
+  std::ranges::sort(first, {}, [&](double hz) { return std::abs(std::log(hz / middle)); });
+  add_frequencies(first);
   if (!rest.empty()) add_frequencies(rest);
 }
 
@@ -63,7 +68,11 @@ void Sweep::run_adaptively(double tolerance) {
        .results = [&](double hz) -> const FrequencyResults& {
          return *std::ranges::lower_bound(run_.frequencies, hz, {}, &FrequencyResults::hz);
        },
-       .can_solve = [&](double hz) { return observer_.can_solve(hz); }});
+       .can_solve = [&](double hz) { return observer_.can_solve(hz); },
+       .take_rough_fit =
+           [&](RoughFit fit) {
+             if (judge_ != nullptr) judge_->take_rough_fit(std::move(fit));
+           }});
   run_.fit = outcome.fit;
   if (!outcome.warning.empty()) warn(outcome.warning);
   observer_.fitted(run_, outcome);

@@ -7,8 +7,8 @@
 
 namespace oth {
 
-/// The frequency that a sweep solves first.
-double first_frequency(const deck::Description& description);
+/// The frequency that a sweep solves first, with or without a judge.
+double first_frequency(const deck::Description& description, bool judged);
 
 /// Decides whether a sweep is worth going on with. It ends one that is not by throwing.
 class SweepJudge {
@@ -22,6 +22,8 @@ class SweepJudge {
   virtual void solve_ended(const SolveReport& report) = 0;
   /// While no group is at work: before the run gains more frequencies, and when it has the `whole` band.
   virtual void judge(RunResults& run, bool whole) = 0;
+  /// The latest of an adaptive sweep, for the next judgement.
+  virtual void take_rough_fit(RoughFit fit) = 0;
 };
 
 /// Fills a run with the results at its deck's frequencies, directly or through an adaptive fit.

@@ -45,6 +45,21 @@ TEST_F(Accuracy, AMeshThatWillNotDoIsLeftAfterAFewSolves) {
   EXPECT_EQ(results("d.results")["groups"][0][0]["solves"], 2 * 41);
 }
 
+TEST_F(Accuracy, AnAdaptiveSweepOnAMeshThatNearlyDoesIsLeftWithARoughFit) {
+  write("d.yaml", coarse_slab_yaml("sweep: {adaptive: 1e-6}\n"));
+  const std::string out = solve({"-set", "accuracy=0.1", "d.yaml"}).out;
+  const std::string first_pass = out.substr(0, out.find("=== pass 2 ==="));
+  EXPECT_GT(count_of(first_pass, " in\n"), 5);
+  EXPECT_FALSE(contains(first_pass, "interpolated")) << out;
+  EXPECT_LT(slab_error(results("d.results")), 0.1);
+}
+
+TEST_F(Accuracy, ADirectSweepStartsInTheMiddleOfItsBand) {
+  write("d.yaml", coarse_slab_yaml());
+  const std::string out = solve({"-set", "frequency=[10 GHz, 10.1 GHz, 10.2 GHz]", "d.yaml"}).out;
+  EXPECT_LT(out.find("1.01000e+10"), std::min(out.find("1.00000e+10"), out.find("1.02000e+10"))) << out;
+}
+
 TEST_F(Accuracy, AMeshThatWillDoGivesWhatItWouldUnchecked) {
   write("d.yaml", coarse_slab_yaml("sweep: adaptive\n"));
   const Words fine{"-set", "mesh.cells_per_wavelength=60", "d.yaml"};
