@@ -173,6 +173,15 @@ def test_layouts_that_cannot_have_their_ports_are_refused(chip):
     chip([with_siepic_pins(guide(scale=0.5))]).refused("the pin opt2 at (4, 0) is on none of the stack's layers")
 
 
+@pytest.mark.parametrize(
+    ("keys", "cells", "accuracy"),
+    [("", 16, 0.02), ("accuracy: 0.01", 16, 0.01), ("mesh: {cells_per_wavelength: 30}", 30, None)],
+)
+def test_the_first_mesh_is_checked_unless_the_stack_gives_its_cells(chip, keys, cells, accuracy):
+    deck = chip([with_siepic_pins(guide())], stack=STACK + keys).deck
+    assert (deck["mesh"]["cells_per_wavelength"], deck.get("accuracy")) == (cells, accuracy)
+
+
 @pytest.mark.filterwarnings("ignore::oth.DeckWarning")
 def test_an_imported_guide_has_the_phase_of_its_length_between_the_pins(chip):
     cell = gdstk.Cell("straight").add(gdstk.rectangle((0, -0.25), (0.6, 0.25), layer=1))
