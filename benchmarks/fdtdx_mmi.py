@@ -9,7 +9,6 @@ import argparse
 import json
 import math
 import time
-from collections.abc import Callable
 from typing import Any
 
 import fdtdx
@@ -84,7 +83,7 @@ def scene(cell: float, wavelengths: list[float], seconds: float) -> tuple[Any, A
     return placed, arrays, config
 
 
-def measure(layers: int, count: int, femtoseconds: float, before_stepping: Callable[[], None]) -> dict[str, Any]:
+def measure(layers: int, count: int, femtoseconds: float) -> dict[str, Any]:
     wavelengths = [1.55] if count == 1 else np.linspace(1.5, 1.6, count).round(6).tolist()
     cell = HEIGHT / 2 / layers
     device = jax.devices()[0].device_kind
@@ -98,7 +97,6 @@ def measure(layers: int, count: int, femtoseconds: float, before_stepping: Calla
     compiled = run.lower(arrays, objects).compile()
     seconds["compiling"] = time.perf_counter() - start
 
-    before_stepping()
     start = time.perf_counter()
     final = jax.block_until_ready(compiled(arrays, objects))
     seconds["stepping"] = time.perf_counter() - start
@@ -121,7 +119,7 @@ def main() -> None:
     parser.add_argument("--wavelengths", type=int, default=1, help="1.55 um, or so many from 1.5 to 1.6")
     parser.add_argument("--femtoseconds", type=float, default=330, help="of simulated time (%(default)s)")
     options = parser.parse_args()
-    print(json.dumps(measure(options.layers, options.wavelengths, options.femtoseconds, lambda: None)))
+    print(json.dumps(measure(options.layers, options.wavelengths, options.femtoseconds)))
 
 
 if __name__ == "__main__":
