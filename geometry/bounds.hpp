@@ -19,6 +19,7 @@ struct Bounds {
 
   double size(int axis) const { return high[axis] - low[axis]; }
   double longest() const { return std::max({size(0), size(1), size(2)}); }
+  double shortest() const { return std::min({size(0), size(1), size(2)}); }
   bool flat(int axis) const { return low[axis] == high[axis]; }
   int flat_axes() const { return flat(0) + flat(1) + flat(2); }
   bool empty() const { return size(0) < 0 || size(1) < 0 || size(2) < 0; }

@@ -17,8 +17,6 @@ constexpr double least_plating_conductivity = 1e5;
 /// Of the conductance of a thick base that is not opaque. If that spans cells, they all share the plating's.
 constexpr double most_conductance_share = 0.15;
 
-double least_size(const Bounds& bounds) { return std::min({bounds.size(0), bounds.size(1), bounds.size(2)}); }
-
 /// How far one box sticks out of another, at its farther end.
 double protrusion(const Bounds& outer, const Bounds& inner, int axis) {
   return std::max(outer.low[axis] < inner.low[axis] ? inner.low[axis] - outer.low[axis] : 0,
@@ -55,7 +53,7 @@ class PlatingFinder {
     std::vector<int> thickest_first = bases;
     std::erase_if(thickest_first, [&](int part) { return !candidates[part] || !may_be_plated(part); });
     std::ranges::sort(thickest_first, {},
-                      [&](int part) { return std::pair(-least_size(bounds(part)), part); });
+                      [&](int part) { return std::pair(-bounds(part).shortest(), part); });
     for (const int base : thickest_first) {
       if (bases[base] != base) continue;
       for (std::vector<int> holders{base}; !holders.empty();) {
@@ -105,7 +103,7 @@ class PlatingFinder {
   }
 
   bool is_slight(int film, double thickness, int base) const {
-    const double under = least_size(bounds(base));
+    const double under = bounds(base).shortest();
     return thickness <= std::min(thickest_plating, under / 2) &&
            (under <= thickest_plating || under >= opaque_thickness(law(base), deck_) ||
             law(film).sigma * thickness <= most_conductance_share * law(base).sigma * under);

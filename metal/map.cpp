@@ -236,7 +236,7 @@ double Map::depth_behind(const Edge& face, const Surface& surface) const {
     }
   }
   if (std::isfinite(thickness)) return thickness / 2;
-  const double least = std::min({part.bounds.size(0), part.bounds.size(1), part.bounds.size(2)});
+  const double least = part.bounds.shortest();
   return std::min(std::max(least, part.thickness), mesh_.length(edges_round(face)[0])) / 2;
 }
 

@@ -37,7 +37,7 @@ void check_slivers(const deck::Description& deck, const Mesh& mesh, Messages& me
 
 void check_size(const deck::Description& deck, const Mesh& mesh, Messages& messages, double lowest_hz) {
   const Bounds domain = mesh.bounds();
-  const double size = std::max({domain.size(0), domain.size(1), domain.size(2)});
+  const double size = domain.longest();
   const double wavelengths = size * lowest_hz / deck::speed_of_light;
   if (wavelengths > largest_size_in_wavelengths && conventions(deck).has_units && deck.units.metres == 1) {
     messages.warn("size", deck.where,

@@ -247,7 +247,7 @@ class NativeSceneBuilder final : public SceneBuilder {
     }
     if (exact.bounds.flat_axes() > 0) return place_slot(exact);
     const Bounds inside = exact.bounds.clipped(domain_);
-    if (std::min({inside.size(0), inside.size(1), inside.size(2)}) < mesh_.tolerance()) return;
+    if (inside.shortest() < mesh_.tolerance()) return;
     // Averaging keeps a face where it is; without it a cell goes by its centre, which is snapping.
     Snapper unreported(mesh_);
     const Piece piece = snapped(exact, deck_.smoothing ? unreported : snapper);
