@@ -64,6 +64,12 @@ Complex background_index(const Structure& structure) {
   return square_root(structure.layers[middle].permittivity[1]);
 }
 
+/// Of the thinnest medium, into which the structure radiates. The layer that holds it may be a metal.
+double cladding_index(const Structure& structure) {
+  const auto size = [](const Layer& layer) { return magnitude(layer.permittivity[1]); };
+  return std::sqrt(size(std::ranges::min(structure.layers, {}, size)));
+}
+
 /// The term for dielectrics knows nothing of a metal's inductance.
 double resistive_iterations(const Structure& structure) {
   return structure.counts.resistive > 0 ? most_index_iterations : 0;
@@ -115,8 +121,7 @@ double sheet_slab_iterations(const Structure& structure, int padding) {
 }
 
 double slab_iterations(const Structure& structure, int padding) {
-  const double radians =
-      structure.system.wavenumber * background_index(structure).re * widths_of(structure).total;
+  const double radians = structure.system.wavenumber * cladding_index(structure) * widths_of(structure).total;
   return padded_iterations.at(padding - 1) + padded_iterations_per_radian.at(padding - 1) * radians;
 }
 

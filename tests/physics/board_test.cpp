@@ -2,6 +2,7 @@
 // ends, so the ceilings catch a preconditioner that is lost or has become worse.
 #include "network/s_parameters.hpp"
 #include "session/sweep.hpp"
+#include "solver/iteration_forecast.hpp"
 #include "solver/memory_need.hpp"
 #include "solver/reduced_plan.hpp"
 #include "tests/physics/physics_test.hpp"
@@ -187,6 +188,26 @@ currents: [{at: [0, 0, 0.5], moment: [0, 0, 1e-3]}]
                                   ->correct(Method::cocg, u, r, {1e-6, 100}, {});
   EXPECT_EQ(result.status, SolveStatus::converged);
   EXPECT_LE(figure("iterations", result.iterations), 25);
+}
+
+TEST_P(Board, AWindowInAResolvedFoilIsNotTakenForManyWavelengths) {
+  const Model model = model_of(R"(
+plane_wave: {polarization: theta, from: {phi: 0, theta: 0}}
+units: mm
+frequency: 1 GHz
+boundary: {x: periodic, y: periodic}
+mesh:
+  x: &across {lines: [-60, 60], cells: [8]}
+  y: *across
+  z: {lines: [-150, 0, 0.002, 150], cells: [6, 4, 6]}
+materials: {copper: {sigma: 5.8e7}}
+geometry:
+  - {material: copper, layer: {z: [0, 0.002]}}
+  - {material: vacuum, box: {from: [-30, -30, 0], to: [30, 30, 0.002]}}
+)");
+  const Problem problem(model, 1e9);
+  const Structure structure(device, problem.system(), find_layers(problem.system()));
+  EXPECT_LT(slab_iterations(structure, 3), 2);
 }
 
 TEST_P(Board, FaintPlanesOverItsRimsStayOutOfTheSlab) {
