@@ -31,7 +31,7 @@ def main() -> None:
         gradients.append(time.perf_counter() - start)
         eps = eps + 0.1 * slope / abs(slope).max()
     seconds = {"first values": values[0], "values": median(values[1:]), "gradient": median(gradients[1:])}
-    print(json.dumps({"cells": oth.Model(DECK, set=settings).cells, "seconds": seconds}))
+    print(json.dumps({"cells": design.cells, "seconds": seconds}))
 
 
 if __name__ == "__main__":

@@ -174,12 +174,19 @@ def test_layouts_that_cannot_have_their_ports_are_refused(chip):
 
 
 @pytest.mark.parametrize(
-    ("keys", "cells", "accuracy"),
-    [("", 16, 0.02), ("accuracy: 0.01", 16, 0.01), ("mesh: {cells_per_wavelength: 30}", 30, None)],
+    ("stack", "cells", "accuracy"),
+    [
+        (STACK, 16, 0.02),
+        (STACK + "accuracy: 0.01", 16, 0.01),
+        (STACK + "mesh: {cells_per_wavelength: 30}", 30, None),
+        (STACK + "accuracy: off", None, None),
+        (STACK.replace("220 nm", "2 um"), None, None),
+    ],
 )
-def test_the_first_mesh_is_checked_unless_the_stack_gives_its_cells(chip, keys, cells, accuracy):
-    deck = chip([with_siepic_pins(guide())], stack=STACK + keys).deck
-    assert (deck["mesh"]["cells_per_wavelength"], deck.get("accuracy")) == (cells, accuracy)
+def test_only_films_whose_mesh_is_checked_start_from_fewer_cells(chip, stack, cells, accuracy):
+    deck = chip([with_siepic_pins(guide())], stack=stack).deck
+    assert deck["mesh"].get("cells_per_wavelength") == cells
+    assert (deck.get("accuracy") == accuracy) if accuracy else deck.get("accuracy") in (None, False, "off")
 
 
 @pytest.mark.filterwarnings("ignore::oth.DeckWarning")

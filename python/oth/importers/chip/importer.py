@@ -16,8 +16,9 @@ from .stack import Stack, StackLayer, layer_text, read_stack
 TOLERANCE = 0.0015
 """Curves are stored on a grid of 1 nm, whose steps are no part of the device."""
 DEFAULT_BAND = {"from": 1.5, "to": 1.6, "points": 11}
-FIRST_CELLS_PER_WAVELENGTH = 16
-"""In a core's material. A silicon guide's waves are over a quarter longer, and so still have 20."""
+THICKEST_FILM = 0.4
+FILM_CELLS_PER_WAVELENGTH = 16
+"""In a core's material. The waves that a film guides are about a quarter longer, and so still have 20."""
 DEFAULT_ACCURACY = 0.02
 """A deck that gives its cells is checked only if it asks."""
 
@@ -191,8 +192,10 @@ def import_chip(options: argparse.Namespace, notes: Notes) -> Entry:
     if not isinstance(own_mesh, dict) or "region" in own_mesh:
         raise LayoutError(f"{options.stack}: 'mesh' must be a map without 'region', which follows from 'margin'")
     deck["mesh"] = own_mesh | {"region": region}
-    if not {"cells_per_wavelength", "x", "y", "z"} & set(own_mesh):
-        deck["mesh"]["cells_per_wavelength"] = FIRST_CELLS_PER_WAVELENGTH
+    only_films = all(layer.z[1] - layer.z[0] < THICKEST_FILM + 1e-9 for layer in figures)
+    unchecked = deck.get("accuracy") in ("off", False) or {"cells_per_wavelength", "x", "y", "z"} & set(own_mesh)
+    if only_films and not unchecked:
+        deck["mesh"]["cells_per_wavelength"] = FILM_CELLS_PER_WAVELENGTH
         deck.setdefault("accuracy", DEFAULT_ACCURACY)
     deck["ports"] = [_port(by_name[name], pins, figures, window, stack) for name in options.pins or by_name]
     _extend_guides(figures, pins, window, layout.grid)
