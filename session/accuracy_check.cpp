@@ -27,6 +27,8 @@ constexpr Index least_patience = 5000;
 constexpr double gross_excess = 4;
 /// Of the error that the solves show: a fit that is this close will do to plan from.
 constexpr double rough_fit_share = 0.5;
+/// From here on a wave lags by less than the allowed slide, however far it runs.
+constexpr double trusted_cells_per_wavelength = 20;
 constexpr std::size_t most_compared_frequencies = 1000;
 
 deck::Refinement thinned_copy(deck::Refinement refinement) {
@@ -238,6 +240,7 @@ void AccuracyCheck::judge(RunResults& run, bool whole) {
     }
     if (!state_.met() && !awaits_fit && (state_.known() || !partner_) && obstacle_to_refining(run).empty())
       reject(points, error);
+    if (whole && state_.met() && obstacle_to_refining(run).empty()) distrust_chance_agreement(points);
     if (partner_) partner_->rest();
   });
   if (!whole) return;
@@ -274,6 +277,25 @@ MeshError AccuracyCheck::error_of(std::vector<ReadingsAt>& points, const RunResu
     }
   }
   return std::ranges::max(partner_->error_of(points), *line_error_, {}, &MeshError::size);
+}
+
+void AccuracyCheck::distrust_chance_agreement(const std::vector<ReadingsAt>& points) {
+  const auto is_out_of_step = [&](const ReadingsAt& point) {
+    return partner_->response().is_out_of_step(point.hz, point.readings);
+  };
+  if (unmeshed_.automatic_mesh.cells_per_wavelength >= trusted_cells_per_wavelength ||
+      std::ranges::none_of(points, is_out_of_step))
+    return;
+  deck::Description usual = unmeshed_;
+  usual.automatic_mesh.cells_per_wavelength = trusted_cells_per_wavelength;
+  deck::Description next = unmeshed_;
+  deck::Refinement& finer = next.automatic_mesh.refinement = state_.refinement;
+  refine_evenly(unmeshed_, Model(usual), 1, finer);
+  if (Model(next).cells() == fine_->cells()) return;
+  tell_of_survey();
+  observer_.remark(
+      "the waves on the two meshes are out of step, and may agree by chance. So the mesh is refined");
+  throw MeshRejected(std::move(finer));
 }
 
 void AccuracyCheck::reject(const std::vector<ReadingsAt>& points, const MeshError& error) {

@@ -64,6 +64,8 @@ class AccuracyCheck final : public SweepJudge {
   /// Takes the lines' impedances out of the points, once finer cells have shown that they will do.
   MeshError error_of(std::vector<ReadingsAt>& points, const RunResults& run);
   MeshError estimate(std::vector<ReadingsAt>& points, const RunResults& run);
+  /// Magnitudes at a lone frequency may agree a whole fringe apart. Ends the pass if the mesh is that coarse.
+  void distrust_chance_agreement(const std::vector<ReadingsAt>& points);
   /// Ends the pass, unless there is no finer mesh.
   void reject(const std::vector<ReadingsAt>& points, const MeshError& error);
 

@@ -17,6 +17,8 @@ constexpr double following_share = 0.02;
 constexpr double path_across_band = 0.5;
 /// As a share of the frequency. Magnitudes are interpolated between samples that are no further apart.
 constexpr double widest_straight_gap = 0.012;
+/// In units of a reading's scale.
+constexpr double widest_step = 0.2;
 
 }  // namespace
 
@@ -138,6 +140,15 @@ std::vector<double> Response::magnitudes(double hz) const {
   const RationalFit::Values fitted = (*fit_)(hz);
   for (std::size_t i = 0; i < fitted_.size(); ++i) values[fitted_[i]] = std::abs(fitted[i]) * units_[i];
   return values;
+}
+
+bool Response::is_out_of_step(double hz, const std::vector<Reading>& readings) const {
+  const auto own = samples_.find(hz);
+  for (std::size_t i = 0; own != samples_.end() && i < readings.size(); ++i) {
+    if (!fits(i) && std::abs(readings[i].value - own->second[i].value) > widest_step * readings[i].scale)
+      return true;
+  }
+  return false;
 }
 
 double Response::steepness(double hz) const {

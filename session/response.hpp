@@ -29,6 +29,10 @@ class Response {
   /// Of all the readings. Those that are not known at this frequency are not a number.
   std::vector<double> magnitudes(double hz) const;
 
+  /// Whether a reading that no fit gives beside this frequency is far from the one solved here, in its phase
+  /// too.
+  bool is_out_of_step(double hz, const std::vector<Reading>& readings) const;
+
   /// A few of the band's frequencies, rising: its ends, and where the readings change fastest.
   std::vector<double> telling_frequencies() const;
   /// Whether the readings change here at least half as fast as anywhere.

@@ -1,4 +1,6 @@
+#include <complex>
 #include <csignal>
+#include <numbers>
 
 #include "io/origin.hpp"
 #include "tests/app/program.hpp"
@@ -52,6 +54,28 @@ TEST_F(Accuracy, AnAdaptiveSweepOnAMeshThatNearlyDoesIsLeftWithARoughFit) {
   EXPECT_GT(count_of(first_pass, " in\n"), 5);
   EXPECT_FALSE(contains(first_pass, "interpolated")) << out;
   EXPECT_LT(slab_error(results("d.results")), 0.1);
+}
+
+TEST_F(Accuracy, MeshesThatAgreeAFringeApartAreNotTrusted) {
+  write("d.yaml", R"(
+units: mm
+frequency: 12 GHz
+accuracy: 0.02
+boundary: {x: pec, y: pmc}
+mesh: {cells_per_wavelength: 10, region: {from: [0, 0, -inf], to: [1, 1, inf]}}
+materials: {ceramic: {eps: 30}}
+geometry: [{material: ceramic, box: {from: [0, 0, 0], to: [1, 1, 40]}}]
+ports:
+  - {name: in, type: wave, from: [0, 0, -10], to: [1, 1, -10], direction: +z}
+  - {name: out, type: wave, from: [0, 0, 50], to: [1, 1, 50], direction: -z}
+)");
+  EXPECT_TRUE(contains(solve({"d.yaml"}).out, "out of step"));
+  const double index = std::sqrt(30.0), face = (1 - index) / (1 + index);
+  const std::complex<double> round_trip =
+      std::polar(1.0, -4 * std::numbers::pi * index * 0.04 * 12e9 / 299792458);
+  const nlohmann::json s11 = results("d.results")["frequencies"][0]["s"][0][0];
+  EXPECT_NEAR(std::hypot(s11[0].get<double>(), s11[1].get<double>()),
+              std::abs(face * (1.0 - round_trip) / (1.0 - face * face * round_trip)), 0.02);
 }
 
 TEST_F(Accuracy, ADirectSweepStartsInTheMiddleOfItsBand) {
