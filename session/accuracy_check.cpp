@@ -288,38 +288,45 @@ void AccuracyCheck::distrust_chance_agreement(const std::vector<ReadingsAt>& poi
     return;
   deck::Description usual = unmeshed_;
   usual.automatic_mesh.cells_per_wavelength = trusted_cells_per_wavelength;
-  deck::Description next = unmeshed_;
-  deck::Refinement& finer = next.automatic_mesh.refinement = state_.refinement;
+  deck::Refinement finer = state_.refinement;
   refine_evenly(unmeshed_, Model(usual), 1, finer);
-  if (Model(next).cells() == fine_->cells()) return;
-  tell_of_survey();
-  observer_.remark(
-      "the waves on the two meshes are out of step, and may agree by chance. So the mesh is refined");
-  throw MeshRejected(std::move(finer));
+  if (!adds_cells(finer)) return;
+  leave_for(std::move(finer),
+            "the waves on the two meshes are out of step, and may agree by chance. So the mesh is refined");
 }
 
 void AccuracyCheck::reject(const std::vector<ReadingsAt>& points, const MeshError& error) {
-  deck::Description next = unmeshed_;
-  deck::Refinement& finer = next.automatic_mesh.refinement = state_.refinement;
+  deck::Refinement finer = state_.refinement;
   try {
     if (partner_) {
       partner_->refine(points, error, finer);
     } else {
       refine_evenly(unmeshed_, *fine_, blind_refinement, finer);
     }
-    if (Model(next).cells() == fine_->cells()) {
-      obstacle_ = next.automatic_mesh.min_cell ? "mesh.min_cell allows no finer cells"
-                                               : "the cells that matter cannot be made finer";
+    if (!adds_cells(finer)) {
+      obstacle_ = unmeshed_.automatic_mesh.min_cell ? "mesh.min_cell allows no finer cells"
+                                                    : "the cells that matter cannot be made finer";
       return;
     }
   } catch (const deck::DeckError& refusal) {
     obstacle_ = "a finer mesh is refused: " + refusal.cause();
     return;
   }
+  leave_for(std::move(finer),
+            state_.known()
+                ? fmt::format("the estimated error is {}, so the mesh is refined", state_.estimate_text())
+                : "the mesh is refined, since " + partner_fault_);
+}
+
+bool AccuracyCheck::adds_cells(const deck::Refinement& finer) const {
+  deck::Description next = unmeshed_;
+  next.automatic_mesh.refinement = finer;
+  return Model(next).cells() != fine_->cells();
+}
+
+void AccuracyCheck::leave_for(deck::Refinement finer, const std::string& reason) {
   tell_of_survey();
-  observer_.remark(state_.known() ? fmt::format("the estimated error is {}, so the mesh is refined",
-                                                state_.estimate_text())
-                                  : "the mesh is refined, since " + partner_fault_);
+  observer_.remark(reason);
   throw MeshRejected(std::move(finer));
 }
 

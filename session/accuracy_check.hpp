@@ -68,6 +68,8 @@ class AccuracyCheck final : public SweepJudge {
   void distrust_chance_agreement(const std::vector<ReadingsAt>& points);
   /// Ends the pass, unless there is no finer mesh.
   void reject(const std::vector<ReadingsAt>& points, const MeshError& error);
+  bool adds_cells(const deck::Refinement& finer) const;
+  [[noreturn]] void leave_for(deck::Refinement finer, const std::string& reason);
 
   deck::Description unmeshed_;
   Crew& crew_;

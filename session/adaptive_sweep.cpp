@@ -81,11 +81,11 @@ class AdaptiveSweep {
 
     AdaptiveOutcome outcome{.fit = {.tolerance = request_.tolerance}};
     const std::size_t limit = samples_.size() + most_samples;
-    while (!open_.empty() && (samples_.size() < limit || solved_ahead_) && !outcome.fit.converged) {
+    while (!open_.empty() && (samples_.size() < limit || solved_ahead_)) {
       const double doubt = refit();
       outcome.fit.converged = confirmations_ >= confirmations_needed && doubt < request_.tolerance;
       if (outcome.fit.converged) break;
-      if (samples_.size() > opening.size())
+      if (request_.take_rough_fit && samples_.size() > opening.size())
         request_.take_rough_fit({std::max(doubt, error_), interpolated_points()});
       if (!test_the_fit()) break;
     }

@@ -30,8 +30,8 @@ struct AdaptiveRequest {
   /// Of a frequency that was solved. They need only last until the next call.
   std::function<const FrequencyResults&(double hz)> results;
   std::function<bool(double hz)> can_solve = [](double /*hz*/) { return true; };
-  /// Called before each further solve, once one has tested the fit.
-  std::function<void(RoughFit)> take_rough_fit = [](const RoughFit& /*fit*/) {};
+  /// Optional. It is called before each further solve, once one has tested the fit.
+  std::function<void(RoughFit)> take_rough_fit;
 };
 
 struct AdaptiveOutcome {

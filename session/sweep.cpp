@@ -58,6 +58,8 @@ void Sweep::run_directly() {
 }
 
 void Sweep::run_adaptively(double tolerance) {
+  std::function<void(RoughFit)> take_rough_fit;
+  if (judge_ != nullptr) take_rough_fit = [&](RoughFit fit) { judge_->take_rough_fit(std::move(fit)); };
   AdaptiveOutcome outcome = sweep_adaptively(
       {.frequencies = frequencies_,
        .always_solved = run_.description().outputs.frequencies,
@@ -69,10 +71,7 @@ void Sweep::run_adaptively(double tolerance) {
          return *std::ranges::lower_bound(run_.frequencies, hz, {}, &FrequencyResults::hz);
        },
        .can_solve = [&](double hz) { return observer_.can_solve(hz); },
-       .take_rough_fit =
-           [&](RoughFit fit) {
-             if (judge_ != nullptr) judge_->take_rough_fit(std::move(fit));
-           }});
+       .take_rough_fit = take_rough_fit});
   run_.fit = outcome.fit;
   if (!outcome.warning.empty()) warn(outcome.warning);
   observer_.fitted(run_, outcome);

@@ -73,8 +73,7 @@ ports:
   const double index = std::sqrt(30.0), face = (1 - index) / (1 + index);
   const std::complex<double> round_trip =
       std::polar(1.0, -4 * std::numbers::pi * index * 0.04 * 12e9 / 299792458);
-  const nlohmann::json s11 = results("d.results")["frequencies"][0]["s"][0][0];
-  EXPECT_NEAR(std::hypot(s11[0].get<double>(), s11[1].get<double>()),
+  EXPECT_NEAR(std::abs(phasor(results("d.results")["frequencies"][0]["s"][0][0])),
               std::abs(face * (1.0 - round_trip) / (1.0 - face * face * round_trip)), 0.02);
 }
 
